@@ -1,0 +1,102 @@
+#include "block.h"
+
+#include <algorithm>
+
+namespace marginsfast {
+
+namespace {
+
+void read_cells(const Strip& strip, Span span, int* out) {
+  std::fill(out, out + span.padded(), 0);
+  for (const Factor factor : strip.factors) {
+    const int* codes = factor.codes + span.first;
+    const auto last = static_cast<unsigned>(factor.levels - 1);
+    for (int i = 0; i < span.count; ++i) {
+      // The bound keeps a column that was edited in place from reaching outside the slots.
+      const unsigned level =
+          static_cast<unsigned>(codes[i]) - static_cast<unsigned>(factor.first_code);
+      out[i] += factor.stride * static_cast<int>(std::min(level, last));
+    }
+  }
+  std::fill(out + span.count, out + span.padded(), out[span.count - 1]);
+}
+
+}  // namespace
+
+Block::Block(int strips) : spare_(strips), values_(strips + 1), coefficients_(strips) {}
+
+void Block::read_product(const Strip& strip, Span span, double* out) const {
+  auto column = strip.product.begin();
+  if (strip.product.empty() || strip.scale != 1) {
+    kernels().fill(strip.scale, rows_, out);
+  } else {
+    read_values(*column++, span, out);
+  }
+  for (; column != strip.product.end(); ++column) {
+    read_values(*column, span, values_[spare_]);
+    kernels().multiply(out, values_[spare_], rows_, out);
+  }
+}
+
+void Block::read(const Form& form, Span span) {
+  form_ = &form;
+  rows_ = span.padded();
+  transposed_ = false;
+  cells_.resize(std::max(cells_.size(), form.celled.size() * kBlockRows));
+  int next = 0;
+  for (const Strip& strip : form.dense) read_product(strip, span, values_[next++]);
+  for (int k = 0; k < count_of(form.celled); ++k) {
+    read_product(form.celled[k], span, values_[next++]);
+    read_cells(form.celled[k], span, &cells_[Index{kBlockRows} * k]);
+  }
+}
+
+void Block::add_index(const double* theta, double* out, const std::vector<char>* skipped) {
+  const auto counts = [&](const Strip& strip) {
+    return skipped == nullptr || (*skipped)[strip.term] == 0;
+  };
+  for (int k = 0; k < count_of(form_->dense); ++k) {
+    coefficients_[k] = counts(form_->dense[k]) ? theta[form_->dense[k].slot] : 0;
+  }
+  kernels().combine(dense(), coefficients_.data(), rows_, out);
+  for (int k = 0; k < count_of(form_->celled); ++k) {
+    if (!counts(form_->celled[k])) continue;
+    const double* by_cell = theta + form_->celled[k].slot;
+    const double* values = celled_values(k);
+    const int* cell = cells(k);
+    for (int i = 0; i < rows_; ++i) out[i] += by_cell[cell[i]] * values[i];
+  }
+}
+
+void Block::index(const double* theta, double* out, const std::vector<char>* skipped) {
+  kernels().fill(0.0, rows_, out);
+  add_index(theta, out, skipped);
+}
+
+void Block::overwrite_dense(int strip, const double* theta) {
+  index(theta, values_[spare_]);
+  kernels().copy(values_[spare_], rows_, values_[strip]);
+}
+
+const double* Block::dense_rows() {
+  if (!transposed_) transpose(dense(), rows_, dense_rows_);
+  transposed_ = true;
+  return dense_rows_.data();
+}
+
+int row_width(int columns) { return columns == 1 ? 1 : round_up(columns, kernels().lanes); }
+
+void transpose(Columns columns, int rows, std::vector<double>& out) {
+  const Index width = row_width(columns.count);
+  out.resize(std::max<std::size_t>(out.size(), width * rows));
+  for (int first = 0; first < rows; first += kMostLanes) {
+    for (int k = 0; k < columns.count; ++k) {
+      const double* from = columns.values[k] + first;
+      double* to = &out[width * first + k];
+#pragma GCC unroll 8
+      for (int i = 0; i < kMostLanes; ++i) to[width * i] = from[i];
+    }
+  }
+}
+
+}  // namespace marginsfast

@@ -1,0 +1,66 @@
+#include "cholesky.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace marginsfast {
+
+Cholesky::Cholesky(Matrix matrix, Workers& workers) : lower_(std::move(matrix)) {
+  constexpr Index kPanel = 64;
+  const Index size = lower_.rows();
+  const Vector diagonal = lower_.diagonal();
+  for (Index start = 0; start < size; start += kPanel) {
+    const Index end = std::min(size, start + kPanel);
+    for (Index j = start; j < end; ++j) {
+      auto column = lower_.col(j).tail(size - j);
+      for (Index k = start; k < j; ++k) column -= lower_(j, k) * lower_.col(k).tail(size - j);
+      const double pivot = column[0];
+      if (pivot > kWeakShare * std::abs(diagonal[j])) {
+        column /= std::sqrt(pivot);
+      } else {
+        indefinite_ = indefinite_ || pivot < -kWeakShare * std::abs(diagonal[j]);
+        weak_.push_back(static_cast<int>(j));
+        column.setZero();
+        column[0] = 1;
+      }
+    }
+    const Index rest = size - end;
+    if (rest == 0) break;
+    lower_.bottomRightCorner(rest, rest)
+        .selfadjointView<Eigen::Lower>()
+        .rankUpdate(lower_.block(end, start, rest, end - start), -1.0);
+    workers.checkpoint();
+  }
+}
+
+Vector Cholesky::solve(Vector right) const {
+  lower_.triangularView<Eigen::Lower>().solveInPlace(right);
+  for (const int column : weak_) right[column] = 0;
+  lower_.triangularView<Eigen::Lower>().transpose().solveInPlace(right);
+  return right;
+}
+
+Vector Cholesky::regression(int column) const {
+  Vector coefficients = lower_.row(column).head(column);
+  lower_.topLeftCorner(column, column)
+      .triangularView<Eigen::Lower>()
+      .transpose()
+      .solveInPlace(coefficients);
+  return coefficients;
+}
+
+Matrix solve_transposed(const Matrix& triangle, Matrix right) {
+  triangle.triangularView<Eigen::Upper>().transpose().solveInPlace(right);
+  return right;
+}
+
+Matrix unwhiten(const Matrix& triangle, Matrix middle) {
+  for (int side = 0; side < 2; ++side) {
+    triangle.triangularView<Eigen::Upper>().solveInPlace(middle);
+    middle.transposeInPlace();
+  }
+  return middle;
+}
+
+}  // namespace marginsfast

@@ -1,0 +1,48 @@
+// A Cholesky factor that keeps the columns in order and steps over those it cannot trust.
+#ifndef MARGINSFAST_CHOLESKY_H
+#define MARGINSFAST_CHOLESKY_H
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "workers.h"
+
+namespace marginsfast {
+
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+
+// A column is weak if earlier columns explain all but this share of its sum of squares.
+// Rounding errors grow by the inverse of the share.
+constexpr double kWeakShare = 1e-4;
+
+class Cholesky {
+ public:
+  Cholesky() = default;
+  // Reads the lower triangle.
+  Cholesky(Matrix matrix, Workers& workers);
+
+  const std::vector<int>& weak() const { return weak_; }
+  bool indefinite() const { return indefinite_; }
+
+  // Solves for the strong columns, and gives zero for the weak.
+  Vector solve(Vector right) const;
+  // The coefficients of a weak column on the strong columns before it.
+  Vector regression(int column) const;
+  // The upper factor, whose diagonal is 1 at a weak column.
+  Matrix upper() const { return lower_.triangularView<Eigen::Lower>().transpose(); }
+
+ private:
+  Matrix lower_;
+  std::vector<int> weak_;
+  bool indefinite_ = false;
+};
+
+// Solves triangle' * solution = right, for an upper triangle.
+Matrix solve_transposed(const Matrix& triangle, Matrix right);
+// inverse(triangle) * middle * inverse(triangle)'
+Matrix unwhiten(const Matrix& triangle, Matrix middle);
+
+}  // namespace marginsfast
+
+#endif

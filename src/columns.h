@@ -1,0 +1,68 @@
+// Views of columns that the caller owns, and the buffers that blocks of them are read into.
+#ifndef MARGINSFAST_COLUMNS_H
+#define MARGINSFAST_COLUMNS_H
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "targets.h"
+
+namespace marginsfast {
+
+using Index = std::ptrdiff_t;
+
+constexpr int kBlockRows = 512;
+
+template <class Container>
+int count_of(const Container& container) {
+  return static_cast<int>(container.size());
+}
+
+constexpr int round_up(int count, int step) { return (count + step - 1) / step * step; }
+
+// The rows of one block. Kernels run on the padded count.
+struct Span {
+  Index first;
+  int count;
+  int padded() const { return round_up(count, kMostLanes); }
+};
+
+// At most one pointer is set. With neither, the column is absent.
+struct Column {
+  const double* reals = nullptr;
+  const int* integers = nullptr;
+
+  explicit operator bool() const { return reals != nullptr || integers != nullptr; }
+  double operator[](Index row) const { return reals != nullptr ? reals[row] : integers[row]; }
+  Column from(Index row) const {
+    return reals != nullptr ? Column{reals + row, nullptr} : Column{nullptr, integers + row};
+  }
+};
+
+// Pads with the last row, so that padding is finite wherever the data are. Absent means all ones.
+void read_values(Column column, Span span, double* out);
+
+// Pads with zeros, which takes the padding out of every sum.
+void read_weights(Column column, Span span, double* out);
+
+double dot(const double* left, const double* right, int rows);
+
+// out += scale * values
+void add_scaled(const double* values, double scale, int rows, double* out);
+
+// Aligned, uninitialised columns of one block each.
+class Buffers {
+ public:
+  explicit Buffers(int count);
+  double* operator[](int k) const { return columns_[k]; }
+  Columns first(int count) const { return {columns_.data(), count}; }
+
+ private:
+  std::unique_ptr<double[]> storage_;
+  std::vector<double*> columns_;
+};
+
+}  // namespace marginsfast
+
+#endif

@@ -1,0 +1,211 @@
+#include "design.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace marginsfast {
+
+namespace {
+
+// The number of slots along one part of a term.
+int extent(const Variable& variable) {
+  return variable.levels > 0 ? variable.levels : variable.values.width;
+}
+
+// The levels or columns that each of a part's model-matrix columns draws on.
+std::vector<std::vector<SlotWeight>> part_coding(const Variable& variable, bool by_contrasts) {
+  std::vector<std::vector<SlotWeight>> columns;
+  const bool contrasted = variable.levels > 0 && by_contrasts;
+  if (!contrasted || variable.contrasts == nullptr) {
+    for (int k = contrasted ? 1 : 0; k < extent(variable); ++k) columns.push_back({{k, 1.0}});
+    return columns;
+  }
+  columns.resize(variable.contrast_count);
+  const double* weight = variable.contrasts;
+  for (auto& column : columns) {
+    for (int level = 0; level < variable.levels; ++level, ++weight) {
+      if (*weight != 0) column.push_back({level, *weight});
+    }
+  }
+  return columns;
+}
+
+// Multiplies each strip by a variable whose slots lie `stride` apart.
+std::vector<Strip> cross(std::vector<Strip> strips, const Values& values, int levels, int stride) {
+  const bool constant = values.rows == 1;
+  if (levels > 0 && values.data.integers != nullptr) {
+    for (Strip& strip : strips) {
+      if (constant) {
+        strip.slot += stride * static_cast<int>(std::clamp(values.data[0] - values.first_code, 0.0,
+                                                           levels - 1.0));
+      } else {
+        strip.factors.push_back({values.data.integers, values.first_code, levels, stride});
+        strip.cells += stride * (levels - 1);
+      }
+    }
+    return strips;
+  }
+  std::vector<Strip> crossed;
+  for (int k = 0; k < values.width; ++k) {
+    const Column column = values.data.from(values.rows * k);
+    if (constant && column[0] == 0) continue;
+    for (Strip strip : strips) {
+      strip.slot += stride * k;
+      if (constant) {
+        strip.scale *= column[0];
+      } else {
+        strip.product.push_back(column);
+      }
+      crossed.push_back(std::move(strip));
+    }
+  }
+  return crossed;
+}
+
+Changes with(Changes changes, const Change& change) {
+  changes.push_back(change);
+  return changes;
+}
+
+}  // namespace
+
+void Form::add(Strip strip) {
+  (strip.factors.empty() ? dense : celled).push_back(std::move(strip));
+}
+
+bool Form::is_constant() const {
+  return celled.empty() && std::all_of(dense.begin(), dense.end(),
+                                       [](const Strip& strip) { return strip.product.empty(); });
+}
+
+Design::Design(std::vector<Variable> variables, std::vector<Term> terms,
+               const std::vector<int>& offsets, Index rows)
+    : variables_(std::move(variables)),
+      terms_(std::move(terms)),
+      terms_of_(variables_.size()),
+      rows_(rows) {
+  for (const Term& term : terms_) lay_out(term);
+  for (const int variable : offsets) {
+    terms_.push_back({{variable, false}});
+    first_slot_.push_back(offset_slot_);
+  }
+  for (int term = 0; term < count_of(terms_); ++term) {
+    for (const TermPart& part : terms_[term]) terms_of_.at(part.variable).push_back(term);
+    add_strips(term, {}, form_);
+  }
+}
+
+// Takes the next free slots for a term, and codes its columns with the first part varying fastest.
+void Design::lay_out(const Term& term) {
+  constexpr double kMostSlots = 1e9;
+  int cells = 1;  // Factors take the small strides, so that the slots of a strip lie together.
+  for (const TermPart& part : term) cells *= std::max(1, variable(part.variable).levels);
+  int stride[2] = {1, cells};
+  std::vector<std::vector<SlotWeight>> columns{{{offset_slot_, 1.0}}};
+  for (const TermPart& part : term) {
+    const Variable& holder = variable(part.variable);
+    int& step = stride[holder.levels == 0];
+    if (1.0 * step * extent(holder) + offset_slot_ > kMostSlots)
+      throw std::length_error("too many cells");
+    std::vector<std::vector<SlotWeight>> crossed;
+    for (const auto& outer : part_coding(holder, part.by_contrasts)) {
+      for (const auto& inner : columns) {
+        auto& column = crossed.emplace_back();
+        for (const SlotWeight& a : outer) {
+          for (const SlotWeight& b : inner)
+            column.push_back({b.slot + step * a.slot, a.weight * b.weight});
+        }
+      }
+    }
+    columns = std::move(crossed);
+    step *= extent(holder);
+  }
+  first_slot_.push_back(offset_slot_);
+  offset_slot_ += stride[1];
+  for (auto& column : columns) coding_.push_back(std::move(column));
+}
+
+std::vector<double> Design::theta(const double* coefficients, bool with_offset) const {
+  std::vector<double> theta(slots());
+  for (int k = 0; k < count_of(coding_); ++k) {
+    for (const SlotWeight& entry : coding_[k]) theta[entry.slot] += entry.weight * coefficients[k];
+  }
+  theta[offset_slot_] = with_offset ? 1 : 0;
+  return theta;
+}
+
+void Design::collect(const double* by_slot, double* by_coefficient) const {
+  for (int k = 0; k < count_of(coding_); ++k) {
+    double sum = 0;
+    for (const SlotWeight& entry : coding_[k]) sum += entry.weight * by_slot[entry.slot];
+    by_coefficient[k] = sum;
+  }
+}
+
+bool Design::holds(int term, int variable) const {
+  return std::binary_search(terms_of_.at(variable).begin(), terms_of_.at(variable).end(), term);
+}
+
+// Of several changes to one variable, the last counts.
+void Design::add_strips(int term, const Changes& changes, Form& form) const {
+  std::vector<Strip> strips(1);
+  strips[0].term = term;
+  strips[0].slot = first_slot_[term];
+  int stride = 1;
+  for (const bool categorical : {true, false}) {
+    for (const TermPart& part : terms_[term]) {
+      const Variable& holder = variables_[part.variable];
+      if ((holder.levels > 0) != categorical) continue;
+      const Values* values = &holder.values;
+      for (const Change& change : changes) {
+        if (change.variable == part.variable) values = &change.values;
+      }
+      strips = cross(std::move(strips), *values, holder.levels, stride);
+      stride *= extent(holder);
+    }
+  }
+  for (Strip& strip : strips) form.add(std::move(strip));
+}
+
+std::vector<char> Design::changed_terms(const Changes& changes) const {
+  std::vector<char> changed(terms_.size());
+  for (const Change& change : changes) {
+    for (const int term : terms_of_.at(change.variable)) changed[term] = 1;
+  }
+  return changed;
+}
+
+Form Design::changed_form(const Changes& changes) const {
+  const std::vector<char> changed = changed_terms(changes);
+  Form form;
+  for (int term = 0; term < count_of(terms_); ++term) {
+    if (changed[term] != 0) add_strips(term, changes, form);
+  }
+  return form;
+}
+
+Form Design::derivative(const Changes& changes, const Changes& tangent) const {
+  Form form;
+  for (const Change& slope : tangent) {
+    for (const int term : terms_of_.at(slope.variable))
+      add_strips(term, with(changes, slope), form);
+  }
+  return form;
+}
+
+Form Design::cross_derivative(const Changes& changes, const Changes& first, const Changes& second,
+                              const Changes& mixed) const {
+  Form form = derivative(changes, mixed);
+  for (const Change& a : first) {
+    for (const Change& b : second) {
+      for (const int term : terms_of_.at(a.variable)) {
+        if (a.variable != b.variable && holds(term, b.variable))
+          add_strips(term, with(with(changes, a), b), form);
+      }
+    }
+  }
+  return form;
+}
+
+}  // namespace marginsfast

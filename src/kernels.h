@@ -1,0 +1,83 @@
+// The inner loops, as a table of functions with one build for each instruction set.
+// This header holds no code: it is also read by files compiled for other targets.
+#ifndef MARGINSFAST_KERNELS_H
+#define MARGINSFAST_KERNELS_H
+
+// MinGW misaligns AVX registers that it spills, so Windows stays on the baseline.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define MARGINSFAST_WIDE_TARGETS
+#endif
+
+namespace marginsfast {
+
+// Row counts given to a kernel are multiples of this, the widest target's number of lanes.
+constexpr int kMostLanes = 8;
+
+enum class LinkKind { kIdentity, kLogit, kProbit, kCloglog, kCauchit, kLog, kPower };
+
+struct Link {
+  LinkKind kind;
+  double exponent;  // Of a power link, whose mean is index^exponent.
+};
+
+// Where to write a function of the index and its first three derivatives. Null entries are skipped.
+struct Curve {
+  double* derivative[4];
+};
+
+enum class Curvature { kExpected, kObserved };
+
+// Bernoulli rows, or least-squares rows under the identity link.
+struct LikelihoodRows {
+  const double* index;
+  const double* outcome;
+  const double* weight;
+  const double* penalty;  // Each row adds penalty * log(density). May be null.
+  double* log_likelihood;
+  double* score;
+  double* curvature;
+};
+
+struct Columns {
+  const double* const* values;
+  int count;
+};
+
+struct Kernels {
+  const char* name;
+  int lanes;
+  void (*fill)(double value, int rows, double* out);
+  void (*copy)(const double* values, int rows, double* out);
+  void (*convert)(const int* values, int rows, double* out);
+  void (*multiply)(const double* left, const double* right, int rows, double* out);
+  // Infinite if no value is positive.
+  double (*least_positive)(const double* values, int rows);
+  // The weight of the outcomes that lie on the side of `threshold` where the index does.
+  double (*weigh_hits)(const double* index, double threshold, const double* outcome,
+                       const double* weight, int rows);
+  // out += columns * coefficients
+  void (*combine)(Columns columns, const double* coefficients, int rows, double* out);
+  // out[i + stride * j] += left[i] . right[j]. With `upper`, entries with i > j may be left out.
+  void (*cross_product)(Columns left, Columns right, int rows, bool upper, double* out, int stride);
+  // Adds scale[i] times row i of a row-major matrix to row target[i] of another.
+  void (*scatter_rows)(const int* target, const double* scale, const double* matrix, int width,
+                       int rows, double* out);
+  // The inverse link, or its logarithm.
+  void (*curve)(Link link, bool logarithm, const double* index, int rows, Curve out);
+  // Fills the rows' outputs and returns the sum of their log-likelihoods.
+  double (*likelihood)(Link link, Curvature curvature, LikelihoodRows data, int rows);
+};
+
+namespace baseline {
+extern const Kernels kKernels;
+}
+namespace avx2 {
+extern const Kernels kKernels;
+}
+namespace avx512 {
+extern const Kernels kKernels;
+}
+
+}  // namespace marginsfast
+
+#endif

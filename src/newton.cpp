@@ -1,0 +1,118 @@
+#include "newton.h"
+
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+namespace marginsfast {
+
+Newton::Newton(Basis basis, const Objective& objective, Workers& workers)
+    : basis_(std::move(basis)), objective_(objective), workers_(&workers) {}
+
+void Newton::evaluate_here() {
+  here_ = evaluate(basis_, objective_, point_, curvature_, *workers_);
+}
+
+void Newton::start(const Vector& coefficients, Curvature curvature, bool find_rank) {
+  point_ = basis_.to_working(coefficients);
+  curvature_ = curvature;
+  evaluate_here();
+  factorise(find_rank);
+}
+
+void Newton::change(const Objective& objective, Curvature curvature) {
+  objective_ = objective;
+  curvature_ = curvature;
+  evaluate_here();
+  factorise(false);
+}
+
+// A column is aliased if its residual is a tiny share of it (glm()'s rule), or is only rounding.
+bool Newton::drop_aliased(const Vector& norms) {
+  constexpr double kAliasedShare = 1e-11;
+  constexpr double kRounding = 1e-15;
+  std::vector<int> aliased;
+  for (int j = 0; j < basis_.size(); ++j) {
+    double least = kAliasedShare * norms[basis_.kept()[j]];
+    if (basis_.is_residual(j)) least += kRounding * basis_.combination(j).cwiseAbs().dot(norms);
+    if (std::abs(here_.information(j, j)) <= least * least) aliased.push_back(j);
+  }
+  if (!aliased.empty()) basis_.drop(aliased);
+  return !aliased.empty();
+}
+
+void Newton::factorise(bool find_rank) {
+  constexpr int kMostRounds = 50;
+  Vector norms;
+  if (find_rank) {
+    if (!here_.information.allFinite()) throw std::overflow_error("the sums of squares overflow");
+    norms.setZero(basis_.design().coefficients());
+    for (int j = 0; j < basis_.size(); ++j)
+      norms[basis_.kept()[j]] = std::sqrt(std::abs(here_.information(j, j)));
+  }
+  for (int round = 0;; ++round) {
+    const Vector coefficients = basis_.to_model(point_);
+    if (!find_rank || !drop_aliased(norms)) {
+      const Vector diagonal = here_.information.diagonal();
+      factor_ = Cholesky(std::move(here_.information), *workers_);
+      bool curable = false;
+      for (const int column : factor_.weak()) curable = curable || diagonal[column] > 0;
+      if (factor_.indefinite() && curvature_ == Curvature::kObserved) {
+        curvature_ = Curvature::kExpected;
+      } else if (curable && round < kMostRounds) {
+        basis_.orthogonalise(factor_);
+      } else {
+        break;
+      }
+    }
+    point_ = basis_.to_working(coefficients);
+    evaluate_here();
+  }
+  step_ = factor_.solve(here_.score);
+}
+
+bool Newton::advance(Curvature curvature) {
+  constexpr int kMostHalvings = 60;
+  constexpr double kRounding = 1e-11;
+  const double enough = here_.log_likelihood - kRounding * std::abs(here_.log_likelihood);
+  ++iterations_;
+  Vector step = step_;
+  for (int halvings = 0; halvings < kMostHalvings; ++halvings, step /= 2) {
+    Evaluation there = evaluate(basis_, objective_, point_ + step, curvature, *workers_);
+    if (!(there.log_likelihood >= enough)) continue;
+    point_ += step;
+    here_ = std::move(there);
+    curvature_ = curvature;
+    factorise(false);
+    return true;
+  }
+  return false;
+}
+
+bool Newton::run(const Stopping& rule) {
+  constexpr double kLinearRate = 0.1;
+  const bool canonical = objective_.link.kind == LinkKind::kLogit;
+  double previous = std::sqrt(decrement() * std::abs(here_.log_likelihood));
+  bool took_newton_step = false;
+  for (;;) {
+    const double now = decrement();
+    const bool stalled = took_newton_step && now < rule.stall && now > kLinearRate * previous;
+    const bool done = now <= rule.tolerance || stalled;
+    if (done && (canonical || curvature_ == rule.last_curvature)) return true;
+    if (iterations_ >= rule.most_iterations) return false;
+    // Convergence is quadratic, so the last two decrements foretell whether this step is the last.
+    const bool last = done || now * std::pow(now / previous, 2) <= rule.tolerance;
+    took_newton_step = canonical || curvature_ == Curvature::kObserved;
+    previous = now;
+    if (!advance(last ? rule.last_curvature : Curvature::kObserved)) return false;
+  }
+}
+
+void Newton::refine() {
+  ++iterations_;
+  point_ += step_;
+  here_ = evaluate(basis_, objective_, point_, std::nullopt, *workers_);
+  step_ = factor_.solve(here_.score);
+}
+
+}  // namespace marginsfast

@@ -1,0 +1,30 @@
+// Views of R objects as the core's types. Only the r-*.cpp files know about R.
+#ifndef MARGINSFAST_R_BRIDGE_H
+#define MARGINSFAST_R_BRIDGE_H
+
+#include <Rcpp/Lightest>
+#include <vector>
+
+#include "bootstrap.h"
+
+namespace marginsfast {
+
+// NULL gives an absent column. Any other must have `rows` values.
+Column as_column(SEXP values, Index rows);
+Link as_link(const Rcpp::List& link);
+Groups as_groups(SEXP codes, Index rows);
+Design as_design(const Rcpp::List& design);
+Changes as_changes(SEXP changes, const Design& design);
+std::vector<int> as_positions(const Rcpp::IntegerVector& positions, int size);
+Resampling as_resampling(const Rcpp::List& resampling, Index rows);
+Workers make_workers(int threads);
+
+Matrix as_matrix(const Rcpp::NumericMatrix& matrix, Index rows, Index columns);
+Rcpp::NumericMatrix to_r(const Matrix& matrix);
+
+// Throws unless R and the core agree on a size.
+void require_size(Index actual, Index expected);
+
+}  // namespace marginsfast
+
+#endif

@@ -1,0 +1,161 @@
+// R's way in to predictions and effects.
+#include "r-bridge.h"
+#include "rows.h"
+#include "units.h"
+
+using namespace marginsfast;
+
+namespace {
+
+// A quantity is list(changes), list(changes, first) or list(changes, first, second, mixed).
+Quantity as_quantity(const Rcpp::List& parts, const Design& design) {
+  const auto part = [&](int k) {
+    return k < parts.size() ? as_changes(parts[k], design) : Changes{};
+  };
+  return {part(0), std::min(count_of(parts) - 1, 2), part(1), part(2), part(3)};
+}
+
+// `effects` has a column of four quantity numbers for each effect, with 0 for none.
+Plan as_plan(const Rcpp::List& plan, const Design& design) {
+  const Rcpp::List quantity_list = plan["quantities"];
+  std::vector<Quantity> quantities;
+  for (SEXP quantity : quantity_list) quantities.push_back(as_quantity(quantity, design));
+  const Rcpp::IntegerVector numbers = plan["effects"];
+  std::vector<Effect> effects(numbers.size() / kSigns.size());
+  const int* number = numbers.begin();
+  for (Effect& effect : effects) {
+    for (int& quantity : effect) {
+      if (*number < 0 || *number > count_of(quantities))
+        throw std::out_of_range("no such quantity");
+      quantity = *number++ - 1;
+    }
+  }
+  return {design, as_link(plan["link"]), Rcpp::as<bool>(plan["logarithm"]), quantities,
+          std::move(effects)};
+}
+
+StoredRows as_stored_rows(SEXP stored, Index rows) {
+  if (stored == R_NilValue) return {};
+  const Rcpp::List columns(stored);
+  return {as_column(columns["index"], rows),         as_column(columns["outcome"], rows),
+          as_column(columns["prior_weights"], rows), as_column(columns["weights"], rows),
+          as_column(columns["residuals"], rows),     Rcpp::as<double>(columns["threshold"])};
+}
+
+Rcpp::RObject audit_to_r(const std::optional<AuditReport>& report) {
+  if (!report) return R_NilValue;
+  using Rcpp::_;
+  return Rcpp::List::create(
+      _["squared_gap"] = report->squared_gap, _["squared_index"] = report->squared_index,
+      _["share_correct"] = report->share_correct, _["total_weight"] = report->total_weight,
+      _["pearson"] = report->pearson, _["least_pearson"] = report->least_pearson,
+      _["score"] = report->score);
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_averages(const Rcpp::List& design, const Rcpp::List& plan,
+                         const Rcpp::NumericVector& coefficients, SEXP weights, SEXP groups,
+                         SEXP stored, int threads) {
+  const Design model = as_design(design);
+  require_size(coefficients.size(), model.coefficients());
+  const Plan job = as_plan(plan, model);
+  const Averages averages(job, as_groups(groups, model.rows()), true,
+                          as_stored_rows(stored, model.rows()));
+  Workers workers = make_workers(threads);
+  Rcpp::NumericVector estimates = Rcpp::no_init(averages.size());
+  Rcpp::NumericMatrix jacobian =
+      Rcpp::no_init(model.coefficients(), static_cast<int>(averages.size()));
+  const auto report = averages.compute(coefficients.begin(), as_column(weights, model.rows()),
+                                       {estimates.begin(), jacobian.begin()}, workers);
+  using Rcpp::_;
+  return Rcpp::List::create(_["estimate"] = estimates, _["jacobian"] = jacobian,
+                            _["audit"] = audit_to_r(report));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_replicates(const Rcpp::List& design, const Rcpp::List& plan,
+                                    const Rcpp::NumericMatrix& coefficients, SEXP weights,
+                                    SEXP groups, SEXP resampling, int threads) {
+  const Design model = as_design(design);
+  require_size(coefficients.nrow(), model.coefficients());
+  const Plan job = as_plan(plan, model);
+  const Averages averages(job, as_groups(groups, model.rows()), false);
+  std::optional<Resampling> scheme;
+  if (resampling != R_NilValue) {
+    scheme = as_resampling(resampling, model.rows());
+    require_size(count_of(scheme->seeds), coefficients.ncol());
+  }
+  Workers workers = make_workers(threads);
+  Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(averages.size()), coefficients.ncol());
+  replicate_averages(averages, {coefficients.begin(), coefficients.nrow(), coefficients.ncol()},
+                     as_column(weights, model.rows()), scheme ? &*scheme : nullptr, out.begin(),
+                     workers);
+  return out;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
+                      const Rcpp::NumericVector& coefficients, int threads) {
+  const Design model = as_design(design);
+  require_size(coefficients.size(), model.coefficients());
+  const Plan job = as_plan(plan, model);
+  Rcpp::List out(job.effects.size());
+  std::vector<double*> columns;
+  for (int k = 0; k < out.size(); ++k) {
+    Rcpp::NumericVector column = Rcpp::no_init(model.rows());
+    out[k] = column;
+    columns.push_back(column.begin());
+  }
+  Workers workers = make_workers(threads);
+  unit_values(job, coefficients.begin(), columns, workers);
+  return out;
+}
+
+// X times each column of `coefficients`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_index(const Rcpp::List& design, const Rcpp::NumericMatrix& coefficients,
+                               bool with_offset, int threads) {
+  const Design model = as_design(design);
+  require_size(coefficients.nrow(), model.coefficients());
+  std::vector<std::vector<double>> thetas(coefficients.ncol());
+  for (int k = 0; k < coefficients.ncol(); ++k) {
+    thetas[k] = model.theta(coefficients.begin() + Index{coefficients.nrow()} * k, with_offset);
+  }
+  Workers workers = make_workers(threads);
+  Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(model.rows()), coefficients.ncol());
+  row_indices(model, thetas, out.begin(), workers);
+  return out;
+}
+
+// A derivative, of order 0 to 3, of the inverse link or its logarithm.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_curve(const Rcpp::List& link, const Rcpp::NumericVector& index, int order,
+                               bool logarithm = false) {
+  if (order < 0 || order > 3) throw std::out_of_range("no such derivative");
+  Rcpp::NumericVector out = Rcpp::no_init(index.size());
+  Curve curve{};
+  curve.derivative[order] = out.begin();
+  Workers workers = make_workers(1);
+  if (index.size() > 0)
+    row_curve(as_link(link), logarithm, index.begin(), index.size(), curve, workers);
+  return out;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> core_targets() {
+  std::vector<std::string> names;
+  for (const Kernels* target : supported_targets()) names.emplace_back(target->name);
+  return names;
+}
+
+// Switches to another build of the kernels, for tests and benchmarks. Returns the one it replaces.
+// [[Rcpp::export(rng = false)]]
+std::string core_use_target(const std::string& name) {
+  std::string previous = kernels().name;
+  for (const Kernels* target : supported_targets()) {
+    if (name == target->name) use_target(*target);
+  }
+  return previous;
+}

@@ -1,0 +1,143 @@
+// R's way in to fitting, and to the sums that covariances are made of.
+#include "r-bridge.h"
+#include "rows.h"
+
+using namespace marginsfast;
+
+namespace {
+
+Objective as_objective(const Rcpp::List& link, SEXP outcome, SEXP weights, Index rows) {
+  Objective objective;
+  objective.link = as_link(link);
+  objective.outcome = as_column(outcome, rows);
+  objective.weights = as_column(weights, rows);
+  return objective;
+}
+
+FitControl as_control(const Rcpp::List& control, const Design& design) {
+  return {Rcpp::as<double>(control["epsilon"]), Rcpp::as<int>(control["maxit"]),
+          Rcpp::as<double>(control["firth"]),
+          as_column(control["start"], design.coefficients()).reals};
+}
+
+const char* status_name(FitStatus status) {
+  static const char* const names[] = {"converged", "not converged", "separated",
+                                      "completely separated", "lost rank"};
+  return names[static_cast<int>(status)];
+}
+
+Rcpp::NumericMatrix bind_columns(const std::vector<Vector>& columns, int rows) {
+  Rcpp::NumericMatrix matrix(rows, count_of(columns));
+  for (int k = 0; k < count_of(columns); ++k)
+    std::copy_n(columns[k].data(), rows, matrix.begin() + Index{rows} * k);
+  return matrix;
+}
+
+// A fit's triangular factor, in columns that its normal equations are accurate in.
+struct Whitening {
+  Whitening(const Design& design, const Rcpp::IntegerVector& kept,
+            const Rcpp::NumericMatrix& factor)
+      : triangle(as_matrix(factor, kept.size(), kept.size())),
+        basis(design, as_positions(kept, design.coefficients()), triangle) {}
+  Matrix triangle;
+  Basis basis;
+};
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_fit(const Rcpp::List& design, const Rcpp::List& link, SEXP outcome, SEXP weights,
+                    const Rcpp::List& control, int threads) {
+  const Design model = as_design(design);
+  Workers workers = make_workers(threads);
+  Rcpp::NumericVector index = Rcpp::no_init(model.rows());
+  Rcpp::NumericVector mean = Rcpp::no_init(model.rows());
+  const Fit fit = fit_model(model, as_objective(link, outcome, weights, model.rows()),
+                            as_control(control, model), {index.begin(), mean.begin()}, workers);
+  Rcpp::IntegerVector kept(fit.kept.begin(), fit.kept.end());
+  for (int& position : kept) ++position;
+  using Rcpp::_;
+  return Rcpp::List::create(
+      _["status"] = status_name(fit.status), _["iterations"] = fit.iterations,
+      _["log_likelihood"] = fit.log_likelihood,
+      _["coefficients"] = Rcpp::NumericVector(fit.coefficients.data(),
+                                              fit.coefficients.data() + fit.coefficients.size()),
+      _["kept"] = kept, _["triangle"] = to_r(fit.triangle),
+      _["aliased"] = bind_columns(fit.aliased_directions, model.coefficients()),
+      _["diverging"] = bind_columns(fit.diverging_directions, model.coefficients()),
+      _["index"] = index, _["mean"] = mean);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_bootstrap(const Rcpp::List& design, const Rcpp::List& link,
+                          const Rcpp::IntegerVector& kept, const Rcpp::List& control,
+                          const Rcpp::List& resampling, int threads) {
+  const Design model = as_design(design);
+  const Resampling scheme = as_resampling(resampling, model.rows());
+  Workers workers = make_workers(threads);
+  Rcpp::NumericMatrix coefficients(model.coefficients(), count_of(scheme.seeds));
+  const std::vector<FitStatus> statuses =
+      bootstrap_coefficients(model, as_positions(kept, model.coefficients()), as_link(link),
+                             as_control(control, model), scheme, coefficients.begin(), workers);
+  Rcpp::CharacterVector names(statuses.size());
+  for (int k = 0; k < count_of(statuses); ++k) names[k] = status_name(statuses[k]);
+  return Rcpp::List::create(Rcpp::_["coefficients"] = coefficients, Rcpp::_["status"] = names);
+}
+
+// Each row's "log_likelihood", "score", or "expected" or "observed" information in its index.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_contributions(const std::string& what, const Rcpp::List& link,
+                                       const Rcpp::NumericVector& index, SEXP outcome, SEXP weights,
+                                       int threads) {
+  Workers workers = make_workers(threads);
+  Rcpp::NumericVector out = Rcpp::no_init(index.size());
+  RowContributions where{};
+  (what == "log_likelihood" ? where.log_likelihood
+   : what == "score"        ? where.score
+                            : where.curvature) = out.begin();
+  row_contributions(as_objective(link, outcome, weights, index.size()),
+                    what == "observed" ? Curvature::kObserved : Curvature::kExpected, index.begin(),
+                    index.size(), where, workers);
+  return out;
+}
+
+// With R the triangle, inverse(R)' * X' * diag(weights) * X * inverse(R).
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::IntegerVector& kept,
+                                       const Rcpp::NumericMatrix& triangle, SEXP weights,
+                                       int threads) {
+  const Design model = as_design(design);
+  const Whitening fit(model, kept, triangle);
+  Workers workers = make_workers(threads);
+  Objective squares;
+  squares.weights = as_column(weights, model.rows());
+  const Matrix gram =
+      evaluate(fit.basis, squares, Vector::Zero(fit.basis.size()), Curvature::kExpected, workers)
+          .information;
+  return to_r(solve_transposed(fit.triangle, solve_transposed(fit.triangle, gram).transpose()));
+}
+
+// For each row x, x' * inverse(R) * meat * inverse(R)' * x.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_quadratics(const Rcpp::List& design, const Rcpp::IntegerVector& kept,
+                                    const Rcpp::NumericMatrix& triangle,
+                                    const Rcpp::NumericMatrix& meat, int threads) {
+  const Design model = as_design(design);
+  const Whitening fit(model, kept, triangle);
+  Workers workers = make_workers(threads);
+  Rcpp::NumericVector out = Rcpp::no_init(model.rows());
+  row_quadratics(fit.basis, unwhiten(fit.triangle, as_matrix(meat, kept.size(), kept.size())),
+                 out.begin(), workers);
+  return out;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_group_sums(const Rcpp::List& design, SEXP values, SEXP groups,
+                                    int threads) {
+  const Design model = as_design(design);
+  const Groups grouping = as_groups(groups, model.rows());
+  Workers workers = make_workers(threads);
+  Rcpp::NumericMatrix out = Rcpp::no_init(model.coefficients(), grouping.count);
+  group_sums(model, as_column(values, model.rows()), grouping, out.begin(), workers);
+  return out;
+}

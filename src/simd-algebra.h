@@ -1,0 +1,140 @@
+// The kernels that move, multiply and sum columns.
+#ifndef MARGINSFAST_SIMD_ALGEBRA_H
+#define MARGINSFAST_SIMD_ALGEBRA_H
+
+#include "simd-vector.h"
+
+namespace marginsfast::MARGINSFAST_TARGET {
+
+inline void fill(double value, int rows, double* out) {
+  for (int i = 0; i < rows; i += kLanes) store(all(value), out + i);
+}
+
+inline void copy(const double* values, int rows, double* out) {
+  for (int i = 0; i < rows; i += kLanes) store(load(values + i), out + i);
+}
+
+inline void convert(const int* values, int rows, double* out) {
+  for (int i = 0; i < rows; i += kLanes) {
+    Integers integers;
+    __builtin_memcpy(&integers, values + i, sizeof integers);
+    store(__builtin_convertvector(integers, Vec), out + i);
+  }
+}
+
+inline void multiply(const double* left, const double* right, int rows, double* out) {
+  for (int i = 0; i < rows; i += kLanes) store(load(left + i) * load(right + i), out + i);
+}
+
+inline double least_positive(const double* values, int rows) {
+  Vec least = all(__builtin_inf());
+  for (int i = 0; i < rows; i += kLanes) {
+    const Vec next = load(values + i) > 0.0 ? load(values + i) : least;
+    least = next < least ? next : least;
+  }
+  double result = least[0];
+  for (int k = 1; k < kLanes; ++k) result = least[k] < result ? least[k] : result;
+  return result;
+}
+
+inline double weigh_hits(const double* index, double threshold, const double* outcome,
+                         const double* weight, int rows) {
+  Vec hits{};
+  for (int i = 0; i < rows; i += kLanes) {
+    hits += load(weight + i) *
+            (load(index + i) > threshold ? load(outcome + i) : 1.0 - load(outcome + i));
+  }
+  return sum_lanes(hits);
+}
+
+template <int Count>
+inline void combine_some(const double* const* columns, const double* coefficients, int rows,
+                         double* out) {
+  const double* column[Count];
+  Vec coefficient[Count];
+#pragma GCC unroll 4
+  for (int k = 0; k < Count; ++k) {
+    column[k] = columns[k];
+    coefficient[k] = all(coefficients[k]);
+  }
+  for (int i = 0; i < rows; i += kLanes) {
+    Vec sum = load(out + i);
+#pragma GCC unroll 4
+    for (int k = 0; k < Count; ++k) sum += coefficient[k] * load(column[k] + i);
+    store(sum, out + i);
+  }
+}
+
+inline void combine(Columns columns, const double* coefficients, int rows, double* out) {
+  int k = 0;
+  for (; k + 4 <= columns.count; k += 4)
+    combine_some<4>(columns.values + k, coefficients + k, rows, out);
+  for (; k < columns.count; ++k) combine_some<1>(columns.values + k, coefficients + k, rows, out);
+}
+
+// The sums of a tile stay in registers, of which only AVX-512 has more than 16.
+constexpr int kTileLeft = 4;
+constexpr int kTileRight = kLanes == 8 ? 4 : 3;
+
+template <int Left, int Right>
+inline void cross_tile(const double* const* left, const double* const* right, int rows, double* out,
+                       int stride) {
+  Vec sums[Right][Left] = {};
+  for (int row = 0; row < rows; row += kLanes) {
+#pragma GCC unroll 4
+    for (int i = 0; i < Left; ++i) {
+      const Vec values = load(left[i] + row);
+#pragma GCC unroll 4
+      for (int j = 0; j < Right; ++j) sums[j][i] += values * load(right[j] + row);
+    }
+  }
+#pragma GCC unroll 4
+  for (int j = 0; j < Right; ++j) {
+#pragma GCC unroll 4
+    for (int i = 0; i < Left; ++i) out[i + std::int64_t{stride} * j] += sum_lanes(sums[j][i]);
+  }
+}
+
+// Runs the tile that fits the columns left over at an edge.
+template <int Left = kTileLeft, int Right = kTileRight>
+inline void cross_fitting_tile(Columns left, Columns right, int rows, double* out, int stride) {
+  if constexpr (Left > 1) {
+    if (left.count < Left)
+      return cross_fitting_tile<Left - 1, Right>(left, right, rows, out, stride);
+  }
+  if constexpr (Right > 1) {
+    if (right.count < Right)
+      return cross_fitting_tile<Left, Right - 1>(left, right, rows, out, stride);
+  }
+  cross_tile<Left, Right>(left.values, right.values, rows, out, stride);
+}
+
+inline void cross_product(Columns left, Columns right, int rows, bool upper, double* out,
+                          int stride) {
+  for (int j = 0; j < right.count; j += kTileRight) {
+    const int end = upper && j + kTileRight < left.count ? j + kTileRight : left.count;
+    for (int i = 0; i < end; i += kTileLeft) {
+      cross_fitting_tile({left.values + i, end - i}, {right.values + j, right.count - j}, rows,
+                         out + i + std::int64_t{stride} * j, stride);
+    }
+  }
+}
+
+// `width` is 1 or a multiple of the lanes.
+inline void scatter_rows(const int* target, const double* scale, const double* matrix, int width,
+                         int rows, double* out) {
+  if (width == 1) {
+    for (int i = 0; i < rows; ++i) out[target[i]] += scale[i] * matrix[i];
+    return;
+  }
+  for (int i = 0; i < rows; ++i, matrix += width) {
+    double* sums = out + std::int64_t{target[i]} * width;
+    const Vec factor = all(scale[i]);
+    for (int k = 0; k < width; k += kLanes)
+      store(load(sums + k) + factor * load(matrix + k), sums + k);
+  }
+}
+
+}  // namespace marginsfast::MARGINSFAST_TARGET
+
+#endif

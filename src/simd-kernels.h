@@ -1,0 +1,28 @@
+// Defines the kernel table of the target that the including file names.
+#ifndef MARGINSFAST_SIMD_KERNELS_H
+#define MARGINSFAST_SIMD_KERNELS_H
+
+#include "simd-algebra.h"
+#include "simd-curves.h"
+
+namespace marginsfast::MARGINSFAST_TARGET {
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): each target includes this once, in its own
+// namespace.
+const Kernels kKernels{MARGINSFAST_TARGET_NAME,
+                       kLanes,
+                       fill,
+                       copy,
+                       convert,
+                       multiply,
+                       least_positive,
+                       weigh_hits,
+                       combine,
+                       cross_product,
+                       scatter_rows,
+                       curve,
+                       likelihood};
+
+}  // namespace marginsfast::MARGINSFAST_TARGET
+
+#endif
