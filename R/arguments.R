@@ -1,0 +1,106 @@
+# Checks at the door. Each returns the value that it has checked.
+
+argument_choices <- list(
+  where = c("observed", "means", "medians", "modes", "outcome_mean"),
+  slope = c("dydx", "eyex", "eydx", "dyex"),
+  dummies = c("difference", "slope"),
+  type = c("response", "link"),
+  vce = c("delta", "unconditional", "bootstrap", "simulation", "none"),
+  information = c("expected", "observed"),
+  weight_type = c("frequency", "sampling"),
+  penalty = c("none", "firth")
+)
+
+check_choice <- function(value, name, choices = argument_choices[[name]]) {
+  if (!is.character(value) || length(value) != 1L || !any(value == choices, na.rm = TRUE)) {
+    abort("`", name, "` must be ", quoted(choices, "or"), ", not ", describe_value(value), ".")
+  }
+  value
+}
+
+check_flag <- function(value, name) {
+  if (!isTRUE(value) && !isFALSE(value)) {
+    abort("`", name, "` must be `TRUE` or `FALSE`, not ", describe_value(value), ".")
+  }
+  value
+}
+
+is_number <- function(value) is.numeric(value) && length(value) == 1L && is.finite(value)
+
+check_count <- function(value, name, least = 1L) {
+  if (!is_number(value) || value < least || value != round(value) || value > .Machine$integer.max) {
+    abort("`", name, "` must be a whole number of at least ", least, ", not ", describe_value(value), ".")
+  }
+  as.integer(value)
+}
+
+check_level <- function(level, name = "level") {
+  if (!is_number(level) || level <= 0 || level >= 1) {
+    abort("`", name, "` must be a number between 0 and 1, such as 0.95, not ", describe_value(level), ".")
+  }
+  level
+}
+
+check_names <- function(value, name) {
+  if (!is.character(value) || length(value) == 0L || anyNA(value) || !all(nzchar(value))) {
+    abort("`", name, "` must be names in a character vector, not ", describe_value(value), ".")
+  }
+  value
+}
+
+check_data <- function(data, name = "data") {
+  if (!is.data.frame(data)) abort("`", name, "` must be a data frame, not ", describe_value(data), ".")
+  if (nrow(data) == 0L) abort("`", name, "` has no rows.")
+  data
+}
+
+# `given` is `...names()`, which is `NULL` if none of the `count` arguments is named.
+check_dots <- function(count, given, caller, allowed = NULL) {
+  if (count == 0L) {
+    return(invisible())
+  }
+  unknown <- setdiff(given %||% "", allowed)
+  if (length(unknown) == 0L) {
+    return(invisible())
+  }
+  if (!nzchar(unknown[1L]) || is.na(unknown[1L])) {
+    abort("There is an argument too many. Give each option by name.")
+  }
+  known <- setdiff(c(names(formals(caller)), allowed), "...")
+  abort("There is no argument `", unknown[1L], "`.", suggestion(unknown[1L], known))
+}
+
+check_installed <- function(package, purpose) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    abort("The ", package, " package is needed ", purpose, ". Install it with `install.packages(\"", package, "\")`.")
+  }
+}
+
+option_defaults <- list(
+  where = "observed", slope = "dydx", dummies = "difference", type = "response", vce = "delta",
+  weighted = TRUE, level = 0.95
+)
+
+# The checked arguments of an estimating function, read from its frame, with defaults for those it lacks.
+read_options <- function(frame) {
+  options <- mget(option_names, frame, ifnotfound = list(NULL))
+  for (name in names(option_defaults)) {
+    value <- options[[name]]
+    if (is.null(value)) {
+      options[[name]] <- option_defaults[[name]]
+    } else if (!is.null(argument_choices[[name]]) && !identical(value, option_defaults[[name]])) {
+      check_choice(value, name)
+    }
+  }
+  check_level(options$level)
+  if (!is.null(options$iterations)) check_count(options$iterations, "iterations", 2L)
+  if (!is.null(options$variables)) check_names(options$variables, "variables")
+  if (inherits(options$by, "formula")) options$by <- all.vars(options$by)
+  if (!is.null(options$by)) options$by <- unique(check_names(options$by, "by"))
+  options
+}
+
+option_names <- c(
+  names(option_defaults), "data", "variables", "at", "by", "change", "vcov", "information",
+  "weight_type", "iterations", "threads"
+)

@@ -1,0 +1,71 @@
+# What a table says about itself, in plain values that hold none of the data.
+describe_job <- function(job, errors, description) {
+  model <- job$model
+  options <- job$options
+  sample <- job$observed
+  list(
+    kind = job$kind, where = options$where, slope = options$slope, type = options$type,
+    outcome = names(model$frame)[1L], model = model_name(model, errors$binary), link = model$family$link,
+    probability = errors$binary || is_binomial(model$family),
+    n = count_rows(model), rows = count_rows(sample), new_data = !sample$fitted, dropped = sample$dropped,
+    weighting = describe_weighting(sample, options$weighted, errors$weight_type, model),
+    vce = options$vce, errors = description, point = job$typical, point_groups = if (!is.null(job$typical)) sample$groups$labels,
+    fit = fit_measures(model, errors$binary)
+  )
+}
+
+model_name <- function(model, binary) {
+  family <- model$family
+  if (model$least_squares) {
+    if (binary) "linear probability model" else "linear model"
+  } else if (family$family == "binomial" && any(family$link == probability_links)) {
+    paste0(if (identical(model$fit[["penalty"]], "firth")) "Firth ", family$link, " model")
+  } else {
+    paste0(family$family, " model with ", family$link, " link")
+  }
+}
+
+weight_names <- list(
+  frequency = "frequency weights", sampling = "sampling weights", survey = "survey weights",
+  trials = "numbers of trials", prior = "prior weights"
+)
+
+describe_weighting <- function(sample, weighted, weight_type, model) {
+  fit <- if (!is.null(model$weights)) weight_names[[weight_type]]
+  if (identical(weight_type, "frequency") && !is.null(fit)) fit <- paste0(fit, " (", counted(sum(model$weights), "unit"), ")")
+  if (isTRUE(weighted)) {
+    return(fit %||% "none")
+  }
+  average <- if (isFALSE(weighted)) "none" else "as given"
+  if (is.null(fit)) average else paste0(fit, " in the fit, ", average, " in the average")
+}
+
+# The log-likelihood uses the weights as given, where `glm()` rounds them.
+fit_measures <- function(model, binary) {
+  fit <- model$fit
+  rank <- length(model$kept)
+  rows <- count_rows(model)
+  bernoulli <- binary && is_binomial(model$family)
+  log_likelihood <- if (model$origin == "own") {
+    fit$log_likelihood
+  } else if (model$origin != "base") {
+    NA_real_
+  } else if (model$least_squares) {
+    normal_log_likelihood(model$audit$pearson, rows, model$weights)
+  } else if (bernoulli) {
+    -fit$deviance / 2
+  } else {
+    as.numeric(logLik(fit))
+  }
+  parameters <- rank + (model$least_squares || !(is_binomial(model$family) || model$family$family == "poisson"))
+  null <- if (is_binomial(model$family)) log_likelihood - (fit$null.deviance - fit$deviance) / 2 else NA_real_
+  c(
+    nobs = rows, log_likelihood = log_likelihood, AIC = 2 * (parameters - log_likelihood),
+    BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = 1 - log_likelihood / null,
+    share_correct = if (binary || is_binomial(model$family)) model$audit$share_correct else NA_real_
+  )
+}
+
+normal_log_likelihood <- function(squares, rows, weights) {
+  (if (is.null(weights)) 0 else sum(log(weights[weights > 0])) / 2) - rows / 2 * (log(2 * pi * squares / rows) + 1)
+}

@@ -1,0 +1,100 @@
+# Fits a model frame, and gives the parts of a `glm_fast` object that need no covariance.
+fit_frame <- function(frame, family, errors, firth, start, control, contrasts, threads) {
+  terms <- attr(frame, "terms")
+  binomial <- family$family == "binomial"
+  outcome <- read_outcome(frame, binomial)
+  design <- make_design(terms, frame, contrasts = if (!is.null(contrasts)) check_contrasts(contrasts, frame))
+  names <- coefficient_names(design)
+  model <- list(
+    design = design, outcome = outcome$values, weights = outcome$weights, link = read_link(family), family = family, origin = "own",
+    threads = choose_threads(threads, as.double(design$rows) * length(names))
+  )
+  control <- read_control(control, if (firth) firth_strength(model, errors$weight_type) else 0, if (!is.null(start)) check_start(start, names))
+  core <- maximise(model, control, names(frame)[1L])
+  rank <- length(core$kept)
+  coefficients <- rep(NA_real_, length(names))
+  coefficients[core$kept] <- core$coefficients[core$kept]
+  rows <- count_rows(model)
+  fit <- list(
+    format = saved_format, coefficients = `names<-`(coefficients, names), fitted.values = core$mean, linear.predictors = core$index,
+    y = outcome$values, prior.weights = outcome$weights, trials = outcome$trials, family = family, rank = rank, df.residual = rows - rank,
+    iter = core$iterations, converged = TRUE, penalty = if (firth) "firth" else "none", firth = control$firth,
+    control = control[c("epsilon", "maxit")], errors = errors, kept = core$kept, triangle = core$triangle, aliased = core$aliased,
+    diverging = core$diverging, terms = terms, model = frame, na.action = attr(frame, "na.action"), contrasts = design$contrast_choices,
+    xlevels = `names<-`(design$levels, names(design$values))[vapply(design$values, is.factor, NA)]
+  )
+  fit <- c(fit, goodness_of_fit(model, core$log_likelihood, outcome$trials, rows, rank))
+  class(fit) <- "glm_fast"
+  fit
+}
+
+maximise <- function(model, control, outcome_name) {
+  core <- withCallingHandlers(
+    core_fit(model$design, model$link, model$outcome, model$weights, control, model$threads),
+    `std::overflow_error` = function(error) {
+      largest <- which.max(vapply(model$design$values, function(values) max(abs(unclass(values))), 0))
+      abort("The squares of `", names(largest), "` or of the weights are too large for a double. Rescale them.")
+    }
+  )
+  if (length(core$kept) == 0L) abort("The model has no coefficients that can be estimated.")
+  if (core$status == "completely separated") {
+    abort_separated(model$design, core$coefficients, model$outcome, model$weights, outcome_name, model$threads)
+  }
+  if (core$status == "not converged") abort_not_converged(core$iterations)
+  core
+}
+
+# The penalty is worth a fixed number of observations, so it scales with weights that do not count any.
+firth_strength <- function(model, weight_type) {
+  if (!is.null(weight_type)) check_choice(weight_type, "weight_type")
+  sampling <- read_weight_type(model, weight_type, has_binary_outcome(model)) == "sampling"
+  if (sampling) sum(model$weights) / count_rows(model) else 1
+}
+
+# `objective` is the core's: the Bernoulli log-likelihood, or minus half the sum of squares.
+goodness_of_fit <- function(model, objective, trials, rows, rank) {
+  saturated <- saturated_objective(model)
+  deviance <- max(2 * (saturated - objective), 0)
+  binomial <- model$family$family == "binomial"
+  list(
+    deviance = deviance, null.deviance = 2 * (saturated - null_objective(model)), df.null = rows - model$design$intercept,
+    dispersion = if (binomial) 1 else deviance / (rows - rank),
+    log_likelihood = if (binomial) objective + log_binomial_coefficients(model, trials) else normal_log_likelihood(deviance, rows, model$weights)
+  )
+}
+
+weighted_total <- function(values, weights) sum(if (is.null(weights)) values else weights * values)
+
+x_log_x <- function(x) ifelse(x > 0, x * log(x), 0)
+
+saturated_objective <- function(model) {
+  if (model$family$family != "binomial" || has_binary_outcome(model)) 0 else weighted_total(x_log_x(model$outcome) + x_log_x(1 - model$outcome), model$weights)
+}
+
+# Counts of successes have a binomial likelihood, as in `glm()`.
+log_binomial_coefficients <- function(model, trials) {
+  if (is.null(model$weights) || has_binary_outcome(model)) {
+    return(0)
+  }
+  trials <- trials %||% model$weights
+  successes <- trials * model$outcome
+  sum((model$weights / trials * (lgamma(trials + 1) - lgamma(successes + 1) - lgamma(trials - successes + 1)))[trials > 0])
+}
+
+# The objective with just the intercept and offsets.
+null_objective <- function(model) {
+  design <- model$design
+  if (design$intercept && length(design$offsets) == 0L && model$family$family == "binomial") {
+    total <- if (is.null(model$weights)) design$rows else sum(model$weights)
+    mean <- weighted_total(model$outcome, model$weights) / total
+    return(total * (x_log_x(mean) + x_log_x(1 - mean)))
+  }
+  submodel_fit(model, 0L)$log_likelihood
+}
+
+# The core's fit of the first `count` terms.
+submodel_fit <- function(model, count) {
+  design <- model$design
+  design$coding <- design$coding[, seq_len(count), drop = FALSE]
+  core_fit(design, model$link, model$outcome, model$weights, read_control(), model$threads)
+}

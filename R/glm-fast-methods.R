@@ -1,0 +1,152 @@
+#' Methods for `glm_fast()` fits
+#'
+#' A [glm_fast()] fit answers the usual questions about a model. `coef()`, `update()`, `deviance()`,
+#' `df.residual()`, `AIC()` and `BIC()` work too.
+#'
+#' Standard errors and intervals use the covariance chosen at the fit. Intervals are Wald intervals,
+#' where `confint()` of a `glm` profiles the likelihood. A coefficient that is aliased, or that
+#' diverges under separation, has a variance of `NA`.
+#'
+#' @param object,x,formula A `glm_fast` fit.
+#' @param parm Names or positions of coefficients. The default is all of them.
+#' @param level A number between 0 and 1: the confidence level.
+#' @param type A string: the kind of residual or weight, as for a `glm`.
+#' @param complete `TRUE` or `FALSE`: keep rows and columns of `NA` for aliased coefficients?
+#' @param nsim A whole number: how many sets of outcomes to draw.
+#' @param seed `NULL`, or a seed that is used for these draws and leaves the random state as it was.
+#' @param ... Not used.
+#' @returns What the method of the same name returns for a `glm`.
+#' @seealso [predict.glm_fast()], [anova.glm_fast()], and [glm_fast-sandwich] for other packages.
+#' @examples
+#' fit <- glm_fast(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
+#' summary(fit)
+#' confint(fit)
+#' logLik(fit)
+#' head(residuals(fit, type = "response"))
+#' head(simulate(fit, nsim = 2, seed = 1))
+#' @name glm_fast-methods
+NULL
+
+#' @rdname glm_fast-methods
+#' @export
+vcov.glm_fast <- function(object, complete = TRUE, ...) {
+  names <- names(object$coefficients)
+  covariance <- matrix(NA_real_, length(names), length(names), dimnames = list(names, names))
+  covariance[object$kept, object$kept] <- covariances(whiten(object$covariance, diag(object$rank)), object$covariance$meat)
+  lost <- if (is_diverging(object)) diverging_coefficients(as_model(object))
+  covariance[lost, ] <- covariance[, lost] <- NA
+  if (complete) covariance else covariance[object$kept, object$kept, drop = FALSE]
+}
+
+#' @rdname glm_fast-methods
+#' @export
+confint.glm_fast <- function(object, parm, level = 0.95, ...) {
+  margin <- qt((1 + check_level(level)) / 2, object$df) * sqrt(diag(vcov(object)))
+  ends <- `colnames<-`(object$coefficients + outer(margin, c(-1, 1)), interval_headings(level))
+  if (missing(parm)) ends else select_rows(ends, parm)
+}
+
+#' @rdname glm_fast-methods
+#' @export
+nobs.glm_fast <- function(object, ...) as.integer(object$df.residual + object$rank)
+
+#' @rdname glm_fast-methods
+#' @export
+logLik.glm_fast <- function(object, ...) {
+  structure(object$log_likelihood, df = object$rank + is_least_squares(object$family), nobs = nobs(object), class = "logLik")
+}
+
+#' @rdname glm_fast-methods
+#' @export
+family.glm_fast <- function(object, ...) object$family
+
+#' @rdname glm_fast-methods
+#' @export
+formula.glm_fast <- function(x, ...) formula(x$terms)
+
+#' @rdname glm_fast-methods
+#' @export
+model.frame.glm_fast <- function(formula, ...) {
+  frame <- formula$model
+  attr(attr(frame, "terms"), "dataClasses") <- vapply(frame, .MFclass, "") # nolint: object_name_linter.
+  frame
+}
+
+# Named by row, and padded under `na.exclude`.
+by_row <- function(fit, values) naresid(fit$na.action, `names<-`(values, attr(fit$model, "row.names")))
+
+#' @rdname glm_fast-methods
+#' @export
+fitted.glm_fast <- function(object, ...) by_row(object, object$fitted.values)
+
+#' @rdname glm_fast-methods
+#' @export
+weights.glm_fast <- function(object, type = "prior", ...) {
+  working <- check_choice(type, "type", c("prior", "working")) == "working"
+  by_row(object, if (working) expected_row_information(as_model(object)) else object$prior.weights %||% rep(1, length(object$y)))
+}
+
+#' @rdname glm_fast-methods
+#' @export
+residuals.glm_fast <- function(object, type = "deviance", ...) {
+  check_choice(type, "type", c("deviance", "pearson", "working", "response"))
+  model <- as_model(object)
+  unweighted <- function(what, outcome = object$y) core_contributions(what, model$link, model$index, outcome, NULL, model$threads)
+  weights <- object$prior.weights %||% 1
+  # Log-probabilities keep these accurate where a fitted value rounds to 0 or 1.
+  by_row(object, switch(type,
+    response = object$y - object$fitted.values,
+    working = if (model$least_squares) object$y - model$index else working_residuals(model, unweighted),
+    pearson = sqrt(weights) * if (model$least_squares) object$y - model$index else pearson_residuals(model, unweighted),
+    deviance = {
+      saturated <- if (model$least_squares) 0 else x_log_x(object$y) + x_log_x(1 - object$y)
+      direction <- ifelse(object$y == 1 & !model$least_squares, 1, sign(object$y - object$fitted.values))
+      direction * sqrt(pmax(2 * weights * (saturated - unweighted("log_likelihood")), 0))
+    }
+  ))
+}
+
+# Adds a value for a success and one for a failure, in the shares that each row has of them.
+by_outcome <- function(outcome, success, failure) {
+  ifelse(outcome > 0, outcome * success, 0) + ifelse(outcome < 1, (1 - outcome) * failure, 0)
+}
+
+pearson_residuals <- function(model, unweighted) {
+  log_odds <- unweighted("log_likelihood", rep(1, model$design$rows)) - unweighted("log_likelihood", numeric(model$design$rows))
+  by_outcome(model$outcome, exp(-log_odds / 2), -exp(log_odds / 2))
+}
+
+working_residuals <- function(model, unweighted) {
+  by_outcome(model$outcome, -1 / unweighted("score", numeric(model$design$rows)), -1 / unweighted("score", rep(1, model$design$rows)))
+}
+
+#' @rdname glm_fast-methods
+#' @export
+simulate.glm_fast <- function(object, nsim = 1, seed = NULL, ...) {
+  nsim <- check_count(nsim, "nsim")
+  draw <- function() {
+    if (!is.null(seed)) set.seed(seed)
+    `names<-`(lapply(seq_len(nsim), function(k) draw_outcome(object)), paste0("sim_", seq_len(nsim)))
+  }
+  draws <- if (is.null(seed)) draw() else with_same_seed(draw())
+  structure(new_frame(draws, .row_names_info(object$model, 0L)), seed = seed)
+}
+
+# Outcomes in the form that the fit was given them.
+draw_outcome <- function(fit) {
+  mean <- fit$fitted.values
+  if (is_least_squares(fit$family)) {
+    return(rnorm(length(mean), mean, sqrt(fit$dispersion / (fit$prior.weights %||% 1))))
+  }
+  observed <- .subset2(fit$model, 1L)
+  trials <- fit$trials %||% if (core_is_binary(list(fit$y))) 1 else fit$prior.weights %||% 1
+  if (!core_is_whole(trials)) abort("Proportions can be simulated only if their weights are whole numbers of trials.")
+  successes <- rbinom(length(mean), round(trials), mean)
+  if (is.factor(observed)) {
+    as_levels(levels(observed)[successes + 1L], levels(observed))
+  } else if (NCOL(observed) == 2L) {
+    `colnames<-`(cbind(successes, trials - successes), colnames(observed))
+  } else {
+    successes / pmax(trials, 1)
+  }
+}

@@ -1,0 +1,35 @@
+#' @export
+interaction_effects <- function(model, variables, data = NULL, at = NULL, ..., where = "observed", by = NULL,
+                                slope = "dydx", change = NULL, dummies = "difference", type = "response",
+                                weighted = TRUE, vcov = NULL, information = NULL, weight_type = NULL,
+                                vce = "delta", iterations = NULL, level = 0.95, threads = NULL) {
+  if (missing(variables) || !is.character(variables) || length(variables) != 2L) {
+    abort("`variables` must name two variables, as in `c(\"age\", \"kids5\")`.")
+  }
+  request <- read_request(model, environment(), interaction_effects, ...)
+  answer(request$fit, ask_interactions, request$options)
+}
+
+ask_interactions <- function(scope, sample, options) {
+  sides <- lapply(options$variables, function(name) effect_targets(scope, sample, replace(options, "variables", name)))
+  pairs <- unlist(lapply(sides[[1L]], function(first) lapply(sides[[2L]], list, first)), recursive = FALSE)
+  pairs <- lapply(pairs, rev)
+  if (options$variables[1L] == options$variables[2L]) {
+    pairs <- Filter(function(pair) is.null(c(pair[[1L]]$levels, pair[[2L]]$levels)), pairs)
+    if (length(pairs) == 0L) abort("`", options$variables[1L], "` changes in steps, so it has no interaction with itself.")
+  }
+  crossed <- lapply(pairs, function(pair) cross_labels(pair[[1L]], pair[[2L]]))
+  check_table_size(sum(lengths(lapply(crossed, `[[`, "factor"))))
+  list(
+    kind = "interactions", targets = unlist(sides, recursive = FALSE), labels = target_labels(crossed), discrete = target_is_discrete(crossed),
+    plan = function(sample) join_plans(lapply(pairs, function(pair) plan_interaction(pair[[1L]], pair[[2L]], scope, sample, options)))
+  )
+}
+
+cross_labels <- function(first, second) {
+  cross <- function(outer, inner, separator) paste(rep(outer, each = length(inner)), inner, sep = separator)
+  list(
+    factor = cross(first$factor, second$factor, ":"), variable = cross(first$variable, second$variable, ":"),
+    contrast = cross(first$contrast, second$contrast, " : "), levels = if (!is.null(first$levels)) second$levels
+  )
+}

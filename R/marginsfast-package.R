@@ -1,0 +1,34 @@
+#' @keywords internal
+#' @useDynLib marginsfast, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @import stats
+"_PACKAGE"
+
+`%||%` <- function(x, y) if (is.null(x)) y else x
+
+# The layout of saved fits and results. A change to either needs a new number and a migration.
+saved_format <- 1L
+
+# The limits that the manual states.
+limits <- list(
+  coefficients = 1e4,
+  table_rows = 1e6,
+  table_cells = 5e8,
+  joint_estimates = 5000,
+  steps = 100
+)
+
+new_frame <- function(columns, row_names = .set_row_names(length(columns[[1L]])), class = NULL) {
+  attr(columns, "row.names") <- row_names # nolint: object_name_linter.
+  class(columns) <- c(class, "data.frame")
+  columns
+}
+
+take_rows <- function(x, rows) {
+  if (is.null(rows)) x else if (is.null(dim(x))) x[rows] else x[rows, , drop = FALSE]
+}
+
+# Up to `count` rows, spread evenly from the first to the last.
+spread_rows <- function(rows, count) {
+  as.integer(seq.int(1, rows, length.out = min(rows, count)))
+}

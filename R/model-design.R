@@ -1,0 +1,150 @@
+# What the core needs in place of a model matrix: the predictors' columns, their contrast coding,
+# and which terms hold them. `positions` are the columns' places in the frame.
+make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
+  coding <- attr(terms, "factors")
+  if (length(coding) == 0L) coding <- matrix(0L, length(attr(terms, "variables")) - 1L, 0L)
+  if (attr(terms, "response") == 1L && any(coding[1L, ] > 0L)) {
+    abort("The outcome `", names(frame)[1L], "` is also on the right of the formula.")
+  }
+  predictors <- which(.rowSums(coding, nrow(coding), ncol(coding)) > 0)
+  offsets <- c(attr(terms, "offset"), which(names(frame) == "(offset)"))
+  design <- list(
+    values = .subset(frame, c(predictors, offsets)),
+    positions = c(predictors, offsets),
+    coding = coding[predictors, , drop = FALSE],
+    intercept = attr(terms, "intercept") == 1L,
+    offsets = length(predictors) + seq_along(offsets),
+    rows = .row_names_info(frame, 2L)
+  )
+  if (length(offsets) > 0L) {
+    check_offsets(design$values[design$offsets])
+    design$coding <- rbind(design$coding, matrix(0L, length(offsets), ncol(coding)))
+  }
+  add_contrasts(add_levels(design, levels), contrasts)
+}
+
+check_offsets <- function(offsets) {
+  for (k in seq_along(offsets)) {
+    if (is_categorical(offsets[[k]]) || NCOL(offsets[[k]]) != 1L) {
+      abort("The offset `", names(offsets)[k], "` must be a numeric vector.")
+    }
+  }
+}
+
+is_categorical <- function(x) !is.double(x) && (!is.integer(x) || is.factor(x))
+
+add_levels <- function(design, known_levels) {
+  design$levels <- vector("list", length(design$values))
+  for (k in seq_along(design$values)) {
+    values <- design$values[[k]]
+    if (!is_categorical(values)) next
+    name <- names(design$values)[k]
+    if (NCOL(values) > 1L) abort("`", name, "` is a matrix of ", typeof(values), "s. Only numeric matrices can be predictors.")
+    if (is.character(values)) design$values[[k]] <- values <- as_levels(values, known_levels[[name]] %||% sort(unique(values)))
+    design$levels[[k]] <- if (is.logical(values)) c("FALSE", "TRUE") else levels(values)
+    if (length(design$levels[[k]]) < 2L) {
+      abort("`", name, "` has only the level ", quoted(design$levels[[k]]), " in the rows used. Drop it from the formula.")
+    }
+  }
+  design$level_counts <- lengths(design$levels)
+  # Without an intercept, the first factor gets a column for every level.
+  first <- if (!design$intercept) which(design$coding > 0L & design$level_counts > 0L)
+  if (length(first) > 0L) design$coding[first[1L]] <- 2L
+  design
+}
+
+# Treatment coding is left as `NULL`, so that a large factor needs no matrix.
+add_contrasts <- function(design, chosen) {
+  design$contrasts <- vector("list", length(design$values))
+  factors <- which(design$level_counts > 0L)
+  design$widths <- term_widths(design)
+  check_model_size(design)
+  for (k in factors) {
+    values <- design$values[[k]]
+    name <- names(design$values)[k]
+    contrast <- chosen[[name]] %||% attr(values, "contrasts") %||%
+      as.character(getOption("contrasts"))[1L + is.ordered(values)]
+    if (!identical(contrast, "contr.treatment")) {
+      design$contrasts[[k]] <- contrast <- contrast_matrix(contrast, design$levels[[k]], name)
+    }
+    design$contrast_choices[[name]] <- contrast
+  }
+  if (any(lengths(design$contrasts) > 0L)) design$widths <- term_widths(design)
+  design
+}
+
+contrast_matrix <- function(contrast, levels, name) {
+  matrix <- explain_failure(
+    as.matrix(if (is.character(contrast) || is.function(contrast)) match.fun(contrast)(levels) else contrast),
+    "The contrasts of `", name, "` cannot be made"
+  )
+  if (!is.numeric(matrix) || nrow(matrix) != length(levels) || !all(is.finite(matrix))) {
+    abort("The contrasts of `", name, "` must be a numeric matrix with a row for each of its ", length(levels), " levels.")
+  }
+  storage.mode(matrix) <- "double"
+  matrix
+}
+
+# The number of coefficients in each term.
+term_widths <- function(design) {
+  widths <- rep(1, ncol(design$coding))
+  for (k in which(design$level_counts > 0L | lengths(design$values) > design$rows)) {
+    full <- max(design$level_counts[k], NCOL(design$values[[k]]))
+    contrasted <- if (design$level_counts[k] == 0L) full else ncol(design$contrasts[[k]]) %||% (full - 1)
+    widths <- widths * c(1, contrasted, full)[design$coding[k, ] + 1L]
+  }
+  widths
+}
+
+coefficient_count <- function(design) design$intercept + sum(design$widths)
+
+# The term of each coefficient, with 0 for the intercept.
+coefficient_terms <- function(design) {
+  c(if (design$intercept) 0L, rep(seq_along(design$widths), design$widths))
+}
+
+check_model_size <- function(design) {
+  count <- coefficient_count(design)
+  if (count == 0) abort("The model has no coefficients.")
+  if (count > limits$coefficients) {
+    widest <- which.max(design$widths)
+    abort(
+      "The model has ", with_commas(count), " coefficients, and the limit is ", with_commas(limits$coefficients),
+      ". `", colnames(design$coding)[widest], "` has ", with_commas(design$widths[widest]),
+      " of them: is it an id, or a number stored as text?"
+    )
+  }
+}
+
+# The column names of `model.matrix()`.
+coefficient_names <- function(design) {
+  names <- as.list(colnames(design$coding))
+  expanding <- design$level_counts > 0L | lengths(design$values) > design$rows
+  for (term in which(colSums(design$coding[expanding, , drop = FALSE]) > 0L)) {
+    parts <- lapply(which(design$coding[, term] > 0L), function(k) {
+      paste0(rownames(design$coding)[k], column_suffixes(design, k, design$coding[k, term] == 1L))
+    })
+    names[[term]] <- Reduce(function(inner, outer) paste(inner, rep(outer, each = length(inner)), sep = ":"), parts)
+  }
+  c(if (design$intercept) "(Intercept)", unlist(names))
+}
+
+column_suffixes <- function(design, k, contrasted) {
+  levels <- design$levels[[k]]
+  if (!is.null(levels) && (!contrasted || is.null(design$contrasts[[k]]))) {
+    return(if (contrasted) levels[-1L] else levels)
+  }
+  columns <- design$contrasts[[k]] %||% design$values[[k]]
+  if (is.null(levels) && NCOL(columns) == 1L) "" else colnames(columns) %||% seq_len(ncol(columns))
+}
+
+design_rows <- function(design, rows) {
+  design$values <- lapply(design$values, take_rows, rows)
+  design$rows <- length(rows)
+  design
+}
+
+# X times a vector or matrix of coefficients, as a matrix.
+design_product <- function(design, coefficients, threads, offset = FALSE) {
+  core_index(design, as.matrix(coefficients), offset, threads)
+}

@@ -1,0 +1,79 @@
+# Saying what separates an outcome.
+
+firth_advice <- "For finite estimates, use `glm_fast()` with `penalty = \"firth\"`."
+
+# Names the fewest terms, from the most influential down, whose share of the index separates.
+abort_separated <- function(design, coefficients, outcome, weights, name, threads) {
+  if (!is.null(weights)) {
+    design <- design_rows(design, which(weights > 0))
+    outcome <- outcome[weights > 0]
+  }
+  terms <- coefficient_terms(design)
+  share <- function(chosen) design_product(design, coefficients * (terms %in% chosen), threads)
+  ranked <- order(-vapply(seq_along(design$widths), function(term) sd(share(term)), 0))
+  for (count in seq_along(ranked)) {
+    index <- share(ranked[seq_len(count)])
+    if (max(index[outcome == 0]) < min(index[outcome == 1])) break
+  }
+  culprits <- colnames(design$coding)[sort(ranked[seq_len(count)])]
+  abort(
+    if (length(culprits) > 1L) "A combination of ", ticked(culprits), " predicts `", name,
+    "` perfectly (complete separation), so no maximum-likelihood fit exists. ", firth_advice
+  )
+}
+
+is_diverging <- function(model) length(model$diverging) > 0L
+
+# Which coefficients take part in each direction, beyond rounding.
+direction_members <- function(model, directions) {
+  sizes <- abs(directions) * coefficient_scales(model)
+  sizes > 1e-9 * rep(apply(sizes, 2L, max), each = nrow(sizes))
+}
+
+# The typical size of each column. Working weights vanish on separated rows, so they cannot give it.
+coefficient_scales <- function(model) {
+  design <- model$design
+  sizes <- lapply(design$values, function(values) {
+    if (is_categorical(values)) 1 else apply(abs(as.matrix(unclass(values))), 2L, mean)
+  })
+  scales <- lapply(seq_along(design$widths), function(term) {
+    parts <- lapply(which(design$coding[, term] > 0L), function(k) {
+      rep_len(sizes[[k]], length(column_suffixes(design, k, design$coding[k, term] == 1L)))
+    })
+    Reduce(function(inner, outer) c(outer(inner, outer)), parts)
+  })
+  scales <- c(if (design$intercept) 1, unlist(scales))
+  replace(scales, scales == 0, 1)
+}
+
+# The rows of a design whose index moves along any of these directions of the coefficients.
+rows_along <- function(model, directions, design) {
+  directions <- directions * direction_members(model, directions)
+  sizes <- colSums(abs(directions) * coefficient_scales(model))
+  # Unrelated multipliers keep the directions from cancelling.
+  blend <- directions %*% (sqrt(seq_along(sizes) + pi) / sizes)
+  abs(design_product(design, blend, model$threads))[, 1L] > 1e-10
+}
+
+diverging_rows <- function(model, design = model$design) rows_along(model, model$diverging, design)
+
+describe_separation <- function(model) {
+  design <- model$design
+  separated <- diverging_rows(model)
+  counted_rows <- if (is.null(model$weights)) TRUE else model$weights > 0
+  terms <- setdiff(coefficient_terms(design)[rowSums(direction_members(model, model$diverging)) > 0L], 0L)
+  holders <- which(rowSums(design$coding[, terms, drop = FALSE]) > 0L)
+  places <- unlist(lapply(holders, function(k) {
+    values <- design$values[[k]]
+    if (design$level_counts[k] == 0L && !core_is_binary(list(values))) {
+      return(NULL)
+    }
+    lost <- sort(setdiff(as.vector(values), as.vector(values)[!separated & counted_rows]))
+    sprintf("`%s` is %s", names(design$values)[k], vapply(lost, quoted, ""))
+  }))
+  paste0(
+    "`", names(model$frame)[1L], "` is predicted perfectly in ", counted(sum(separated & counted_rows), "row"),
+    if (length(places) > 0L) paste(", where", enumerate(places, "or")) else paste(" by", ticked(colnames(design$coding)[terms])),
+    " (quasi-complete separation)."
+  )
+}

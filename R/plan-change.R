@@ -1,0 +1,80 @@
+# Discrete changes in numeric variables.
+
+# Splits `change` into what it says of `each` named variable, and of `all` continuous ones.
+read_changes <- function(change, scope) {
+  if (is.null(change)) {
+    return(NULL)
+  }
+  if (!is.list(change) && is.null(names(change))) {
+    return(list(all = check_change(change, "change")))
+  }
+  if (is.null(names(change)) || !all(nzchar(names(change))) || anyDuplicated(names(change))) {
+    abort("A list in `change` must name each variable once, as in `list(age = 10)`.")
+  }
+  if (!is.list(change) && !any(names(change) %in% scope$parent)) {
+    return(read_changes(unname(change), scope))
+  }
+  check_variables(scope, names(change), "change")
+  for (name in names(change)) {
+    if (is_categorical_variable(scope, name)) abort("`change` names `", name, "`, which is categorical and always gets contrasts.")
+  }
+  list(each = Map(check_change, as.list(change), paste0("change$", names(change))))
+}
+
+check_change <- function(change, name) {
+  if (is.character(change)) {
+    return(check_choice(change, name, c("sd", "iqr", "minmax", "dydx")))
+  }
+  if (!is.numeric(unclass(change)) || is.factor(change) || !length(change) %in% 1:2 || !all(is.finite(change))) {
+    abort("`", name, "` must be a step, `c(from, to)`, \"sd\", \"iqr\" or \"minmax\", not ", describe_value(change), ".")
+  }
+  change
+}
+
+change_target <- function(name, change, sample, options) {
+  target <- list(variable = name, factor = name, relative = length(change) == 1L && !is.character(change))
+  if (target$relative) {
+    step <- as.numeric(change)
+    moved <- paste0("(x ", if (step < 0) "- " else "+ ", as_label(abs(step)), ")")
+    return(c(target, list(levels = c(0, step), contrast = difference_label(moved, "x", options))))
+  }
+  values <- sample$values[[name]]
+  ends <- if (is.character(change)) change_ends(change, as.numeric(values), sample$unit_weights) else as.numeric(change)
+  if (anyNA(ends)) abort("`change = \"", change, "\"` needs more than one value of `", name, "`.")
+  attributes(ends) <- attributes(unname(values[0L]))
+  labels <- as_label(if (is.object(ends)) ends else signif(ends, 6L))
+  labels <- ifelse(startsWith(labels, "-"), paste0("(", labels, ")"), labels)
+  c(target, list(levels = ends, contrast = difference_label(labels[2L], labels[1L], options)))
+}
+
+# As in margins, "sd" runs from one standard deviation below the mean to one above.
+change_ends <- function(rule, values, weights) {
+  if (rule != "sd") {
+    return(weighted_quantile(values, weights, if (rule == "iqr") c(0.25, 0.75) else 0:1))
+  }
+  if (is.null(weights)) {
+    return(mean(values, na.rm = TRUE) + c(-1, 1) * sd(values, na.rm = TRUE))
+  }
+  centre <- weighted.mean(values, weights, na.rm = TRUE)
+  total <- sum(weights[!is.na(values)])
+  centre + c(-1, 1) * sqrt(sum(weights * (values - centre)^2, na.rm = TRUE) / (total - 1))
+}
+
+# `quantile()` of the values, each repeated as often as its weight says.
+weighted_quantile <- function(values, weights, probabilities) {
+  if (is.null(weights)) {
+    return(quantile(values, probabilities, names = FALSE, na.rm = TRUE))
+  }
+  sorted <- order(values, na.last = NA)
+  sorted <- sorted[weights[sorted] > 0]
+  if (all(probabilities %in% 0:1)) {
+    return(values[sorted[1L + probabilities * (length(sorted) - 1L)]])
+  }
+  ends <- cumsum(weights[sorted])
+  starts <- ends - weights[sorted]
+  # Each quantile is the mean over a window one unit wide, which interpolates as type 7 does.
+  width <- min(1, ends[length(ends)])
+  vapply(probabilities * (ends[length(ends)] - width), function(start) {
+    weighted.mean(values[sorted], pmax(0, pmin(ends, start + width) - pmax(starts, start)))
+  }, 0)
+}

@@ -1,0 +1,124 @@
+# The design's columns, and their derivatives, at other values of the variables.
+#
+# A variable's value has the sample's rows, or one row that stands for all. At means, a categorical
+# variable is a mix: its `levels`, and a matrix of their `shares` in each row.
+
+new_mix <- function(levels, shares) structure(list(levels = levels, shares = shares), class = "marginsfast_mix")
+
+# The code's value as the core takes it for column `k`.
+column_values <- function(scope, k, code, values) {
+  if (is.call(code)) {
+    inputs <- values[all.vars(code)]
+    if (any(vapply(inputs, is.list, NA))) {
+      return(mixed_column_values(scope, k, code, inputs))
+    }
+    rows <- max(lengths(inputs), 1L)
+    short <- lengths(inputs) < rows
+    inputs[short] <- lapply(inputs[short], rep, rows)
+    value <- explain_failure(
+      suppressWarnings(eval(code, inputs, environment(freeze))),
+      "`", names(scope$design$values)[k], "` cannot be evaluated at the values asked for"
+    )
+  } else {
+    value <- if (is.symbol(code)) values[[as.character(code)]] else code
+    if (is.list(value)) {
+      return(mixed_column_values(scope, k, code, values[as.character(code)]))
+    }
+  }
+  as_column(scope$design, k, value)
+}
+
+as_column <- function(design, k, value) {
+  levels <- design$levels[[k]]
+  if (is.null(levels)) {
+    if (!is.double(value) && anyNA(value)) value <- value + 0
+    width <- NCOL(design$values[[k]])
+    return(if (width > 1L && NCOL(value) == 1L) matrix(value, length(value), width) else value)
+  }
+  if (is.logical(value) && identical(levels, c("FALSE", "TRUE"))) {
+    value <- as.vector(value)
+  } else if (!identical(attr(value, "levels"), levels)) {
+    value <- as_levels(value, levels)
+  }
+  # A level that the fit never saw has no coefficient, so whatever uses it is undefined.
+  if (anyNA(value)) matrix(NaN, 1L, length(levels)) else value
+}
+
+# The average of the column over the levels of its first mixed variable.
+mixed_column_values <- function(scope, k, code, inputs) {
+  name <- names(inputs)[vapply(inputs, is.list, NA)][1L]
+  mix <- inputs[[name]]
+  count <- scope$design$level_counts[k]
+  if (is.symbol(code) && identical(as.character(mix$levels), scope$design$levels[[k]])) {
+    return(mix$shares)
+  }
+  rows <- nrow(mix$shares)
+  total <- 0
+  for (level in seq_along(mix$levels)) {
+    inputs[[name]] <- rep(mix$levels[level], rows)
+    value <- column_values(scope, k, code, inputs)
+    if (count > 0L && !is.double(value)) value <- outer(as.integer(value) + is.logical(value), seq_len(count), `==`)
+    total <- total + mix$shares[, level] * take_rows(unclass(value), rep_len(seq_len(NROW(value)), rows))
+  }
+  total
+}
+
+# A setting gives some variables other `values`, and may fix `steps`: columns that are themselves
+# what changes. The scope that it returns has those steps written into the other columns.
+pin_steps <- function(scope, steps) {
+  for (step in steps) {
+    code <- scope$codes[[step$column]]
+    while (is.call(code) && length(code) == 2L && function_name(code[[1L]]) %in% c("as.numeric", "as.double")) code <- code[[2L]]
+    if (!is.null(code)) scope$codes <- lapply(scope$codes, replace_code, code, step$value)
+    scope$codes[[step$column]] <- step$value
+    scope$blocked[step$column] <- list(NULL)
+  }
+  scope
+}
+
+# The columns that change when the named variables do, as the core takes them.
+changed_columns <- function(scope, values, names, also = NULL) {
+  positions <- scope$owner[scope$parent %in% names]
+  if (length(names) > 1L || length(also) > 0L) positions <- union(positions, also)
+  columns <- vector("list", length(positions))
+  for (j in seq_along(positions)) {
+    k <- positions[j]
+    if (!is.null(scope$blocked[[k]])) check_unblocked(scope, k)
+    columns[[j]] <- column_values(scope, k, scope$codes[[k]], values)
+  }
+  list(positions, columns)
+}
+
+# The columns' derivatives in one variable, or cross-derivatives in two. An elastic derivative is
+# taken in the variable's logarithm.
+column_slopes <- function(scope, values, names, elastic, weights) {
+  positions <- integer()
+  slopes <- list()
+  for (k in scope$owner[scope$parent == names[1L]]) {
+    if (scope$design$level_counts[k] > 0L) next
+    if (!is.null(scope$blocked[[k]])) check_unblocked(scope, k)
+    code <- scope$codes[[k]]
+    for (name in names) code <- slope_code(code, name, elastic)
+    if (is_zero(code)) next
+    slope <- if (is_one(code) && !is.matrix(scope$design$values[[k]])) 1 else column_values(scope, k, code, values)
+    # A row without weight must not spoil the average with an infinite slope.
+    if (!is.null(weights) && NROW(slope) == length(weights) && !core_is_finite(list(slope))) slope[weights == 0] <- 0
+    positions <- c(positions, k)
+    slopes[[length(positions)]] <- slope
+  }
+  list(positions, slopes)
+}
+
+slope_code <- function(code, name, elastic) {
+  if (!varies(code)) {
+    return(0)
+  }
+  slope <- derivative_code(code, name)
+  if (!elastic) {
+    slope
+  } else if (is.matrix(slope)) {
+    call("%*%", call("as.numeric", as.name(name)), slope)
+  } else {
+    times(slope, if (is_one(slope)) as.name(name) else call("as.numeric", as.name(name)))
+  }
+}

@@ -1,0 +1,94 @@
+# From targets to the core's plan: a list of `quantities`, and a column of `effects` for each row of
+# the table. A column numbers up to four quantities, which enter with the signs +, -, -, +.
+
+# The states that a target passes through. A slope has just one.
+target_states <- function(target, sample) {
+  if (is.null(target$levels)) {
+    return(list(list(slope = target$variable)))
+  }
+  lapply(seq_along(target$levels), function(k) {
+    level <- target$levels[k]
+    if (!is.null(target$column)) {
+      return(list(step = list(column = target$column, value = level)))
+    }
+    if (isTRUE(target$relative)) level <- sample$values[[target$variable]] + level
+    list(name = target$variable, value = level)
+  })
+}
+
+# The prediction, slope or cross-derivative with all of `states` in force.
+make_quantity <- function(states, scope, sample, elastic) {
+  values <- sample$values
+  moved <- slopes <- pinned <- NULL
+  for (state in states) {
+    if (!is.null(state$slope)) {
+      slopes <- c(slopes, state$slope)
+    } else if (is.null(state$step)) {
+      values[[state$name]] <- state$value
+      moved <- c(moved, state$name)
+    } else {
+      before <- scope$codes
+      scope <- pin_steps(scope, list(state$step))
+      pinned <- c(pinned, state$step$column, which(!mapply(identical, before, scope$codes)))
+    }
+  }
+  quantity <- list(if (!is.null(moved) || !is.null(pinned)) changed_columns(scope, values, moved, pinned))
+  for (names in if (length(slopes) == 2L) c(slopes, list(slopes)) else slopes) {
+    quantity[[length(quantity) + 1L]] <- column_slopes(scope, values, names, elastic, sample$weights)
+  }
+  quantity
+}
+
+is_elastic <- function(options) endsWith(options$slope, "ex")
+
+# One effect for each slope, and for each level against the first. With `differences = FALSE`, one for each level.
+plan_effects <- function(targets, scope, sample, options, differences = TRUE) {
+  elastic <- is_elastic(options)
+  quantities <- effects <- vector("list", length(targets))
+  count <- 0L
+  for (k in seq_along(targets)) {
+    states <- target_states(targets[[k]], sample)
+    for (j in seq_along(states)) states[[j]] <- make_quantity(states[j], scope, sample, elastic)
+    numbers <- count + seq_along(states)
+    effects[[k]] <- if (length(numbers) > 1L && differences) rbind(numbers[-1L], numbers[1L], 0L, 0L) else rbind(numbers, 0L, 0L, 0L)
+    quantities[[k]] <- states
+    count <- count + length(states)
+  }
+  list(quantities = unlist(quantities, recursive = FALSE), effects = unlist(effects))
+}
+
+plan_prediction <- function() list(quantities = list(list(NULL)), effects = c(1L, 0L, 0L, 0L))
+
+# The change in each effect of `first` with `second`. Rows run through `second` within `first`.
+plan_interaction <- function(first, second, scope, sample, options) {
+  outer <- target_states(first, sample)
+  inner <- target_states(second, sample)
+  quantities <- unlist(recursive = FALSE, lapply(outer, function(a) {
+    lapply(inner, function(b) make_quantity(list(a, b), scope, sample, is_elastic(options)))
+  }))
+  moves <- function(states) if (length(states) == 1L) list(1L) else lapply(seq_along(states)[-1L], c, 1L)
+  effects <- lapply(moves(outer), function(a) {
+    lapply(moves(inner), function(b) c(rep(a - 1L, each = length(b)) * length(inner) + b, 0L, 0L, 0L)[1:4])
+  })
+  list(quantities = quantities, effects = unlist(effects))
+}
+
+join_plans <- function(plans) {
+  counts <- vapply(plans, function(plan) length(plan$quantities), 0L)
+  effects <- Map(function(plan, before) plan$effects + before * (plan$effects > 0L), plans, cumsum(counts) - counts)
+  list(quantities = unlist(lapply(plans, `[[`, "quantities"), recursive = FALSE), effects = unlist(effects))
+}
+
+target_labels <- function(targets) {
+  factor <- lapply(targets, `[[`, "factor")
+  list(
+    factor = unlist(factor),
+    variable = rep(unlist(lapply(targets, `[[`, "variable")), lengths(factor)),
+    contrast = unlist(lapply(targets, `[[`, "contrast"))
+  )
+}
+
+# Whether each row is a discrete change.
+target_is_discrete <- function(targets) {
+  unlist(lapply(targets, function(target) rep(!is.null(target$levels), length(target$factor))))
+}

@@ -1,0 +1,105 @@
+# A target is something whose effect is asked for. It labels its rows with `factor` and `contrast`.
+# A slope has no `levels`. Any other target moves its `variable`, or else the `column` of a step,
+# from the first of its `levels` to each of the others; with `relative`, they add to its values.
+
+effect_targets <- function(scope, sample, options) {
+  names <- options$variables %||% model_variables(scope)
+  steps <- step_columns(scope, options)
+  step_names <- names(scope$design$values)[steps]
+  if (!is.null(options$variables)) {
+    check_variables(scope, names, "variables", step_names)
+    names <- intersect(c(model_variables(scope, offsets = TRUE), step_names), names)
+  }
+  changes <- read_changes(options$change, scope)
+  targets <- list()
+  done <- NULL
+  for (name in names) {
+    change <- changes$each[[name]]
+    own_steps <- if (length(steps) > 0L) steps[steps %in% scope$owner[scope$parent == name] | step_names == name]
+    target <- variable_target(scope, sample, name, own_steps, change, changes$all, options)
+    if (!is.null(target)) targets[[length(targets) + 1L]] <- target
+    if (!is.null(target$levels)) next
+    for (k in own_steps[!own_steps %in% done]) targets[[length(targets) + 1L]] <- step_target(scope, k, options)
+    done <- c(done, own_steps)
+  }
+  if (length(targets) == 0L) abort("The model has no variables whose effect could be taken.")
+  targets
+}
+
+is_discrete_variable <- function(scope, name, options) {
+  is_categorical_variable(scope, name) ||
+    (options$dummies == "difference" && is_binary_variable(scope, name, scope$weights))
+}
+
+# Columns that move with a continuous variable, but only in jumps.
+step_columns <- function(scope, options) {
+  is_step <- function(k) {
+    if (is.symbol(scope$codes[[k]]) || k %in% scope$design$offsets) {
+      return(FALSE)
+    }
+    parents <- setdiff(scope$parent[scope$owner == k], names(scope$held))
+    categorical <- scope$design$level_counts[k] > 0L
+    if (!categorical && !is.null(scope$blocked[[k]])) {
+      return(FALSE)
+    }
+    continuous <- parents[!vapply(parents, is_discrete_variable, NA, scope = scope, options = options)]
+    length(continuous) > 0L &&
+      (categorical || all(vapply(continuous, function(name) is_zero(differentiate(scope$codes[[k]], name)), NA)))
+  }
+  which(vapply(seq_along(scope$codes), is_step, NA))
+}
+
+# `NULL` for a variable that enters through steps alone.
+variable_target <- function(scope, sample, name, steps, change, common_change, options) {
+  if (is_categorical_variable(scope, name)) {
+    return(level_target(name, variable_levels(scope, name), options))
+  }
+  if (is.null(change) && is_discrete_variable(scope, name, options)) {
+    return(level_target(name, 0:1, options, suffix = FALSE))
+  }
+  change <- change %||% common_change
+  columns <- scope$owner[scope$parent == name]
+  if (!is.null(change) && !identical(change, "dydx") && length(columns) > 0L) {
+    for (k in columns) check_unblocked(scope, k)
+    return(change_target(name, change, sample, options))
+  }
+  if (length(steps) < length(columns)) list(variable = name, factor = name, contrast = slope_labels[[options$slope]])
+}
+
+slope_labels <- list(dydx = "dy/dx", eyex = "ey/ex", eydx = "ey/dx", dyex = "dy/ex")
+
+# A discrete change has no proportional version in x, but can be one in the log of y.
+difference_label <- function(to, from, options) {
+  if (startsWith(options$slope, "ey")) paste0("log(", to, " / ", from, ")") else paste(to, "-", from)
+}
+
+level_target <- function(name, levels, options, suffix = !is.logical(levels) || length(levels) > 2L) {
+  labels <- if (is.integer(levels)) as.character(levels) else as_label(levels)
+  if (length(levels) < 2L) abort("`", name, "` has only the level ", quoted(levels), " in the estimation sample.")
+  list(
+    variable = name, levels = levels, factor = if (suffix) paste0(name, labels[-1L]) else name,
+    contrast = difference_label(labels[-1L], labels[1L], options)
+  )
+}
+
+step_target <- function(scope, k, options) {
+  name <- names(scope$design$values)[k]
+  column <- scope$design$values[[k]]
+  levels <- if (is.logical(column)) {
+    c(FALSE, TRUE)
+  } else if (is.factor(column)) {
+    as_levels(levels(column), levels(column))
+  } else {
+    sort(unique(as.vector(column)))
+  }
+  if (NCOL(column) > 1L || (is.numeric(levels) && length(levels) > limits$steps)) {
+    abort(
+      "`", name, "` has no slope, and too many steps to list (the limit is ", limits$steps, "). ",
+      "Compute it as a column of the data before fitting, or ask for a discrete `change`."
+    )
+  }
+  target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
+  parents <- scope$parent[scope$owner == k]
+  if (length(parents) == 1L) target$variable <- parents
+  c(target, column = k)
+}

@@ -1,0 +1,101 @@
+#' Methods for tables of estimates
+#'
+#' The functions that return estimates all return a data frame of class `marginsfast`. These methods
+#' apply to the rows that it has now, after any subsetting or sorting.
+#'
+#' A table keeps the covariance of its estimates and none of the data, so it is small and can be
+#' saved. `rbind()` joins tables that have the same columns. The covariance between rows from
+#' different calls is not known, so `vcov()` and [test_effects()] need the rows of one call.
+#'
+#' @param object,x A table from [margins_fast()] or one of its companions.
+#' @param parm Names or positions of rows. The default is all of them.
+#' @param level A number between 0 and 1: the confidence level. The default is the table's own.
+#' @param ... For `rbind()`, tables. For `[`, the rows and columns to keep. Otherwise not used.
+#' @param deparse.level Not used.
+#' @returns `summary()` returns the table itself. `coef()` returns the estimates, `vcov()` their
+#'   covariance matrix and `confint()` a matrix of intervals, all named by row. `nobs()` returns the
+#'   number of rows in the fit.
+#' @examples
+#' effects <- margins_fast(lfp ~ educ + age + kids5, data = mroz87)
+#' coef(effects)
+#' vcov(effects[c(3, 1), ])
+#' confint(effects, level = 0.9)
+#' @name marginsfast-methods
+NULL
+
+#' @rdname marginsfast-methods
+#' @export
+summary.marginsfast <- function(object, level = NULL, ...) {
+  if (!is.null(level)) {
+    ends <- confint(object, level = level)
+    object$lower <- unname(ends[, 1L])
+    object$upper <- unname(ends[, 2L])
+    attr(object, "sources") <- lapply(table_sources(object), function(source) {
+      source$details$level <- level
+      source
+    })
+  }
+  object
+}
+
+#' @rdname marginsfast-methods
+#' @export
+coef.marginsfast <- function(object, ...) {
+  column <- estimate_column(object)
+  if (is.na(column)) abort("This table no longer has its column of estimates.")
+  `names<-`(object[[column]], row_terms(object))
+}
+
+#' @rdname marginsfast-methods
+#' @export
+vcov.marginsfast <- function(object, ...) {
+  estimates <- table_estimates(object)
+  check_table_size(nrow(object), nrow(object))
+  `dimnames<-`(covariances(estimates$root, estimates$meat), rep(list(row_terms(object)), 2L))
+}
+
+#' @rdname marginsfast-methods
+#' @export
+confint.marginsfast <- function(object, parm, level = NULL, ...) {
+  sources <- locate_rows(object)$source
+  level <- check_level(level %||% table_sources(object)[[c(sources[!is.na(sources)], 1L)[1L]]]$details$level)
+  ends <- matrix(NA_real_, nrow(object), 2L, dimnames = list(row_terms(object), interval_headings(level)))
+  for (rows in split(seq_along(sources), addNA(sources, ifany = TRUE))) {
+    estimates <- table_estimates(object[rows, , drop = FALSE])
+    ends[rows, ] <- unlist(intervals(estimates$estimate, estimates$error, estimates, level))
+  }
+  if (missing(parm)) ends else select_rows(ends, parm)
+}
+
+interval_headings <- function(level) paste(as_label(100 * (1 + c(-1, 1) * level) / 2), "%")
+
+select_rows <- function(matrix, parm) {
+  unknown <- if (is.character(parm)) setdiff(parm, rownames(matrix))
+  if (length(unknown) > 0L) abort("`parm` names `", unknown[1L], "`, which is not there.", suggestion(unknown[1L], rownames(matrix)))
+  explain_failure(matrix[parm, , drop = FALSE], "`parm` does not select rows")
+}
+
+#' @rdname marginsfast-methods
+#' @export
+nobs.marginsfast <- function(object, ...) {
+  counts <- unique(vapply(table_details(object) %||% lapply(table_sources(object), `[[`, "details"), function(details) as.double(details$n), 0))
+  if (length(counts) != 1L) abort("The rows of this table come from fits to different numbers of rows.")
+  as.integer(counts)
+}
+
+#' @rdname marginsfast-methods
+#' @export
+`[.marginsfast` <- function(x, ...) {
+  part <- NextMethod()
+  if (is.data.frame(part)) attr(part, "sources") <- attr(x, "sources")
+  part
+}
+
+#' @rdname marginsfast-methods
+#' @export
+rbind.marginsfast <- function(..., deparse.level = 1) { # nolint: object_name_linter.
+  parts <- list(...)
+  joined <- explain_failure(rbind.data.frame(...), "The tables cannot be bound together")
+  attr(joined, "sources") <- unique(unlist(lapply(unname(parts), attr, "sources"), recursive = FALSE))
+  joined
+}

@@ -1,0 +1,2 @@
+#' @export
+print.marginsfast <- function(x, ...) print.data.frame(x, ...)

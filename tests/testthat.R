@@ -1,0 +1,4 @@
+library(testthat)
+library(marginsfast)
+
+test_check("marginsfast")
