@@ -61,6 +61,10 @@ core_contributions <- function(what, link, index, outcome, weights, threads) {
     .Call(`_marginsfast_core_contributions`, what, link, index, outcome, weights, threads)
 }
 
+core_backsolve <- function(triangle, right, transpose, threads) {
+    .Call(`_marginsfast_core_backsolve`, triangle, right, transpose, threads)
+}
+
 core_whitened_gram <- function(design, kept, triangle, weights, threads) {
     .Call(`_marginsfast_core_whitened_gram`, design, kept, triangle, weights, threads)
 }

@@ -29,14 +29,20 @@ is_number <- function(value) is.numeric(value) && length(value) == 1L && is.fini
 
 check_count <- function(value, name, least = 1L) {
   if (!is_number(value) || value < least || value != round(value) || value > .Machine$integer.max) {
-    abort("`", name, "` must be a whole number of at least ", least, ", not ", describe_value(value), ".")
+    abort(
+      "`", name, "` must be a whole number of at least ", least, ", not ", describe_value(value),
+      "."
+    )
   }
   as.integer(value)
 }
 
 check_level <- function(level, name = "level") {
   if (!is_number(level) || level <= 0 || level >= 1) {
-    abort("`", name, "` must be a number between 0 and 1, such as 0.95, not ", describe_value(level), ".")
+    abort(
+      "`", name, "` must be a number between 0 and 1, such as 0.95, not ", describe_value(level),
+      "."
+    )
   }
   level
 }
@@ -49,8 +55,12 @@ check_names <- function(value, name) {
 }
 
 check_data <- function(data, name = "data") {
-  if (!is.data.frame(data)) abort("`", name, "` must be a data frame, not ", describe_value(data), ".")
-  if (nrow(data) == 0L) abort("`", name, "` has no rows.")
+  if (!is.data.frame(data)) {
+    abort("`", name, "` must be a data frame, not ", describe_value(data), ".")
+  }
+  if (nrow(data) == 0L) {
+    abort("`", name, "` has no rows.")
+  }
   data
 }
 
@@ -72,16 +82,25 @@ check_dots <- function(count, given, caller, allowed = NULL) {
 
 check_installed <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
-    abort("The ", package, " package is needed ", purpose, ". Install it with `install.packages(\"", package, "\")`.")
+    abort(
+      "The ", package, " package is needed ", purpose, ". Install it with `install.packages(\"",
+      package, "\")`."
+    )
   }
 }
 
 option_defaults <- list(
-  where = "observed", slope = "dydx", dummies = "difference", type = "response", vce = "delta",
-  weighted = TRUE, level = 0.95
+  where = "observed",
+  slope = "dydx",
+  dummies = "difference",
+  type = "response",
+  vce = "delta",
+  weighted = TRUE,
+  level = 0.95
 )
 
-# The checked arguments of an estimating function, read from its frame, with defaults for those it lacks.
+# The checked arguments of an estimating function, read from its frame, with defaults for those it
+# lacks.
 read_options <- function(frame) {
   options <- mget(option_names, frame, ifnotfound = list(NULL))
   for (name in names(option_defaults)) {
@@ -93,14 +112,31 @@ read_options <- function(frame) {
     }
   }
   check_level(options$level)
-  if (!is.null(options$iterations)) check_count(options$iterations, "iterations", 2L)
-  if (!is.null(options$variables)) check_names(options$variables, "variables")
-  if (inherits(options$by, "formula")) options$by <- all.vars(options$by)
-  if (!is.null(options$by)) options$by <- unique(check_names(options$by, "by"))
+  if (!is.null(options$iterations)) {
+    check_count(options$iterations, "iterations", 2L)
+  }
+  if (!is.null(options$variables)) {
+    check_names(options$variables, "variables")
+  }
+  if (inherits(options$by, "formula")) {
+    options$by <- all.vars(options$by)
+  }
+  if (!is.null(options$by)) {
+    options$by <- unique(check_names(options$by, "by"))
+  }
   options
 }
 
 option_names <- c(
-  names(option_defaults), "data", "variables", "at", "by", "change", "vcov", "information",
-  "weight_type", "iterations", "threads"
+  names(option_defaults),
+  "data",
+  "variables",
+  "at",
+  "by",
+  "change",
+  "vcov",
+  "information",
+  "weight_type",
+  "iterations",
+  "threads"
 )

@@ -24,22 +24,35 @@ enumerate <- function(items, conjunction = "and", most = 8L) {
     items <- c(items[seq_len(most - 1L)], paste(length(items) - most + 1L, "more"))
   }
   last <- length(items)
-  if (last <= 1L) paste(items, collapse = "") else paste(toString(items[-last]), conjunction, items[last])
+  if (last <= 1L) {
+    paste(items, collapse = "")
+  } else {
+    paste(toString(items[-last]), conjunction, items[last])
+  }
 }
 
 ticked <- function(names, ...) enumerate(paste0("`", names, "`"), ...)
 
 quoted <- function(values, ...) {
-  enumerate(if (is.numeric(values)) as_label(values) else encodeString(as.character(values), quote = "\""), ...)
+  enumerate(
+    if (is.numeric(values)) as_label(values) else encodeString(as.character(values), quote = "\""),
+    ...
+  )
 }
 
 as_label <- function(values) {
-  labels <- if (is.numeric(values)) trimws(formatC(values, digits = 7L, format = "fg", decimal.mark = ".")) else as.character(values)
+  labels <- if (is.numeric(values)) {
+    trimws(formatC(values, digits = 7L, format = "fg", decimal.mark = "."))
+  } else {
+    as.character(values)
+  }
   labels[is.na(labels)] <- "NA"
   labels
 }
 
-with_commas <- function(count) formatC(count, format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")
+with_commas <- function(count) {
+  formatC(count, format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")
+}
 
 counted <- function(count, noun) paste0(with_commas(count), " ", noun, if (count != 1) "s")
 

@@ -4,12 +4,23 @@ describe_job <- function(job, errors, description) {
   options <- job$options
   sample <- job$observed
   list(
-    kind = job$kind, where = options$where, slope = options$slope, type = options$type,
-    outcome = names(model$frame)[1L], model = model_name(model, errors$binary), link = model$family$link,
+    kind = job$kind,
+    where = options$where,
+    slope = options$slope,
+    type = options$type,
+    outcome = names(model$frame)[1L],
+    model = model_name(model, errors$binary),
+    link = model$family$link,
     probability = errors$binary || is_binomial(model$family),
-    n = count_rows(model), rows = count_rows(sample), new_data = !sample$fitted, dropped = sample$dropped,
+    n = count_rows(model),
+    rows = count_rows(sample),
+    new_data = !sample$fitted,
+    dropped = sample$dropped,
     weighting = describe_weighting(sample, options$weighted, errors$weight_type, model),
-    vce = options$vce, errors = description, point = job$typical, point_groups = if (!is.null(job$typical)) sample$groups$labels,
+    vce = options$vce,
+    errors = description,
+    point = job$typical,
+    point_groups = if (!is.null(job$typical)) sample$groups$labels,
     fit = fit_measures(model, errors$binary)
   )
 }
@@ -26,13 +37,18 @@ model_name <- function(model, binary) {
 }
 
 weight_names <- list(
-  frequency = "frequency weights", sampling = "sampling weights", survey = "survey weights",
-  trials = "numbers of trials", prior = "prior weights"
+  frequency = "frequency weights",
+  sampling = "sampling weights",
+  survey = "survey weights",
+  trials = "numbers of trials",
+  prior = "prior weights"
 )
 
 describe_weighting <- function(sample, weighted, weight_type, model) {
   fit <- if (!is.null(model$weights)) weight_names[[weight_type]]
-  if (identical(weight_type, "frequency") && !is.null(fit)) fit <- paste0(fit, " (", counted(sum(model$weights), "unit"), ")")
+  if (identical(weight_type, "frequency") && !is.null(fit)) {
+    fit <- paste0(fit, " (", counted(sum(model$weights), "unit"), ")")
+  }
   if (isTRUE(weighted)) {
     return(fit %||% "none")
   }
@@ -57,15 +73,24 @@ fit_measures <- function(model, binary) {
   } else {
     as.numeric(logLik(fit))
   }
-  parameters <- rank + (model$least_squares || !(is_binomial(model$family) || model$family$family == "poisson"))
-  null <- if (is_binomial(model$family)) log_likelihood - (fit$null.deviance - fit$deviance) / 2 else NA_real_
+  parameters <- rank +
+    (model$least_squares || !(is_binomial(model$family) || model$family$family == "poisson"))
+  null <- if (is_binomial(model$family)) {
+    log_likelihood - (fit$null.deviance - fit$deviance) / 2
+  } else {
+    NA_real_
+  }
   c(
-    nobs = rows, log_likelihood = log_likelihood, AIC = 2 * (parameters - log_likelihood),
-    BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = 1 - log_likelihood / null,
+    nobs = rows,
+    log_likelihood = log_likelihood,
+    AIC = 2 * (parameters - log_likelihood),
+    BIC = log(rows) * parameters - 2 * log_likelihood,
+    pseudo_r_squared = 1 - log_likelihood / null,
     share_correct = if (binary || is_binomial(model$family)) model$audit$share_correct else NA_real_
   )
 }
 
 normal_log_likelihood <- function(squares, rows, weights) {
-  (if (is.null(weights)) 0 else sum(log(weights[weights > 0])) / 2) - rows / 2 * (log(2 * pi * squares / rows) + 1)
+  (if (is.null(weights)) 0 else sum(log(weights[weights > 0])) / 2) -
+    rows / 2 * (log(2 * pi * squares / rows) + 1)
 }

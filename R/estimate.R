@@ -2,9 +2,14 @@
 #
 # Estimates have `labels`, an `estimate` for each row, `df`, and the `scale` of each interval. Their
 # covariance is t(root) %*% meat %*% root, where a missing `meat` is the identity and a column of
-# `NA` in `root` means that no standard error exists. Resampling also leaves `draws`, a row for each replicate.
+# `NA` in `root` means that no standard error exists. Resampling also leaves `draws`, a row for each
+# replicate.
 answer <- function(fit, question, options) {
-  estimates <- if (inherits(fit, "mira")) pool_imputations(fit, question, options) else estimate(fit, question, options)
+  estimates <- if (inherits(fit, "mira")) {
+    pool_imputations(fit, question, options)
+  } else {
+    estimate(fit, question, options)
+  }
   new_table(estimates, options$level)
 }
 
@@ -15,17 +20,25 @@ estimate <- function(fit, question, options) {
   labels <- job_labels(job)
   result <- screen_estimates(job, result, labels)
   errors <- read_errors(job$model, options$vcov, options$information, options$weight_type)
-  inference <- switch(options$vce,
+  inference <- switch(
+    options$vce,
     delta = delta_inference(job, result, errors),
     unconditional = unconditional_inference(job, result, errors),
     bootstrap = bootstrap_inference(job, errors),
     simulation = simulation_inference(job, errors),
     none = list(root = matrix(NA_real_, 1L, job$size), description = "none")
   )
-  if (length(result$no_error) > 0L) inference$root[, result$no_error] <- NA
+  if (length(result$no_error) > 0L) {
+    inference$root[, result$no_error] <- NA
+  }
   estimates <- list(
-    labels = labels, estimate = result$estimate, root = inference$root, meat = inference$meat, draws = inference$draws,
-    df = errors$df, scale = if (isTRUE(job$levels)) prediction_scale(job) else "identity",
+    labels = labels,
+    estimate = result$estimate,
+    root = inference$root,
+    meat = inference$meat,
+    draws = inference$draws,
+    df = errors$df,
+    scale = if (isTRUE(job$levels)) prediction_scale(job) else "identity",
     details = describe_job(job, errors, inference$description)
   )
   if (is.null(job$finish)) estimates else job$finish(estimates)
@@ -43,15 +56,29 @@ prediction_scale <- function(job) {
   }
 }
 
-fit_arguments <- c("family", "weights", "subset", "na.action", "offset", "penalty", "start", "control", "contrasts")
+fit_arguments <- c(
+  "family",
+  "weights",
+  "subset",
+  "na.action",
+  "offset",
+  "penalty",
+  "start",
+  "control",
+  "contrasts"
+)
 
-# Checks an estimating function's `...`, and fits the model if it is a formula. Gives `fit` and `options`.
+# Checks an estimating function's `...`, and fits the model if it is a formula. Gives `fit` and
+# `options`.
 read_request <- function(.model, .frame, .caller, ...) {
   options <- read_options(.frame)
   if (!inherits(.model, "formula")) {
     if (...length() > 0L && any(...names() %in% fit_arguments)) {
       given <- intersect(...names(), fit_arguments)[1L]
-      abort("`", given, "` is for fitting, so it needs a formula as `model`.", if (given == "weights") " To weight the average, use `weighted`.")
+      abort(
+        "`", given, "` is for fitting, so it needs a formula as `model`.",
+        if (given == "weights") " To weight the average, use `weighted`."
+      )
     }
     check_dots(...length(), ...names(), .caller)
     return(list(fit = .model, options = options))
@@ -60,8 +87,12 @@ read_request <- function(.model, .frame, .caller, ...) {
   fit <- withCallingHandlers(
     glm_fast(
       .model,
-      data = options$data, ..., vcov = options$vcov, information = options$information,
-      weight_type = options$weight_type, threads = options$threads
+      data = options$data,
+      ...,
+      vcov = options$vcov,
+      information = options$information,
+      weight_type = options$weight_type,
+      threads = options$threads
     ),
     # The table's own warnings say the same, and name the effects.
     marginsfast_fit_warning = function(warning) invokeRestart("muffleWarning")
@@ -70,7 +101,8 @@ read_request <- function(.model, .frame, .caller, ...) {
   list(fit = fit, options = options)
 }
 
-# New estimates that are functions of others. `gradient` has a row for each old one and a column for each new.
+# New estimates that are functions of others. `gradient` has a row for each old one and a column for
+# each new.
 derive_estimates <- function(estimates, labels, estimate, gradient, draws = NULL) {
   root <- estimates$root
   unknown <- is.na(root[1L, ]) | is.na(estimates$estimate)
@@ -78,7 +110,15 @@ derive_estimates <- function(estimates, labels, estimate, gradient, draws = NULL
   tainted <- colSums(gradient[unknown, , drop = FALSE] != 0) > 0L
   root <- root[, !unknown, drop = FALSE] %*% gradient[!unknown, , drop = FALSE]
   root[, tainted] <- NA
-  if (length(estimates$df) > 1L) estimates$df <- apply(gradient != 0, 2L, function(used) min(estimates$df[used], Inf))
-  estimates[c("labels", "estimate", "root", "draws", "scale")] <- list(labels, estimate, root, draws, "identity")
+  if (length(estimates$df) > 1L) {
+    estimates$df <- apply(gradient != 0, 2L, function(used) min(estimates$df[used], Inf))
+  }
+  estimates[c("labels", "estimate", "root", "draws", "scale")] <- list(
+    labels,
+    estimate,
+    root,
+    draws,
+    "identity"
+  )
   estimates
 }

@@ -3,24 +3,56 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
   terms <- attr(frame, "terms")
   binomial <- family$family == "binomial"
   outcome <- read_outcome(frame, binomial)
-  design <- make_design(terms, frame, contrasts = if (!is.null(contrasts)) check_contrasts(contrasts, frame))
+  design <- make_design(
+    terms,
+    frame,
+    contrasts = if (!is.null(contrasts)) check_contrasts(contrasts, frame)
+  )
   names <- coefficient_names(design)
   model <- list(
-    design = design, outcome = outcome$values, weights = outcome$weights, link = read_link(family), family = family, origin = "own",
+    design = design,
+    outcome = outcome$values,
+    weights = outcome$weights,
+    link = read_link(family),
+    family = family,
+    origin = "own",
     threads = choose_threads(threads, as.double(design$rows) * length(names))
   )
-  control <- read_control(control, if (firth) firth_strength(model, errors$weight_type) else 0, if (!is.null(start)) check_start(start, names))
+  control <- read_control(
+    control,
+    if (firth) firth_strength(model, errors$weight_type) else 0,
+    if (!is.null(start)) check_start(start, names)
+  )
   core <- maximise(model, control, names(frame)[1L])
   rank <- length(core$kept)
   coefficients <- rep(NA_real_, length(names))
   coefficients[core$kept] <- core$coefficients[core$kept]
   rows <- count_rows(model)
   fit <- list(
-    format = saved_format, coefficients = `names<-`(coefficients, names), fitted.values = core$mean, linear.predictors = core$index,
-    y = outcome$values, prior.weights = outcome$weights, trials = outcome$trials, family = family, rank = rank, df.residual = rows - rank,
-    iter = core$iterations, converged = TRUE, penalty = if (firth) "firth" else "none", firth = control$firth,
-    control = control[c("epsilon", "maxit")], errors = errors, kept = core$kept, triangle = core$triangle, aliased = core$aliased,
-    diverging = core$diverging, terms = terms, model = frame, na.action = attr(frame, "na.action"), contrasts = design$contrast_choices,
+    format = saved_format,
+    coefficients = `names<-`(coefficients, names),
+    fitted.values = core$mean,
+    linear.predictors = core$index,
+    y = outcome$values,
+    prior.weights = outcome$weights,
+    trials = outcome$trials,
+    family = family,
+    rank = rank,
+    df.residual = rows - rank,
+    iter = core$iterations,
+    converged = TRUE,
+    penalty = if (firth) "firth" else "none",
+    firth = control$firth,
+    control = control[c("epsilon", "maxit")],
+    errors = errors,
+    kept = core$kept,
+    triangle = core$triangle,
+    aliased = core$aliased,
+    diverging = core$diverging,
+    terms = terms,
+    model = frame,
+    na.action = attr(frame, "na.action"),
+    contrasts = design$contrast_choices,
     xlevels = `names<-`(design$levels, names(design$values))[vapply(design$values, is.factor, NA)]
   )
   fit <- c(fit, goodness_of_fit(model, core$log_likelihood, outcome$trials, rows, rank))
@@ -32,21 +64,42 @@ maximise <- function(model, control, outcome_name) {
   core <- withCallingHandlers(
     core_fit(model$design, model$link, model$outcome, model$weights, control, model$threads),
     `std::overflow_error` = function(error) {
-      largest <- which.max(vapply(model$design$values, function(values) max(abs(unclass(values))), 0))
-      abort("The squares of `", names(largest), "` or of the weights are too large for a double. Rescale them.")
+      largest <- which.max(vapply(
+        model$design$values,
+        function(values) max(abs(unclass(values))),
+        0
+      ))
+      abort(
+        "The squares of `", names(largest),
+        "` or of the weights are too large for a double. Rescale them."
+      )
     }
   )
-  if (length(core$kept) == 0L) abort("The model has no coefficients that can be estimated.")
-  if (core$status == "completely separated") {
-    abort_separated(model$design, core$coefficients, model$outcome, model$weights, outcome_name, model$threads)
+  if (length(core$kept) == 0L) {
+    abort("The model has no coefficients that can be estimated.")
   }
-  if (core$status == "not converged") abort_not_converged(core$iterations)
+  if (core$status == "completely separated") {
+    abort_separated(
+      model$design,
+      core$coefficients,
+      model$outcome,
+      model$weights,
+      outcome_name,
+      model$threads
+    )
+  }
+  if (core$status == "not converged") {
+    abort_not_converged(core$iterations)
+  }
   core
 }
 
-# The penalty is worth a fixed number of observations, so it scales with weights that do not count any.
+# The penalty is worth a fixed number of observations, so it scales with weights that do not count
+# any.
 firth_strength <- function(model, weight_type) {
-  if (!is.null(weight_type)) check_choice(weight_type, "weight_type")
+  if (!is.null(weight_type)) {
+    check_choice(weight_type, "weight_type")
+  }
   sampling <- read_weight_type(model, weight_type, has_binary_outcome(model)) == "sampling"
   if (sampling) sum(model$weights) / count_rows(model) else 1
 }
@@ -57,9 +110,15 @@ goodness_of_fit <- function(model, objective, trials, rows, rank) {
   deviance <- max(2 * (saturated - objective), 0)
   binomial <- model$family$family == "binomial"
   list(
-    deviance = deviance, null.deviance = 2 * (saturated - null_objective(model)), df.null = rows - model$design$intercept,
+    deviance = deviance,
+    null.deviance = 2 * (saturated - null_objective(model)),
+    df.null = rows - model$design$intercept,
     dispersion = if (binomial) 1 else deviance / (rows - rank),
-    log_likelihood = if (binomial) objective + log_binomial_coefficients(model, trials) else normal_log_likelihood(deviance, rows, model$weights)
+    log_likelihood = if (binomial) {
+      objective + log_binomial_coefficients(model, trials)
+    } else {
+      normal_log_likelihood(deviance, rows, model$weights)
+    }
   )
 }
 
@@ -68,7 +127,11 @@ weighted_total <- function(values, weights) sum(if (is.null(weights)) values els
 x_log_x <- function(x) ifelse(x > 0, x * log(x), 0)
 
 saturated_objective <- function(model) {
-  if (model$family$family != "binomial" || has_binary_outcome(model)) 0 else weighted_total(x_log_x(model$outcome) + x_log_x(1 - model$outcome), model$weights)
+  if (model$family$family != "binomial" || has_binary_outcome(model)) {
+    0
+  } else {
+    weighted_total(x_log_x(model$outcome) + x_log_x(1 - model$outcome), model$weights)
+  }
 }
 
 # Counts of successes have a binomial likelihood, as in `glm()`.
@@ -78,7 +141,9 @@ log_binomial_coefficients <- function(model, trials) {
   }
   trials <- trials %||% model$weights
   successes <- trials * model$outcome
-  sum((model$weights / trials * (lgamma(trials + 1) - lgamma(successes + 1) - lgamma(trials - successes + 1)))[trials > 0])
+  sum((model$weights /
+    trials *
+    (lgamma(trials + 1) - lgamma(successes + 1) - lgamma(trials - successes + 1)))[trials > 0])
 }
 
 # The objective with just the intercept and offsets.

@@ -32,7 +32,10 @@ NULL
 vcov.glm_fast <- function(object, complete = TRUE, ...) {
   names <- names(object$coefficients)
   covariance <- matrix(NA_real_, length(names), length(names), dimnames = list(names, names))
-  covariance[object$kept, object$kept] <- covariances(whiten(object$covariance, diag(object$rank)), object$covariance$meat)
+  covariance[object$kept, object$kept] <- covariances(
+    whiten(object$covariance, diag(object$rank)),
+    object$covariance$meat
+  )
   lost <- if (is_diverging(object)) diverging_coefficients(as_model(object))
   covariance[lost, ] <- covariance[, lost] <- NA
   if (complete) covariance else covariance[object$kept, object$kept, drop = FALSE]
@@ -53,7 +56,12 @@ nobs.glm_fast <- function(object, ...) as.integer(object$df.residual + object$ra
 #' @rdname glm_fast-methods
 #' @export
 logLik.glm_fast <- function(object, ...) {
-  structure(object$log_likelihood, df = object$rank + is_least_squares(object$family), nobs = nobs(object), class = "logLik")
+  structure(
+    object$log_likelihood,
+    df = object$rank + is_least_squares(object$family),
+    nobs = nobs(object),
+    class = "logLik"
+  )
 }
 
 #' @rdname glm_fast-methods
@@ -68,12 +76,14 @@ formula.glm_fast <- function(x, ...) formula(x$terms)
 #' @export
 model.frame.glm_fast <- function(formula, ...) {
   frame <- formula$model
-  attr(attr(frame, "terms"), "dataClasses") <- vapply(frame, .MFclass, "") # nolint: object_name_linter.
+  attr(frame, "terms") <- structure(formula$terms, dataClasses = vapply(frame, .MFclass, ""))
   frame
 }
 
 # Named by row, and padded under `na.exclude`.
-by_row <- function(fit, values) naresid(fit$na.action, `names<-`(values, attr(fit$model, "row.names")))
+by_row <- function(fit, values) {
+  naresid(fit$na.action, `names<-`(values, attr(fit$model, "row.names")))
+}
 
 #' @rdname glm_fast-methods
 #' @export
@@ -83,7 +93,14 @@ fitted.glm_fast <- function(object, ...) by_row(object, object$fitted.values)
 #' @export
 weights.glm_fast <- function(object, type = "prior", ...) {
   working <- check_choice(type, "type", c("prior", "working")) == "working"
-  by_row(object, if (working) expected_row_information(as_model(object)) else object$prior.weights %||% rep(1, length(object$y)))
+  by_row(
+    object,
+    if (working) {
+      expected_row_information(as_model(object))
+    } else {
+      object$prior.weights %||% rep(1, length(object$y))
+    }
+  )
 }
 
 #' @rdname glm_fast-methods
@@ -91,19 +108,34 @@ weights.glm_fast <- function(object, type = "prior", ...) {
 residuals.glm_fast <- function(object, type = "deviance", ...) {
   check_choice(type, "type", c("deviance", "pearson", "working", "response"))
   model <- as_model(object)
-  unweighted <- function(what, outcome = object$y) core_contributions(what, model$link, model$index, outcome, NULL, model$threads)
+  unweighted <- function(what, outcome = object$y) {
+    core_contributions(what, model$link, model$index, outcome, NULL, model$threads)
+  }
   weights <- object$prior.weights %||% 1
   # Log-probabilities keep these accurate where a fitted value rounds to 0 or 1.
-  by_row(object, switch(type,
-    response = object$y - object$fitted.values,
-    working = if (model$least_squares) object$y - model$index else working_residuals(model, unweighted),
-    pearson = sqrt(weights) * if (model$least_squares) object$y - model$index else pearson_residuals(model, unweighted),
-    deviance = {
-      saturated <- if (model$least_squares) 0 else x_log_x(object$y) + x_log_x(1 - object$y)
-      direction <- ifelse(object$y == 1 & !model$least_squares, 1, sign(object$y - object$fitted.values))
-      direction * sqrt(pmax(2 * weights * (saturated - unweighted("log_likelihood")), 0))
-    }
-  ))
+  by_row(
+    object,
+    switch(
+      type,
+      response = object$y - object$fitted.values,
+      working = if (model$least_squares) {
+        object$y - model$index
+      } else {
+        working_residuals(model, unweighted)
+      },
+      pearson = sqrt(weights) *
+        if (model$least_squares) object$y - model$index else pearson_residuals(model, unweighted),
+      deviance = {
+        saturated <- if (model$least_squares) 0 else x_log_x(object$y) + x_log_x(1 - object$y)
+        direction <- ifelse(
+          object$y == 1 & !model$least_squares,
+          1,
+          sign(object$y - object$fitted.values)
+        )
+        direction * sqrt(pmax(2 * weights * (saturated - unweighted("log_likelihood")), 0))
+      }
+    )
+  )
 }
 
 # Adds a value for a success and one for a failure, in the shares that each row has of them.
@@ -112,12 +144,17 @@ by_outcome <- function(outcome, success, failure) {
 }
 
 pearson_residuals <- function(model, unweighted) {
-  log_odds <- unweighted("log_likelihood", rep(1, model$design$rows)) - unweighted("log_likelihood", numeric(model$design$rows))
+  log_odds <- unweighted("log_likelihood", rep(1, model$design$rows)) -
+    unweighted("log_likelihood", numeric(model$design$rows))
   by_outcome(model$outcome, exp(-log_odds / 2), -exp(log_odds / 2))
 }
 
 working_residuals <- function(model, unweighted) {
-  by_outcome(model$outcome, -1 / unweighted("score", numeric(model$design$rows)), -1 / unweighted("score", rep(1, model$design$rows)))
+  by_outcome(
+    model$outcome,
+    -1 / unweighted("score", numeric(model$design$rows)),
+    -1 / unweighted("score", rep(1, model$design$rows))
+  )
 }
 
 #' @rdname glm_fast-methods
@@ -125,8 +162,13 @@ working_residuals <- function(model, unweighted) {
 simulate.glm_fast <- function(object, nsim = 1, seed = NULL, ...) {
   nsim <- check_count(nsim, "nsim")
   draw <- function() {
-    if (!is.null(seed)) set.seed(seed)
-    `names<-`(lapply(seq_len(nsim), function(k) draw_outcome(object)), paste0("sim_", seq_len(nsim)))
+    if (!is.null(seed)) {
+      set.seed(seed)
+    }
+    `names<-`(
+      lapply(seq_len(nsim), function(k) draw_outcome(object)),
+      paste0("sim_", seq_len(nsim))
+    )
   }
   draws <- if (is.null(seed)) draw() else with_same_seed(draw())
   structure(new_frame(draws, .row_names_info(object$model, 0L)), seed = seed)
@@ -140,7 +182,9 @@ draw_outcome <- function(fit) {
   }
   observed <- .subset2(fit$model, 1L)
   trials <- fit$trials %||% if (core_is_binary(list(fit$y))) 1 else fit$prior.weights %||% 1
-  if (!core_is_whole(trials)) abort("Proportions can be simulated only if their weights are whole numbers of trials.")
+  if (!core_is_whole(trials)) {
+    abort("Proportions can be simulated only if their weights are whole numbers of trials.")
+  }
   successes <- rbinom(length(mean), round(trials), mean)
   if (is.factor(observed)) {
     as_levels(levels(observed)[successes + 1L], levels(observed))

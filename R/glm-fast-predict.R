@@ -16,26 +16,43 @@
 #' applicants <- data.frame(pirat = 0.3, afam = c("no", "yes"))
 #' predict(fit, applicants, type = "response", se.fit = TRUE)
 #' @export
-predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) { # nolint: object_name_linter.
+predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) {
   check_dots(...length(), ...names(), predict.glm_fast)
   link <- if (check_choice(type, "type") == "link") identity_link
   model <- as_model(object)
-  if (check_flag(se.fit, "se.fit") || !is.null(newdata)) model <- verify_model(model)
+  if (check_flag(se.fit, "se.fit") || !is.null(newdata)) {
+    model <- verify_model(model)
+  }
   design <- model$design
   index <- model$index
   place <- function(values) by_row(object, values)
   if (!is.null(newdata)) {
-    if (is.list(newdata)) newdata <- as.data.frame(newdata, optional = TRUE)
+    if (is.list(newdata)) {
+      newdata <- as.data.frame(newdata, optional = TRUE)
+    }
     sample <- read_new_rows(model, read_scope(model), check_data(newdata, "newdata"), "newdata")
     design <- sample$design
-    index <- drop_unidentified(model, design, design_product(design, model$coefficients, model$threads, offset = TRUE)[, 1L])
-    place <- function(values) `names<-`(take_rows(values, if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)), attr(newdata, "row.names"))
+    index <- drop_unidentified(
+      model,
+      design,
+      design_product(design, model$coefficients, model$threads, offset = TRUE)[, 1L]
+    )
+    place <- function(values) {
+      `names<-`(
+        take_rows(values, if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)),
+        attr(newdata, "row.names")
+      )
+    }
   }
   curve <- function(order) replace(core_curve(link %||% model$link, index, order), is.na(index), NA)
   if (!se.fit) {
     return(place(curve(0L)))
   }
-  list(fit = place(curve(0L)), se.fit = place(curve(1L) * index_errors(model, design)), residual.scale = sqrt(object$dispersion))
+  list(
+    fit = place(curve(0L)),
+    se.fit = place(curve(1L) * index_errors(model, design)),
+    residual.scale = sqrt(object$dispersion)
+  )
 }
 
 drop_unidentified <- function(model, design, index) {
@@ -44,7 +61,10 @@ drop_unidentified <- function(model, design, index) {
   }
   unidentified <- rows_along(model, model$aliased, design)
   if (any(unidentified)) {
-    warn("The fit cannot identify the prediction for ", counted(sum(unidentified), "row"), ", because of collinear terms or an empty cell.")
+    warn(
+      "The fit cannot identify the prediction for ", counted(sum(unidentified), "row"),
+      ", because of collinear terms or an empty cell."
+    )
   }
   replace(index, unidentified, NA)
 }
@@ -52,7 +72,15 @@ drop_unidentified <- function(model, design, index) {
 index_errors <- function(model, design) {
   covariance <- model$fit$covariance
   identity <- diag(length(model$kept))
-  variance <- core_quadratics(design, model$kept, covariance$triangle %||% identity, covariance$meat %||% identity, model$threads)
-  if (is_diverging(model)) variance[diverging_rows(model, design)] <- NA
+  variance <- core_quadratics(
+    design,
+    model$kept,
+    covariance$triangle %||% identity,
+    covariance$meat %||% identity,
+    model$threads
+  )
+  if (is_diverging(model)) {
+    variance[diverging_rows(model, design)] <- NA
+  }
   sqrt(covariance$scale * pmax(variance, 0))
 }

@@ -31,13 +31,16 @@ hatvalues.glm_fast <- function(model, ...) {
 
 #' @rdname glm_fast-sandwich
 #' @exportS3Method sandwich::estfun
-estfun.glm_fast <- function(x, ...) { # nolint: object_name_linter.
-  naresid(x$na.action, row_scores(verify_model(as_model(x))) * model.matrix(x)[, x$kept, drop = FALSE])
+estfun.glm_fast <- function(x, ...) {
+  naresid(
+    x$na.action,
+    row_scores(verify_model(as_model(x))) * model.matrix(x)[, x$kept, drop = FALSE]
+  )
 }
 
 #' @rdname glm_fast-sandwich
 #' @exportS3Method sandwich::bread
-bread.glm_fast <- function(x, ...) { # nolint: object_name_linter.
+bread.glm_fast <- function(x, ...) {
   model <- as_model(x)
   # sandwich divides by the number of rows in `estfun()`, those without weight included.
   bread <- chol2inv(information_triangle(model, read_errors(model))) * model$design$rows
@@ -46,12 +49,12 @@ bread.glm_fast <- function(x, ...) { # nolint: object_name_linter.
 
 #' @rdname glm_fast-sandwich
 #' @exportS3Method lmtest::coeftest
-coeftest.glm_fast <- function(x, vcov. = NULL, df = x$df, ...) { # nolint: object_name_linter.
+coeftest.glm_fast <- function(x, vcov. = NULL, df = x$df, ...) {
   lmtest::coeftest.default(x, vcov. = vcov., df = df, ...)
 }
 
 #' @rdname glm_fast-sandwich
 #' @exportS3Method lmtest::coefci
-coefci.glm_fast <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = x$df, ...) { # nolint: object_name_linter.
+coefci.glm_fast <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = x$df, ...) {
   lmtest::coefci.default(x, parm = parm, level = level, vcov. = vcov., df = df, ...)
 }

@@ -1,28 +1,108 @@
+#' Fit a logit, probit or linear probability model
+#'
+#' Maximum likelihood for binary outcomes, and least squares for the linear probability model,
+#' without building a model matrix. The arguments that `glm()` has come in the same order.
+#'
+#' The fit is by Newton's method, with log-probabilities that stay accurate in the tails. Nearly
+#' collinear columns are orthogonalised first, so raw powers of a calendar year fit as well as
+#' `poly()` does. An aliased coefficient is `NA`, by the rule of `glm()`.
+#'
+#' Complete separation, a constant outcome and a search that does not converge are errors. Under
+#' quasi-complete separation the fit comes with a warning. Its diverging coefficients are then
+#' merely large and have no standard errors, and the others are at their limits.
+#'
+#' @param formula A formula. The outcome may be 0/1, logical, a factor or character with two levels
+#'   (the second is the event), a proportion, or `cbind(successes, failures)`.
+#' @param family `binomial()` with the link `"logit"`, `"probit"`, `"cloglog"` or `"cauchit"`, or
+#'   `gaussian()` for the linear probability model.
+#' @param data A data frame, list or environment. The fit shares its columns, except that it copies
+#'   those of a data.table, which can be changed in place.
+#' @param weights,offset Numeric vectors, looked up in `data` first.
+#' @param subset A logical or integer vector of rows, looked up in `data` first.
+#' @param na.action A function, by default `getOption("na.action")`.
+#' @param ... Not used.
+#' @param vcov,information,weight_type The standard errors, as in [margins_fast()]. Later calls on
+#'   the fit inherit them.
+#' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
+#'   reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
+#'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
+#' @param start A numeric vector of starting coefficients, or `NULL`.
+#' @param control A list. `maxit` is the most Newton steps (100; Firth's method gets ten times as
+#'   many). The search ends when the Newton decrement, per unit of weight, is below `epsilon`
+#'   (1e-16).
+#' @param contrasts A list of contrasts named by factor, as in `glm()`.
+#' @inheritParams margins_fast
+#' @returns A list of class `glm_fast`. `coefficients`, `fitted.values`, `linear.predictors`, `y`,
+#'   `deviance`, `null.deviance`, `df.residual`, `rank`, `iter`, `family`, `terms`, `model` and
+#'   `call` are as in a `glm`, without names on the rows. See [glm_fast-methods].
+#' @references Firth, D. (1993). Bias reduction of maximum likelihood estimates. *Biometrika* 80,
+#'   27-38.
+#' @examples
+#' fit <- glm_fast(lfp ~ nwifeinc + educ + exper + age + kids5, binomial("probit"), mroz87)
+#' summary(fit)
+#' margins_fast(fit)
+#'
+#' # No woman with three small children works, so maximum likelihood has no estimate for them.
+#' glm_fast(lfp ~ factor(kids5) + age, data = mroz87, penalty = "firth")
 #' @export
-glm_fast <- function(formula, family = binomial(), data, weights, subset, na.action, offset, ..., # nolint: object_name_linter.
-                     vcov = NULL, information = NULL, weight_type = NULL, penalty = "none",
-                     start = NULL, control = list(), contrasts = NULL, threads = NULL) {
+glm_fast <- function(
+  formula,
+  family = binomial(),
+  data,
+  weights,
+  subset,
+  na.action,
+  offset,
+  ...,
+  vcov = NULL,
+  information = NULL,
+  weight_type = NULL,
+  penalty = "none",
+  start = NULL,
+  control = list(),
+  contrasts = NULL,
+  threads = NULL
+) {
   check_dots(...length(), ...names(), glm_fast)
   if (is.character(formula) && length(formula) == 1L) {
     formula <- explain_failure(as.formula(formula, parent.frame()), "The formula cannot be read")
   }
-  if (!inherits(formula, "formula")) abort("`formula` must be a formula, such as `y ~ x`, not ", describe_value(formula), ".")
+  if (!inherits(formula, "formula")) {
+    abort("`formula` must be a formula, such as `y ~ x`, not ", describe_value(formula), ".")
+  }
   family <- read_family(family)
   firth <- check_choice(penalty, "penalty") == "firth"
-  if (firth && family$family != "binomial") abort("`penalty = \"firth\"` is for `binomial()` models.")
+  if (firth && family$family != "binomial") {
+    abort("`penalty = \"firth\"` is for `binomial()` models.")
+  }
   data <- if (missing(data) || is.null(data)) environment(formula) else own_data(data, formula)
   call <- match.call()
-  if (!missing(weights)) call["weights"] <- list(substitute(weights))
-  if (!missing(offset)) call["offset"] <- list(substitute(offset))
-  if (!missing(subset)) call["subset"] <- list(substitute(subset))
+  if (!missing(weights)) {
+    call["weights"] <- list(substitute(weights))
+  }
+  if (!missing(offset)) {
+    call["offset"] <- list(substitute(offset))
+  }
+  if (!missing(subset)) {
+    call["subset"] <- list(substitute(subset))
+  }
   frame <- build_frame(
-    formula, data, list(`(weights)` = call$weights, `(offset)` = call$offset), call$subset,
-    if (missing(na.action)) getOption("na.action") else na.action, threads
+    formula,
+    data,
+    list(`(weights)` = call$weights, `(offset)` = call$offset),
+    call$subset,
+    if (missing(na.action)) getOption("na.action") else na.action,
+    threads
   )
   note_false_powers(attr(frame, "terms"))
   errors <- list(vcov = portable_vcov(vcov), information = information, weight_type = weight_type)
   fit <- fit_frame(frame, family, errors, firth, start, control, contrasts, threads)
-  fit[c("call", "formula", "data", "constants")] <- list(call, formula, data, term_constants(fit$terms, call, data))
+  fit[c("call", "formula", "data", "constants")] <- list(
+    call,
+    formula,
+    data,
+    term_constants(fit$terms, call, data)
+  )
   model <- as_model(fit, threads = threads)
   errors <- read_errors(model, vcov, information, weight_type)
   fit$covariance <- coefficient_covariance(model, errors)
@@ -34,59 +114,104 @@ glm_fast <- function(formula, family = binomial(), data, weights, subset, na.act
 
 # The fit shares the columns of `data`, but a data.table's can be changed in place.
 own_data <- function(data, formula) {
-  if (!is.list(data) && !is.environment(data)) abort("`data` must be a data frame, not ", describe_value(data), ".")
-  if (inherits(data, "data.table")) new_frame(lapply(data, take_rows, TRUE), .row_names_info(data, 0L)) else data
+  if (!is.list(data) && !is.environment(data)) {
+    abort("`data` must be a data frame, not ", describe_value(data), ".")
+  }
+  if (inherits(data, "data.table")) {
+    new_frame(lapply(data, take_rows, TRUE), .row_names_info(data, 0L))
+  } else {
+    data
+  }
 }
 
-# A formula would drag its environment into a saved fit, and clusters are looked up with the model's own.
+# A formula would drag its environment into a saved fit, and clusters are looked up with the model's
+# own.
 portable_vcov <- function(vcov) {
-  if (inherits(vcov, "formula")) environment(vcov) <- baseenv()
+  if (inherits(vcov, "formula")) {
+    environment(vcov) <- baseenv()
+  }
   vcov
 }
 
 # The values that the terms took from outside `data` and outside packages, as they were at the fit.
 term_constants <- function(terms, call, data) {
-  names <- unique(c(all.names(attr(terms, "variables"))[-1L], all.names(call$offset), all.names(call$subset)))
+  names <- unique(c(
+    all.names(attr(terms, "variables"))[-1L],
+    all.names(call$offset),
+    all.names(call$subset)
+  ))
   names <- if (is.list(data)) names[!names %in% names(data)] else names
-  constants <- mget(names, if (is.list(data)) environment(terms) else data, ifnotfound = list(NULL), inherits = TRUE)
-  from_user <- function(value) !is.null(value) && !is.primitive(value) && !(is.function(value) && isNamespace(environment(value)))
+  constants <- mget(
+    names,
+    if (is.list(data)) environment(terms) else data,
+    ifnotfound = list(NULL),
+    inherits = TRUE
+  )
+  from_user <- function(value) {
+    !is.null(value) &&
+      !is.primitive(value) &&
+      !(is.function(value) && isNamespace(environment(value)))
+  }
   constants[vapply(constants, from_user, NA)]
 }
 
 read_control <- function(control = list(), firth = 0, start = NULL) {
   if (length(control) > 0L) {
     unknown <- setdiff(names(control) %||% "", c("epsilon", "maxit", "trace"))
-    if (!is.list(control) || length(unknown) > 0L) abort("`control` must be a list with entries named `epsilon` or `maxit`.")
-    if (!is.null(control$epsilon) && !(is_number(control$epsilon) && control$epsilon > 0)) abort("`control$epsilon` must be a positive number.")
+    if (!is.list(control) || length(unknown) > 0L) {
+      abort("`control` must be a list with entries named `epsilon` or `maxit`.")
+    }
+    if (!is.null(control$epsilon) && !(is_number(control$epsilon) && control$epsilon > 0)) {
+      abort("`control$epsilon` must be a positive number.")
+    }
   }
   list(
-    epsilon = control$epsilon %||% 1e-18, maxit = if (is.null(control$maxit)) 100L else check_count(control$maxit, "control$maxit"),
-    firth = firth, start = start
+    epsilon = control$epsilon %||% 1e-16,
+    maxit = if (is.null(control$maxit)) 100L else check_count(control$maxit, "control$maxit"),
+    firth = firth,
+    start = start
   )
 }
 
 check_start <- function(start, names) {
   if (!is.numeric(start) || length(start) != length(names) || any(is.infinite(start))) {
-    abort("`start` must hold a number for each of the ", counted(length(names), "coefficient"), ": ", ticked(names), ".")
+    abort(
+      "`start` must hold a number for each of the ", counted(length(names), "coefficient"), ": ",
+      ticked(names), "."
+    )
   }
   replace(as.double(start), is.na(start), 0)
 }
 
 check_contrasts <- function(contrasts, frame) {
-  if (!is.list(contrasts) || is.null(names(contrasts))) abort("`contrasts` must be a list named by factors of the model.")
+  if (!is.list(contrasts) || is.null(names(contrasts))) {
+    abort("`contrasts` must be a list named by factors of the model.")
+  }
   factors <- names(frame)[vapply(frame, is_categorical, NA)]
   unknown <- setdiff(names(contrasts), factors)
-  if (length(unknown) > 0L) abort("`contrasts` names `", unknown[1L], "`, which is not a factor of the model.", suggestion(unknown[1L], factors))
+  if (length(unknown) > 0L) {
+    abort(
+      "`contrasts` names `", unknown[1L], "`, which is not a factor of the model.",
+      suggestion(unknown[1L], factors)
+    )
+  }
   contrasts
 }
 
 warn_about_fit <- function(model) {
   if (is_diverging(model)) {
     lost <- names(model$coefficients)[diverging_coefficients(model)]
-    warn(describe_separation(model), " There is no finite estimate of ", ticked(lost), ". ", firth_advice, class = "marginsfast_fit_warning")
+    warn(
+      describe_separation(model), " There is no finite estimate of ", ticked(lost), ". ",
+      firth_advice, class = "marginsfast_fit_warning"
+    )
   }
 }
 
 diverging_coefficients <- function(model) {
-  if (is_diverging(model)) which(rowSums(direction_members(model, model$diverging)) > 0L) else integer()
+  if (is_diverging(model)) {
+    which(rowSums(direction_members(model, model$diverging)) > 0L)
+  } else {
+    integer()
+  }
 }

@@ -1,8 +1,100 @@
+#' Marginal effects
+#'
+#' How much each variable moves the predicted probability, with standard errors. By default this is
+#' the average over the estimation sample of each row's effect, the average marginal effect (AME).
+#'
+#' A continuous variable gets one derivative, taken through every term that holds it. A factor,
+#' character, logical or 0/1 variable gets the change from its base level to each other level. See
+#' [marginsfast-formulas] for how terms are read, and [marginsfast-errors] for the standard errors.
+#'
+#' @section Where effects are taken:
+#' * `"observed"`: in each row, and then averaged.
+#' * `"means"`: at one point (MEM). Variables are set to their means and then transformed, so a
+#'   square is the square of the mean. Categorical variables are at their levels' shares.
+#' * `"medians"`, `"modes"`: at one point. Categorical variables are at their modes in both. A tie
+#'   goes to the first level or the least value.
+#' * `"outcome_mean"`: the average effect on the index, times the slope of the link where it
+#'   predicts the mean outcome.
+#'
+#' These summaries use the weights of the average, are taken within `by` groups, and count as fixed
+#' in the standard errors. `at` overrides single variables.
+#'
+#' @param model A `glm`, `lm`, `survey::svyglm()`, [glm_fast()] or `mice` `mira` object. Or a
+#'   formula, which is first fitted to `data` by [glm_fast()].
+#' @param data A data frame of rows to average over, or `NULL` for the estimation sample. Rows with
+#'   missing values are left out. With a formula, the data to fit.
+#' @param variables A character vector of variables, or `NULL` for all of them. Rows keep the
+#'   formula's order. A variable that is only in an offset gets an effect only if named here.
+#' @param at A named list, whose entries are crossed, or a data frame, whose rows are used as they
+#'   are. Each point's values are set in every row. A list entry may be a function of the
+#'   variable's values, as in `list(age = c(30, 50), educ = max)`.
+#' @param ... With a formula: `family`, `weights`, `subset`, `na.action`, `offset`, `penalty`,
+#'   `start`, `control` and `contrasts`, for [glm_fast()]. Anything else is an error.
+#' @param where A string: `"observed"`, `"means"`, `"medians"`, `"modes"` or `"outcome_mean"`.
+#' @param by A character vector of columns, in the model or only in its data, to average within.
+#'   Missing values form a group of their own.
+#' @param slope A string: `"dydx"`, the elasticity `"eyex"`, or the semi-elasticities `"eydx"` and
+#'   `"dyex"`. Each is worked out by row and then averaged. A discrete change gives the difference
+#'   in the logarithm under `"eyex"` and `"eydx"`, and the plain difference otherwise.
+#' @param change A discrete change in place of the derivative. A number `h` moves each row from `x`
+#'   to `x + h`, and `c(from, to)` moves every row between those values. `"sd"` runs from one
+#'   standard deviation below the mean to one above, `"iqr"` between the quartiles, and `"minmax"`
+#'   over the range. A named list, such as `list(age = 10)`, applies to those variables alone.
+#' @param dummies A string. With `"difference"`, a numeric variable that is only 0 or 1 in the
+#'   estimation sample gets the change from 0 to 1. With `"slope"` it gets the derivative.
+#' @param type A string: `"response"` for effects on the probability, or `"link"` on the index.
+#' @param weighted `TRUE` to average with the fit's prior weights, `cbind()` trials included;
+#'   `FALSE` not to; or a numeric vector with a weight for each row.
+#' @param vcov The covariance of the coefficients: `"model"`, `"robust"`, `"HC0"` to `"HC3"`, a
+#'   formula of clusters such as `~ id` or `~ firm + year`, a matrix (matched by name), or a
+#'   function of the model that returns one. `NULL` takes that of a [glm_fast()] fit, and otherwise
+#'   is `"model"`, or `"robust"` for a linear probability model and for sampling weights.
+#' @param information A string: `"expected"`, as `summary()` of a `glm` uses, or `"observed"`, as
+#'   Stata does. `NULL` takes that of a [glm_fast()] fit, and otherwise is `"expected"`.
+#' @param weight_type A string: `"frequency"` or `"sampling"`. With `NULL`, the weights of a 0/1
+#'   outcome are frequencies if they are whole numbers, and otherwise sampling weights.
+#' @param vce A string: `"delta"`, `"unconditional"`, `"bootstrap"`, `"simulation"` or `"none"`.
+#' @param iterations A whole number of bootstrap replicates or simulated draws. `NULL` is 999.
+#' @param level A number between 0 and 1: the confidence level.
+#' @param threads A whole number of threads. `NULL` takes `getOption("marginsfast.threads")`, or
+#'   else the cores that `parallelly::availableCores()` allows, up to 8. Results do not depend on
+#'   it.
+#' @returns A data frame of class `marginsfast`, with the columns `factor`, any `at` and `by`
+#'   columns, `AME`, `SE`, `z`, `p`, `lower`, `upper`, `variable` and `contrast`. The estimate is in
+#'   `AME` whatever its kind. `z` is a t statistic for least squares, surveys and imputations. An
+#'   `at` or `by` column whose name is taken gets the suffix `_at` or `_by`. An effect that does not
+#'   exist is `NA`, with a warning that says why. See [marginsfast-methods].
+#' @examples
+#' fit <- glm(lfp ~ nwifeinc + educ + exper + I(exper^2) + age + kids5, binomial("probit"), mroz87)
+#' margins_fast(fit)
+#' margins_fast(fit, where = "means")
+#' margins_fast(fit, variables = "exper", at = list(exper = c(0, 10, 20)), by = "city")
+#' margins_fast(fit, variables = "age", change = list(age = 10), vcov = "robust")
+#'
+#' # From a formula, in one step
+#' margins_fast(deny ~ pirat + afam, hmda, family = binomial("probit"))
 #' @export
-margins_fast <- function(model, data = NULL, variables = NULL, at = NULL, ..., where = "observed", by = NULL,
-                         slope = "dydx", change = NULL, dummies = "difference", type = "response",
-                         weighted = TRUE, vcov = NULL, information = NULL, weight_type = NULL,
-                         vce = "delta", iterations = NULL, level = 0.95, threads = NULL) {
+margins_fast <- function(
+  model,
+  data = NULL,
+  variables = NULL,
+  at = NULL,
+  ...,
+  where = "observed",
+  by = NULL,
+  slope = "dydx",
+  change = NULL,
+  dummies = "difference",
+  type = "response",
+  weighted = TRUE,
+  vcov = NULL,
+  information = NULL,
+  weight_type = NULL,
+  vce = "delta",
+  iterations = NULL,
+  level = 0.95,
+  threads = NULL
+) {
   request <- read_request(model, environment(), margins_fast, ...)
   answer(request$fit, ask_effects, request$options)
 }
@@ -10,7 +102,11 @@ margins_fast <- function(model, data = NULL, variables = NULL, at = NULL, ..., w
 ask_effects <- function(scope, sample, options) {
   targets <- effect_targets(scope, sample, options)
   list(
-    kind = "effects", first_order = TRUE, targets = targets, labels = target_labels(targets), discrete = target_is_discrete(targets),
+    kind = "effects",
+    first_order = TRUE,
+    targets = targets,
+    labels = target_labels(targets),
+    discrete = target_is_discrete(targets),
     plan = function(sample) plan_effects(targets, scope, sample, options)
   )
 }

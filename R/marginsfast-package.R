@@ -19,13 +19,19 @@ limits <- list(
 )
 
 new_frame <- function(columns, row_names = .set_row_names(length(columns[[1L]])), class = NULL) {
-  attr(columns, "row.names") <- row_names # nolint: object_name_linter.
+  attr(columns, "row.names") <- row_names
   class(columns) <- c(class, "data.frame")
   columns
 }
 
 take_rows <- function(x, rows) {
-  if (is.null(rows)) x else if (is.null(dim(x))) x[rows] else x[rows, , drop = FALSE]
+  if (is.null(rows)) {
+    x
+  } else if (is.null(dim(x))) {
+    x[rows]
+  } else {
+    x[rows, , drop = FALSE]
+  }
 }
 
 # Up to `count` rows, spread evenly from the first to the last.

@@ -4,7 +4,9 @@
 stored_rows <- function(model) {
   own <- model$origin == "own"
   list(
-    index = model$index, outcome = model$outcome, prior_weights = model$weights,
+    index = model$index,
+    outcome = model$outcome,
+    prior_weights = model$weights,
     weights = if (own) model$weights else model$fit[["weights"]],
     residuals = if (!own) model$fit$residuals,
     threshold = model$family$linkfun(0.5)
@@ -13,7 +15,15 @@ stored_rows <- function(model) {
 
 audit_alone <- function(model) {
   plan <- list(link = identity_link, logarithm = FALSE, quantities = list(), effects = integer())
-  core_averages(model$design, plan, model$coefficients, NULL, NULL, stored_rows(model), model$threads)$audit
+  core_averages(
+    model$design,
+    plan,
+    model$coefficients,
+    NULL,
+    NULL,
+    stored_rows(model),
+    model$threads
+  )$audit
 }
 
 # Adds what the audit has learnt: the dispersion, and any directions in which the fit diverges.
@@ -30,7 +40,9 @@ verify_model <- function(model, audit = audit_alone(model)) {
   } else if (model$origin != "foreign") {
     model$diverging <- check_maximum(model, audit)
   }
-  if (isFALSE(model$fit[["converged"]])) abort_not_converged(model$fit$iter)
+  if (isFALSE(model$fit[["converged"]])) {
+    abort_not_converged(model$fit$iter)
+  }
   model
 }
 
@@ -39,17 +51,27 @@ check_index <- function(model, audit) {
   size <- sqrt(audit$squared_index + if (model$least_squares) audit$pearson / mean_weight else 0)
   gap <- sqrt(audit$squared_gap) - 1e-9 * size
   # Terms that cancel, as powers of a calendar year do, leave rounding in proportion to their size.
-  if (is.na(gap) || (gap > 0 && gap > 1e-12 * sum(abs(model$coefficients) * column_norms(model)) / sqrt(mean_weight))) {
-    if (model$origin == "foreign") abort_class(model$fit)
+  if (
+    is.na(gap) ||
+      (gap > 0 &&
+        gap > 1e-12 * sum(abs(model$coefficients) * column_norms(model)) / sqrt(mean_weight))
+  ) {
+    if (model$origin == "foreign") {
+      abort_class(model$fit)
+    }
     abort(
-      "The fit's rows and coefficients no longer give its linear predictor: the data or the fit changed ",
-      "after fitting. Refit the model", if (is.null(model$fit[["model"]])) ", or pass its original `data`", "."
+      "The fit's rows and coefficients no longer give its linear predictor: the data or the fit ",
+      "changed ", "after fitting. Refit the model",
+      if (is.null(model$fit[["model"]])) ", or pass its original `data`", "."
     )
   }
 }
 
 check_outcome_varies <- function(model) {
-  if (!all(model$outcome[spread_rows(model$design$rows, 20L)] == model$outcome[[1L]]) && is.null(model$weights)) {
+  if (
+    !all(model$outcome[spread_rows(model$design$rows, 20L)] == model$outcome[[1L]]) &&
+      is.null(model$weights)
+  ) {
     return(invisible())
   }
   ends <- range_of(as.vector(unclass(model$outcome)), model$weights)
@@ -58,22 +80,28 @@ check_outcome_varies <- function(model) {
 
 abort_not_converged <- function(iterations) {
   abort(
-    "The fit did not converge in ", counted(iterations, "iteration"), ", so its coefficients are not estimates. ",
-    "Refit it with a larger `maxit` in `control`."
+    "The fit did not converge in ", counted(iterations, "iteration"),
+    ", so its coefficients are not estimates. ", "Refit it with a larger `maxit` in `control`."
   )
 }
 
 # `glm()` also calls a fit converged when it is only diverging slowly. The three tests here grow in
 # cost, and most fits stop at the first. The decrement is twice the gain of one more Newton step.
 check_maximum <- function(model, audit) {
-  whitened <- backsolve(model$triangle, audit$score[model$kept], transpose = TRUE)
+  whitened <- solve_upper(model$triangle, audit$score[model$kept], transpose = TRUE)
   decrement <- sum(whitened^2)
   # Under separation, the decrement is at least the Pearson term of some separated row.
   if (isTRUE(decrement < audit$least_pearson / 4) && isTRUE(model$fit$converged)) {
     return(NULL)
   }
-  step <- design_product(model$design, with_aliased(model, backsolve(model$triangle, whitened)), model$threads)
-  if (!is.null(model$weights)) step <- step[model$weights > 0]
+  step <- design_product(
+    model$design,
+    with_aliased(model, solve_upper(model$triangle, whitened)),
+    model$threads
+  )
+  if (!is.null(model$weights)) {
+    step <- step[model$weights > 0]
+  }
   diverging <- if (!isTRUE(max(abs(step)) < 0.01)) find_divergence(model)
   stray <- is.null(diverging) && !isTRUE(decrement < audit$pearson / model$design$rows)
   if (stray && isTRUE(model$fit$converged) && !isTRUE(model$fit$boundary)) {
@@ -86,7 +114,8 @@ check_maximum <- function(model, audit) {
 }
 
 # Whether a maximum exists depends on where the outcomes lie, not on the link or the weights' sizes.
-# So a logit of our own decides it, in which a row counts as both outcomes unless a mean can run off to it.
+# So a logit of our own decides it, in which a row counts as both outcomes unless a mean can run off
+# to it.
 find_divergence <- function(model) {
   outcome <- as.vector(model$outcome)
   if (model$link$kind == "log") {
@@ -96,10 +125,26 @@ find_divergence <- function(model) {
   }
   weights <- if (!is.null(model$weights)) as.double(model$weights > 0)
   ends <- range_of(outcome, weights)
-  if (ends[1L] == ends[2L] && ends[1L] %in% 0:1) abort_constant(names(model$frame)[1L], ends[1L])
-  logit <- core_fit(model$design, new_link("logit"), outcome, weights, read_control(), model$threads)
+  if (ends[1L] == ends[2L] && ends[1L] %in% 0:1) {
+    abort_constant(names(model$frame)[1L], ends[1L])
+  }
+  logit <- core_fit(
+    model$design,
+    new_link("logit"),
+    outcome,
+    weights,
+    read_control(),
+    model$threads
+  )
   if (logit$status == "completely separated") {
-    abort_separated(model$design, logit$coefficients, outcome, weights, names(model$frame)[1L], model$threads)
+    abort_separated(
+      model$design,
+      logit$coefficients,
+      outcome,
+      weights,
+      names(model$frame)[1L],
+      model$threads
+    )
   }
   if (logit$status == "separated") logit$diverging
 }

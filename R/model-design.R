@@ -2,7 +2,9 @@
 # and which terms hold them. `positions` are the columns' places in the frame.
 make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
   coding <- attr(terms, "factors")
-  if (length(coding) == 0L) coding <- matrix(0L, length(attr(terms, "variables")) - 1L, 0L)
+  if (length(coding) == 0L) {
+    coding <- matrix(0L, length(attr(terms, "variables")) - 1L, 0L)
+  }
   if (attr(terms, "response") == 1L && any(coding[1L, ] > 0L)) {
     abort("The outcome `", names(frame)[1L], "` is also on the right of the formula.")
   }
@@ -37,19 +39,36 @@ add_levels <- function(design, known_levels) {
   design$levels <- vector("list", length(design$values))
   for (k in seq_along(design$values)) {
     values <- design$values[[k]]
-    if (!is_categorical(values)) next
+    if (!is_categorical(values)) {
+      next
+    }
     name <- names(design$values)[k]
-    if (NCOL(values) > 1L) abort("`", name, "` is a matrix of ", typeof(values), "s. Only numeric matrices can be predictors.")
-    if (is.character(values)) design$values[[k]] <- values <- as_levels(values, known_levels[[name]] %||% sort(unique(values)))
+    if (NCOL(values) > 1L) {
+      abort(
+        "`", name, "` is a matrix of ", typeof(values),
+        "s. Only numeric matrices can be predictors."
+      )
+    }
+    if (is.character(values)) {
+      design$values[[k]] <- values <- as_levels(
+        values,
+        known_levels[[name]] %||% sort(unique(values))
+      )
+    }
     design$levels[[k]] <- if (is.logical(values)) c("FALSE", "TRUE") else levels(values)
     if (length(design$levels[[k]]) < 2L) {
-      abort("`", name, "` has only the level ", quoted(design$levels[[k]]), " in the rows used. Drop it from the formula.")
+      abort(
+        "`", name, "` has only the level ", quoted(design$levels[[k]]),
+        " in the rows used. Drop it from the formula."
+      )
     }
   }
   design$level_counts <- lengths(design$levels)
   # Without an intercept, the first factor gets a column for every level.
   first <- if (!design$intercept) which(design$coding > 0L & design$level_counts > 0L)
-  if (length(first) > 0L) design$coding[first[1L]] <- 2L
+  if (length(first) > 0L) {
+    design$coding[first[1L]] <- 2L
+  }
   design
 }
 
@@ -62,24 +81,34 @@ add_contrasts <- function(design, chosen) {
   for (k in factors) {
     values <- design$values[[k]]
     name <- names(design$values)[k]
-    contrast <- chosen[[name]] %||% attr(values, "contrasts") %||%
+    contrast <- chosen[[name]] %||%
+      attr(values, "contrasts") %||%
       as.character(getOption("contrasts"))[1L + is.ordered(values)]
     if (!identical(contrast, "contr.treatment")) {
       design$contrasts[[k]] <- contrast <- contrast_matrix(contrast, design$levels[[k]], name)
     }
     design$contrast_choices[[name]] <- contrast
   }
-  if (any(lengths(design$contrasts) > 0L)) design$widths <- term_widths(design)
+  if (any(lengths(design$contrasts) > 0L)) {
+    design$widths <- term_widths(design)
+  }
   design
 }
 
 contrast_matrix <- function(contrast, levels, name) {
   matrix <- explain_failure(
-    as.matrix(if (is.character(contrast) || is.function(contrast)) match.fun(contrast)(levels) else contrast),
-    "The contrasts of `", name, "` cannot be made"
+    as.matrix(
+      if (is.character(contrast) || is.function(contrast)) match.fun(contrast)(levels) else contrast
+    ),
+    "The contrasts of `",
+    name,
+    "` cannot be made"
   )
   if (!is.numeric(matrix) || nrow(matrix) != length(levels) || !all(is.finite(matrix))) {
-    abort("The contrasts of `", name, "` must be a numeric matrix with a row for each of its ", length(levels), " levels.")
+    abort(
+      "The contrasts of `", name, "` must be a numeric matrix with a row for each of its ",
+      length(levels), " levels."
+    )
   }
   storage.mode(matrix) <- "double"
   matrix
@@ -90,7 +119,11 @@ term_widths <- function(design) {
   widths <- rep(1, ncol(design$coding))
   for (k in which(design$level_counts > 0L | lengths(design$values) > design$rows)) {
     full <- max(design$level_counts[k], NCOL(design$values[[k]]))
-    contrasted <- if (design$level_counts[k] == 0L) full else ncol(design$contrasts[[k]]) %||% (full - 1)
+    contrasted <- if (design$level_counts[k] == 0L) {
+      full
+    } else {
+      ncol(design$contrasts[[k]]) %||% (full - 1)
+    }
     widths <- widths * c(1, contrasted, full)[design$coding[k, ] + 1L]
   }
   widths
@@ -105,13 +138,15 @@ coefficient_terms <- function(design) {
 
 check_model_size <- function(design) {
   count <- coefficient_count(design)
-  if (count == 0) abort("The model has no coefficients.")
+  if (count == 0) {
+    abort("The model has no coefficients.")
+  }
   if (count > limits$coefficients) {
     widest <- which.max(design$widths)
     abort(
-      "The model has ", with_commas(count), " coefficients, and the limit is ", with_commas(limits$coefficients),
-      ". `", colnames(design$coding)[widest], "` has ", with_commas(design$widths[widest]),
-      " of them: is it an id, or a number stored as text?"
+      "The model has ", with_commas(count), " coefficients, and the limit is ",
+      with_commas(limits$coefficients), ". `", colnames(design$coding)[widest], "` has ",
+      with_commas(design$widths[widest]), " of them: is it an id, or a number stored as text?"
     )
   }
 }
@@ -124,7 +159,10 @@ coefficient_names <- function(design) {
     parts <- lapply(which(design$coding[, term] > 0L), function(k) {
       paste0(rownames(design$coding)[k], column_suffixes(design, k, design$coding[k, term] == 1L))
     })
-    names[[term]] <- Reduce(function(inner, outer) paste(inner, rep(outer, each = length(inner)), sep = ":"), parts)
+    names[[term]] <- Reduce(
+      function(inner, outer) paste(inner, rep(outer, each = length(inner)), sep = ":"),
+      parts
+    )
   }
   c(if (design$intercept) "(Intercept)", unlist(names))
 }

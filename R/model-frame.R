@@ -1,8 +1,12 @@
 # The model frame of `glm_fast()`. It is that of `stats::model.frame()`, but shares the columns of
 # `data` unless rows have to go, and holds character columns as factors.
 build_frame <- function(formula, data, extras, subset, na_action, threads) {
-  terms <- explain_failure(terms(formula, data = if (is.list(data)) data), "The formula cannot be read")
-  if (attr(terms, "response") == 0L) abort("The formula needs an outcome on its left, as in `y ~ x`.")
+  terms <- explain_failure(
+    terms(formula, data = if (is.list(data)) data), "The formula cannot be read"
+  )
+  if (attr(terms, "response") == 0L) {
+    abort("The formula needs an outcome on its left, as in `y ~ x`.")
+  }
   env <- environment(terms)
   expressions <- as.list(attr(terms, "variables"))[-1L]
   names(expressions) <- column_names(terms)
@@ -14,11 +18,17 @@ build_frame <- function(formula, data, extras, subset, na_action, threads) {
   named <- is.data.frame(data) && .row_names_info(data, 2L) == rows
   frame <- new_frame(columns, if (named) .row_names_info(data, 0L) else .set_row_names(rows))
   if (!is.null(subset)) {
-    frame <- frame_rows(frame, subset_rows(explain_failure(eval(subset, data, env), "`subset` cannot be evaluated"), frame))
+    frame <- frame_rows(
+      frame,
+      subset_rows(explain_failure(eval(subset, data, env), "`subset` cannot be evaluated"), frame)
+    )
   }
   frame <- drop_missing(frame, na_action, choose_threads(threads, rows * length(columns)))
   if (.row_names_info(frame, 2L) == 0L) {
-    abort("There are no rows to fit", if (rows > 0L) " once `subset` and missing values are taken out", ".")
+    abort(
+      "There are no rows to fit", if (rows > 0L) " once `subset` and missing values are taken out",
+      "."
+    )
   }
   attr(frame, "terms") <- terms
   settle_levels(frame)
@@ -38,28 +48,48 @@ column_names <- function(terms) {
 evaluate_columns <- function(expressions, data, env) {
   columns <- expressions
   name <- NULL
-  if (!is.environment(data)) data <- list2env(as.list(data)[nzchar(names(data)) & !duplicated(names(data))], parent = env)
+  if (!is.environment(data)) {
+    data <- list2env(as.list(data)[nzchar(names(data)) & !duplicated(names(data))], parent = env)
+  }
   explain_failure(
     for (k in seq_along(expressions)) {
       name <- names(expressions)[k]
       expression <- expressions[[k]]
-      columns[k] <- list(if (is.call(expression)) evaluate_call(expression, data) else eval(expression, data))
+      columns[k] <- list(
+        if (is.call(expression)) evaluate_call(expression, data) else eval(expression, data)
+      )
     },
-    "`", name, "` cannot be evaluated"
+    "`",
+    name,
+    "` cannot be evaluated"
   )
   columns <- columns[!(names(columns) %in% c("(weights)", "(offset)") & lengths(columns) == 0L)]
   for (k in seq_along(columns)) {
-    columns[[k]] <- check_column(columns[[k]], names(columns)[k], NROW(columns[[1L]]), names(columns)[1L])
+    columns[[k]] <- check_column(
+      columns[[k]],
+      names(columns)[k],
+      NROW(columns[[1L]]),
+      names(columns)[1L]
+    )
   }
   columns
 }
 
 check_column <- function(column, name, rows, first_name) {
-  if (!any(typeof(column) == c("double", "integer", "logical", "character")) || length(dim(column)) > 2L) {
-    abort("`", name, "` is of type ", typeof(column), ". A model takes numbers, logicals, characters and factors.")
+  if (
+    !any(typeof(column) == c("double", "integer", "logical", "character")) ||
+      length(dim(column)) > 2L
+  ) {
+    abort(
+      "`", name, "` is of type ", typeof(column),
+      ". A model takes numbers, logicals, characters and factors."
+    )
   }
   if (NROW(column) != rows) {
-    abort("`", name, "` has ", counted(NROW(column), "row"), ", but `", first_name, "` has ", with_commas(rows), ".")
+    abort(
+      "`", name, "` has ", counted(NROW(column), "row"), ", but `", first_name, "` has ",
+      with_commas(rows), "."
+    )
   }
   # These keep whole numbers in the bits of a double.
   if (inherits(column, "integer64")) as.double(column) else column
@@ -77,16 +107,23 @@ prediction_calls <- function(variables, columns) {
 subset_rows <- function(subset, frame) {
   rows <- .row_names_info(frame, 2L)
   if (is.logical(subset) && length(subset) != rows && length(subset) != 1L) {
-    abort("`subset` has ", counted(length(subset), "value"), ", but there are ", counted(rows, "row"), ".")
+    abort(
+      "`subset` has ", counted(length(subset), "value"), ", but there are ", counted(rows, "row"),
+      "."
+    )
   }
-  if (is.character(subset)) subset <- match(subset, row.names(frame))
+  if (is.character(subset)) {
+    subset <- match(subset, row.names(frame))
+  }
   chosen <- explain_failure(seq_len(rows)[subset], "`subset` does not select rows")
   chosen[!is.na(chosen)]
 }
 
 frame_rows <- function(frame, rows) {
   names <- attr(frame, "row.names")[rows]
-  if (is.unsorted(rows, strictly = TRUE) && anyDuplicated(rows)) names <- make.unique(as.character(names))
+  if (is.unsorted(rows, strictly = TRUE) && anyDuplicated(rows)) {
+    names <- make.unique(as.character(names))
+  }
   new_frame(lapply(frame, take_rows, rows), names)
 }
 
@@ -96,9 +133,16 @@ drop_missing <- function(frame, na_action, threads) {
     return(frame)
   }
   na_action <- explain_failure(match.fun(na_action %||% na.pass), "`na.action` must be a function")
-  kind <- if (identical(na_action, na.omit)) "omit" else if (identical(na_action, na.exclude)) "exclude"
+  kind <- if (identical(na_action, na.omit)) {
+    "omit"
+  } else if (identical(na_action, na.exclude)) {
+    "exclude"
+  }
   if (is.null(kind)) {
-    frame <- explain_failure(na_action(frame), "`na.action` refuses the missing values in ", ticked(names(frame)[suspects]))
+    frame <- explain_failure(
+      na_action(frame), "`na.action` refuses the missing values in ",
+      ticked(names(frame)[suspects])
+    )
   } else {
     complete <- complete.cases(.subset(frame, suspects))
     omitted <- which(!complete)
@@ -119,8 +163,8 @@ check_finite <- function(columns, row_names) {
     values <- unclass(columns[[k]])
     bad <- which(if (is.character(values)) is.na(values) else !is.finite(values))[1L]
     abort(
-      "`", names(columns)[k], "` is ", values[bad], " in row ", row_names[(bad - 1L) %% length(row_names) + 1L],
-      ". Recode or drop such rows."
+      "`", names(columns)[k], "` is ", values[bad], " in row ",
+      row_names[(bad - 1L) %% length(row_names) + 1L], ". Recode or drop such rows."
     )
   }
 }
@@ -133,14 +177,26 @@ settle_levels <- function(frame) {
     if (is.character(column) && is.null(dim(column))) {
       seen <- unique(as.vector(column))
       # Sorting an id column is slow, and its model will be refused for its size.
-      frame[[k]] <- as_levels(column, if (length(seen) > limits$coefficients + 1L) seen else sort(seen))
+      frame[[k]] <- as_levels(
+        column,
+        if (length(seen) > limits$coefficients + 1L) seen else sort(seen)
+      )
     } else if (is.factor(column)) {
       used <- tabulate(column, nlevels(column)) > 0L
-      if (all(used)) next
-      if (is.matrix(attr(column, "contrasts"))) {
-        warn("The contrasts of `", names(frame)[k], "` are dropped, because some of its levels have no rows.")
+      if (all(used)) {
+        next
       }
-      frame[[k]] <- structure(cumsum(used)[column], levels = levels(column)[used], class = class(column))
+      if (is.matrix(attr(column, "contrasts"))) {
+        warn(
+          "The contrasts of `", names(frame)[k],
+          "` are dropped, because some of its levels have no rows."
+        )
+      }
+      frame[[k]] <- structure(
+        cumsum(used)[column],
+        levels = levels(column)[used],
+        class = class(column)
+      )
     }
   }
   class(frame) <- "data.frame"
@@ -149,7 +205,11 @@ settle_levels <- function(frame) {
 
 # A factor with these levels, matched by label. Other values become missing.
 as_levels <- function(values, levels) {
-  codes <- if (is.factor(values)) match(levels(values), levels)[values] else match(as.vector(values), levels)
+  codes <- if (is.factor(values)) {
+    match(levels(values), levels)[values]
+  } else {
+    match(as.vector(values), levels)
+  }
   attr(codes, "levels") <- levels
   class(codes) <- "factor"
   codes

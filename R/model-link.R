@@ -15,8 +15,9 @@ read_link <- function(family) {
   points <- c(0.25, 1.5)
   if (!core_agree(family$linkinv(points), core_curve(link, points, 0L))) {
     abort(
-      "The link \"", name, "\" is not one of R's standard links, so its derivatives are not known. ",
-      "Use ", quoted(c(probability_links, "identity", "log"), "or"), ", or a power link."
+      "The link \"", name,
+      "\" is not one of R's standard links, so its derivatives are not known. ", "Use ",
+      quoted(c(probability_links, "identity", "log"), "or"), ", or a power link."
     )
   }
   link
@@ -32,15 +33,22 @@ is_fittable <- function(family) {
 }
 
 read_family <- function(family) {
-  if (is.character(family) && length(family) == 1L) family <- get0(family, asNamespace("stats"), mode = "function") %||% family
-  if (is.function(family)) family <- family()
+  if (is.character(family) && length(family) == 1L) {
+    family <- get0(family, asNamespace("stats"), mode = "function") %||% family
+  }
+  if (is.function(family)) {
+    family <- family()
+  }
   if (!inherits(family, "family")) {
-    abort("`family` must be a family such as `binomial(\"probit\")`, not ", describe_value(family), ".")
+    abort(
+      "`family` must be a family such as `binomial(\"probit\")`, not ", describe_value(family), "."
+    )
   }
   if (!is_fittable(family) || family$family == "quasibinomial") {
     abort(
-      "`family` must be `gaussian()`, or `binomial()` with the link ", quoted(probability_links, "or"), ", not `",
-      family$family, "(\"", family$link, "\")`. Fit that with `glm()`: effects can be taken from its result."
+      "`family` must be `gaussian()`, or `binomial()` with the link ",
+      quoted(probability_links, "or"), ", not `", family$family, "(\"", family$link,
+      "\")`. Fit that with `glm()`: effects can be taken from its result."
     )
   }
   family

@@ -1,11 +1,16 @@
-# The outcome as numbers, with the rows' prior weights (`NULL` if all are 1) and any `cbind()` trials.
+# The outcome as numbers, with the rows' prior weights (`NULL` if all are 1) and any `cbind()`
+# trials.
 read_outcome <- function(frame, binomial) {
   values <- .subset2(frame, 1L)
   name <- names(frame)[1L]
   weights <- .subset2(frame, "(weights)")
-  if (!is.null(weights)) weights <- check_weights(weights, "weights")
+  if (!is.null(weights)) {
+    weights <- check_weights(weights, "weights")
+  }
   trials <- NULL
-  if (is.character(values)) values <- factor(values)
+  if (is.character(values)) {
+    values <- factor(values)
+  }
   if (is.factor(values)) {
     check_two_levels(values, name)
     values <- as.integer(values) - 1L
@@ -20,15 +25,20 @@ read_outcome <- function(frame, binomial) {
   if (binomial && (min(values) < 0 || max(values) > 1)) {
     abort(
       "The outcome `", name, "` must lie between 0 and 1, but takes the value ",
-      quoted(values[values < 0 | values > 1][1L]), ". Recode it as 0 and 1, or give counts as `cbind(successes, failures)`."
+      quoted(values[values < 0 | values > 1][1L]),
+      ". Recode it as 0 and 1, or give counts as `cbind(successes, failures)`."
     )
   }
-  if (ends[1L] == ends[2L] && (!binomial || ends[1L] %in% 0:1)) abort_constant(name, ends[1L])
+  if (ends[1L] == ends[2L] && (!binomial || ends[1L] %in% 0:1)) {
+    abort_constant(name, ends[1L])
+  }
   list(values = values, weights = weights, trials = trials)
 }
 
 range_of <- function(values, weights) {
-  if (!is.null(weights) && min(weights) == 0) values <- values[weights > 0]
+  if (!is.null(weights) && min(weights) == 0) {
+    values <- values[weights > 0]
+  }
   c(min(values), max(values))
 }
 
@@ -37,7 +47,9 @@ abort_constant <- function(name, value) {
 }
 
 check_two_levels <- function(values, name) {
-  if (nlevels(values) == 1L) abort_constant(name, levels(values))
+  if (nlevels(values) == 1L) {
+    abort_constant(name, levels(values))
+  }
   if (nlevels(values) > 2L) {
     abort(
       "The outcome `", name, "` has ", nlevels(values), " levels (", quoted(levels(values)),
@@ -49,22 +61,38 @@ check_two_levels <- function(values, name) {
 
 count_trials <- function(counts, name, binomial) {
   if (!binomial || ncol(counts) != 2L) {
-    abort("The outcome `", name, "` has ", ncol(counts), " columns. Only `binomial()` takes two: successes and failures.")
+    abort(
+      "The outcome `", name, "` has ", ncol(counts),
+      " columns. Only `binomial()` takes two: successes and failures."
+    )
   }
-  if (min(counts) < 0) abort("The outcome `", name, "` holds the negative count ", quoted(min(counts)), ".")
+  if (min(counts) < 0) {
+    abort("The outcome `", name, "` holds the negative count ", quoted(min(counts)), ".")
+  }
   trials <- as.vector(counts[, 1L] + counts[, 2L])
-  if (max(trials) == 0) abort("The outcome `", name, "` counts no trials.")
+  if (max(trials) == 0) {
+    abort("The outcome `", name, "` counts no trials.")
+  }
   trials
 }
 
 check_weights <- function(weights, name) {
-  if (is.factor(weights) || !(is.numeric(unclass(weights)) || is.logical(weights)) || NCOL(weights) != 1L) {
+  if (
+    is.factor(weights) ||
+      !(is.numeric(unclass(weights)) || is.logical(weights)) ||
+      NCOL(weights) != 1L
+  ) {
     abort("`", name, "` must be a numeric vector, not ", describe_value(weights), ".")
   }
   weights <- as.vector(unclass(weights)) + 0
   if (!core_is_finite(list(weights)) || min(weights) < 0) {
-    abort("`", name, "` must be finite and not negative, but one is ", weights[!is.finite(weights) | weights < 0][1L], ".")
+    abort(
+      "`", name, "` must be finite and not negative, but one is ",
+      weights[!is.finite(weights) | weights < 0][1L], "."
+    )
   }
-  if (max(weights) == 0) abort("`", name, "` is zero in every row.")
+  if (max(weights) == 0) {
+    abort("`", name, "` is zero in every row.")
+  }
   weights
 }

@@ -61,7 +61,10 @@ describe_separation <- function(model) {
   design <- model$design
   separated <- diverging_rows(model)
   counted_rows <- if (is.null(model$weights)) TRUE else model$weights > 0
-  terms <- setdiff(coefficient_terms(design)[rowSums(direction_members(model, model$diverging)) > 0L], 0L)
+  terms <- setdiff(
+    coefficient_terms(design)[rowSums(direction_members(model, model$diverging)) > 0L],
+    0L
+  )
   holders <- which(rowSums(design$coding[, terms, drop = FALSE]) > 0L)
   places <- unlist(lapply(holders, function(k) {
     values <- design$values[[k]]
@@ -72,8 +75,15 @@ describe_separation <- function(model) {
     sprintf("`%s` is %s", names(design$values)[k], vapply(lost, quoted, ""))
   }))
   paste0(
-    "`", names(model$frame)[1L], "` is predicted perfectly in ", counted(sum(separated & counted_rows), "row"),
-    if (length(places) > 0L) paste(", where", enumerate(places, "or")) else paste(" by", ticked(colnames(design$coding)[terms])),
+    "`",
+    names(model$frame)[1L],
+    "` is predicted perfectly in ",
+    counted(sum(separated & counted_rows), "row"),
+    if (length(places) > 0L) {
+      paste(", where", enumerate(places, "or"))
+    } else {
+      paste(" by", ticked(colnames(design$coding)[terms]))
+    },
     " (quasi-complete separation)."
   )
 }

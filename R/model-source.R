@@ -16,7 +16,9 @@ data_candidates <- function(fit, data) {
     if (!is.null(fit[["data"]])) function() fit[["data"]],
     if (!is.null(data)) function() data,
     # Evaluating anything but a name could read a file, draw random numbers or change the workspace.
-    if (!inherits(fit, "glm_fast") && is_harmless(fit$call$data)) function() eval(fit$call$data, env) %||% env
+    if (!inherits(fit, "glm_fast") && is_harmless(fit$call$data)) {
+      function() eval(fit$call$data, env) %||% env
+    }
   )
 }
 
@@ -25,16 +27,41 @@ is_harmless <- function(expression) {
     return(TRUE)
   }
   selectors <- c(
-    "$", "[", "[[", "(", "::", "subset", "filter", "select", "na.omit", "drop_na", "droplevels", "transform", "mutate",
-    "within", "head", "tail", "as.data.frame", "data.frame", "as_tibble", "get"
+    "$",
+    "[",
+    "[[",
+    "(",
+    "::",
+    "subset",
+    "filter",
+    "select",
+    "na.omit",
+    "drop_na",
+    "droplevels",
+    "transform",
+    "mutate",
+    "within",
+    "head",
+    "tail",
+    "as.data.frame",
+    "data.frame",
+    "as_tibble",
+    "get"
   )
-  function_name(expression[[1L]]) %in% selectors &&
-    !any(all.names(expression) %in% c("sample", "sample.int", "runif", "rnorm", "rbinom", "<<-", ":=")) &&
+  function_name(expression[[1L]]) %in%
+    selectors &&
+    !any(
+      all.names(expression) %in% c("sample", "sample.int", "runif", "rnorm", "rbinom", "<<-", ":=")
+    ) &&
     (length(expression) < 2L || is_harmless(expression[[2L]]))
 }
 
 function_name <- function(head) {
-  if (is.call(head) && (identical(head[[1L]], quote(`::`)) || identical(head[[1L]], quote(`:::`)))) head <- head[[3L]]
+  if (
+    is.call(head) && (identical(head[[1L]], quote(`::`)) || identical(head[[1L]], quote(`:::`)))
+  ) {
+    head <- head[[3L]]
+  }
   if (is.symbol(head)) as.character(head) else ""
 }
 
@@ -59,12 +86,20 @@ term_environment <- function(fit) {
 }
 
 align_source <- function(model, data, env) {
-  if (is.environment(data) && identical(data, environment(model$fit$terms))) data <- env
-  size <- if (is.data.frame(data)) .row_names_info(data, 2L) else NROW(eval(attr(model$fit$terms, "variables")[[2L]], data, env))
+  if (is.environment(data) && identical(data, environment(model$fit$terms))) {
+    data <- env
+  }
+  size <- if (is.data.frame(data)) {
+    .row_names_info(data, 2L)
+  } else {
+    NROW(eval(attr(model$fit$terms, "variables")[[2L]], data, env))
+  }
   source <- list(data = data, env = env, size = size)
   for (find_rows in list(rows_by_position, rows_by_name)) {
     rows <- attempt(find_rows(model, source))
-    if (!is.numeric(rows) || length(rows) != model$design$rows || anyNA(rows)) next
+    if (!is.numeric(rows) || length(rows) != model$design$rows || anyNA(rows)) {
+      next
+    }
     in_place <- length(rows) == size && !is.unsorted(rows, strictly = TRUE)
     source["rows"] <- list(if (!in_place) rows)
     if (lines_up(model, source)) {
@@ -77,8 +112,12 @@ align_source <- function(model, data, env) {
 rows_by_position <- function(model, source) {
   rows <- seq_len(source$size)
   subset <- model$fit$call$subset
-  if (!is.null(subset)) rows <- rows[with_same_seed(eval(subset, source$data, source$env))]
-  if (model$origin == "own" && anyNA(rows)) rows <- rows[!is.na(rows)]
+  if (!is.null(subset)) {
+    rows <- rows[with_same_seed(eval(subset, source$data, source$env))]
+  }
+  if (model$origin == "own" && anyNA(rows)) {
+    rows <- rows[!is.na(rows)]
+  }
   omitted <- model$fit[["na.action"]]
   if (length(omitted) > 0L) rows[-unclass(omitted)] else rows
 }
@@ -95,9 +134,14 @@ lines_up <- function(model, source) {
   rows <- if (is.null(source$rows)) spots else source$rows[spots]
   variables <- attr(model$fit$terms, "variables")
   for (k in seq_len(length(variables) - 1L)) {
-    if (!is.symbol(variables[[k + 1L]])) next
+    if (!is.symbol(variables[[k + 1L]])) {
+      next
+    }
     found <- eval(variables[[k + 1L]], source$data, source$env)
-    if (NROW(found) != source$size || !same_values(take_rows(found, rows), take_rows(.subset2(model$frame, k), spots))) {
+    if (
+      NROW(found) != source$size ||
+        !same_values(take_rows(found, rows), take_rows(.subset2(model$frame, k), spots))
+    ) {
       return(FALSE)
     }
   }
@@ -107,7 +151,9 @@ lines_up <- function(model, source) {
 same_values <- function(found, expected) {
   if (is.factor(expected) && (is.factor(found) || is.character(found))) {
     identical(as.integer(as_levels(found, levels(expected))), as.integer(expected))
-  } else if (is.character(found) || is.character(expected) || is.factor(found) || is.factor(expected)) {
+  } else if (
+    is.character(found) || is.character(expected) || is.factor(found) || is.factor(expected)
+  ) {
     identical(as.character(found), as.character(expected))
   } else {
     core_agree(found, expected)
@@ -116,9 +162,15 @@ same_values <- function(found, expected) {
 
 with_same_seed <- function(code) {
   seed <- globalenv()[[".Random.seed"]]
-  on.exit(if (!identical(seed, globalenv()[[".Random.seed"]])) {
-    if (is.null(seed)) rm(".Random.seed", envir = globalenv()) else assign(".Random.seed", seed, envir = globalenv())
-  })
+  on.exit(
+    if (!identical(seed, globalenv()[[".Random.seed"]])) {
+      if (is.null(seed)) {
+        rm(".Random.seed", envir = globalenv())
+      } else {
+        assign(".Random.seed", seed, envir = globalenv())
+      }
+    }
+  )
   code
 }
 
@@ -126,14 +178,21 @@ with_same_seed <- function(code) {
 fit_column <- function(model, expression, argument, data = NULL) {
   name <- if (is.symbol(expression)) as.character(expression) else deparse1(expression)
   known <- NULL
-  column <- .subset2(model$frame, name) %||% with_fit_data(model, data, function(source) {
-    known <<- c(known, "", if (is.list(source$data)) names(source$data))
-    found <- attempt(eval(expression, source$data, source$env))
-    if (is.atomic(found) && NROW(found) == source$size) take_rows(found, source$rows)
-  })
-  if (is.null(column) && is.null(known)) abort_changed_data("`", argument, "` needs `", name, "`, which is not in the model")
+  column <- .subset2(model$frame, name) %||%
+    with_fit_data(model, data, function(source) {
+      known <<- c(known, "", if (is.list(source$data)) names(source$data))
+      found <- attempt(eval(expression, source$data, source$env))
+      if (is.atomic(found) && NROW(found) == source$size) take_rows(found, source$rows)
+    })
+  if (is.null(column) && is.null(known)) {
+    abort_changed_data("`", argument, "` needs `", name, "`, which is not in the model")
+  }
   if (is.null(column)) {
-    abort("`", argument, "` names `", name, "`, which is not a column of the data that the model was fitted to.", suggestion(name, known[nzchar(known)]))
+    abort(
+      "`", argument, "` names `", name,
+      "`, which is not a column of the data that the model was fitted to.",
+      suggestion(name, known[nzchar(known)])
+    )
   }
   column
 }

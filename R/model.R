@@ -2,25 +2,39 @@
 #
 # `origin` says what may be assumed of it: "own" for `glm_fast()`, "base" for `lm()`, `glm()` and
 # `glm.nb()`, "survey", or "foreign" for any other subclass, which is trusted for its coefficients
-# and `vcov()` alone. `triangle` is the upper Cholesky factor of the `kept` coefficients' information.
+# and `vcov()` alone. `triangle` is the upper Cholesky factor of the `kept` coefficients'
+# information.
 as_model <- function(fit, data = NULL, threads = NULL) {
   origin <- fit_origin(fit)
   family <- fit[["family"]] %||% linear_family
   frame <- fit[["model"]] %||% rebuild_frame(fit, data)
   design <- make_design(fit$terms, frame, fit[["xlevels"]], fit[["contrasts"]])
   coefficients <- fit$coefficients
-  if (coefficient_count(design) != length(coefficients)) abort_class(fit)
+  if (coefficient_count(design) != length(coefficients)) {
+    abort_class(fit)
+  }
   coefficients[is.na(coefficients)] <- 0
   model <- list(
-    fit = fit, origin = origin, family = family, link = read_link(family), frame = frame,
-    design = design, coefficients = coefficients, least_squares = is_least_squares(family),
+    fit = fit,
+    origin = origin,
+    family = family,
+    link = read_link(family),
+    frame = frame,
+    design = design,
+    coefficients = coefficients,
+    least_squares = is_least_squares(family),
     index = fit[["linear.predictors"]] %||% fit$fitted.values,
     threads = choose_threads(threads, as.double(design$rows) * length(coefficients))
   )
   c(model, if (origin == "own") own_parts(fit) else stats_parts(fit, frame, family))
 }
 
-linear_family <- list(family = "gaussian", link = "identity", linkfun = identity, linkinv = identity)
+linear_family <- list(
+  family = "gaussian",
+  link = "identity",
+  linkfun = identity,
+  linkinv = identity
+)
 
 fit_origin <- function(fit) {
   class <- class(fit)[1L]
@@ -31,7 +45,12 @@ fit_origin <- function(fit) {
     "base"
   } else if (inherits(fit, "svyglm")) {
     "survey"
-  } else if (inherits(fit, "lm") && is.list(fit) && !inherits(fit, c("mlm", "gam", "rms")) && !is.null(fit$terms)) {
+  } else if (
+    inherits(fit, "lm") &&
+      is.list(fit) &&
+      !inherits(fit, c("mlm", "gam", "rms")) &&
+      !is.null(fit$terms)
+  ) {
     "foreign"
   } else {
     abort_class(fit)
@@ -39,7 +58,9 @@ fit_origin <- function(fit) {
 }
 
 check_saved_format <- function(format) {
-  if (!identical(format, saved_format)) abort("This object was saved by a newer marginsfast. Update the package to use it.")
+  if (!identical(format, saved_format)) {
+    abort("This object was saved by a newer marginsfast. Update the package to use it.")
+  }
 }
 
 abort_class <- function(fit) {
@@ -51,16 +72,27 @@ abort_class <- function(fit) {
 
 own_parts <- function(fit) {
   list(
-    outcome = fit$y, weights = fit$prior.weights, kept = fit$kept, triangle = fit$triangle,
-    aliased = fit$aliased, diverging = fit$diverging, dispersion = fit$dispersion
+    outcome = fit$y,
+    weights = fit$prior.weights,
+    kept = fit$kept,
+    triangle = fit$triangle,
+    aliased = fit$aliased,
+    diverging = fit$diverging,
+    dispersion = fit$dispersion
   )
 }
 
 stats_parts <- function(fit, frame, family) {
   response <- .subset2(frame, 1L)
-  if (is.factor(response)) check_two_levels(response, names(frame)[1L])
+  if (is.factor(response)) {
+    check_two_levels(response, names(frame)[1L])
+  }
   weighted <- !is.null(.subset2(frame, "(weights)")) || is.matrix(response)
-  outcome <- if (inherits(fit, "glm")) fit[["y"]] else if (!is.factor(response)) response
+  outcome <- if (inherits(fit, "glm")) {
+    fit[["y"]]
+  } else if (!is.factor(response)) {
+    response
+  }
   c(
     list(
       outcome = outcome %||% read_outcome(frame, is_binomial(family))$values,
@@ -72,8 +104,12 @@ stats_parts <- function(fit, frame, family) {
 
 read_qr <- function(fit) {
   qr <- fit[["qr"]]
-  if (is.null(qr)) abort("The fit has no `qr` component. Refit it without `qr = FALSE`, and do not strip it.")
-  if (qr$rank == 0L) abort("The model has no coefficients that can be estimated.")
+  if (is.null(qr)) {
+    abort("The fit has no `qr` component. Refit it without `qr = FALSE`, and do not strip it.")
+  }
+  if (qr$rank == 0L) {
+    abort("The model has no coefficients that can be estimated.")
+  }
   head <- seq_len(qr$rank)
   top <- qr$qr[head, , drop = FALSE]
   dimnames(top) <- NULL
@@ -81,7 +117,10 @@ read_qr <- function(fit) {
   triangle <- top[, head, drop = FALSE]
   aliased <- matrix(0, ncol(top), ncol(top) - qr$rank)
   if (ncol(aliased) > 0L) {
-    aliased[qr$pivot, ] <- rbind(-backsolve(triangle, top[, -head, drop = FALSE]), diag(ncol(aliased)))
+    aliased[qr$pivot, ] <- rbind(
+      -solve_upper(triangle, top[, -head, drop = FALSE]),
+      diag(ncol(aliased))
+    )
   }
   list(kept = qr$pivot[head], triangle = triangle, aliased = aliased)
 }
@@ -103,7 +142,13 @@ rebuild_frame <- function(fit, data) {
 
 # The rows with weight, or the units that they stand for.
 count_rows <- function(model, frequencies = FALSE) {
-  if (is.null(model$weights)) model$design$rows else if (frequencies) sum(model$weights) else sum(model$weights > 0)
+  if (is.null(model$weights)) {
+    model$design$rows
+  } else if (frequencies) {
+    sum(model$weights)
+  } else {
+    sum(model$weights > 0)
+  }
 }
 
 has_binary_outcome <- function(model) core_is_binary(list(model$outcome))
@@ -113,8 +158,13 @@ column_norms <- function(model) {
   norms <- numeric(length(model$coefficients))
   norms[model$kept] <- sqrt(.colSums(model$triangle^2, length(model$kept), length(model$kept)))
   if (ncol(model$aliased) > 0L) {
-    directions <- model$aliased[, order(max.col(t(model$aliased[-model$kept, , drop = FALSE] != 0), "first")), drop = FALSE]
-    norms[-model$kept] <- sqrt(colSums((model$triangle %*% directions[model$kept, , drop = FALSE])^2))
+    directions <- model$aliased[,
+      order(max.col(t(model$aliased[-model$kept, , drop = FALSE] != 0), "first")),
+      drop = FALSE
+    ]
+    norms[-model$kept] <- sqrt(colSums(
+      (model$triangle %*% directions[model$kept, , drop = FALSE])^2
+    ))
   }
   norms
 }
@@ -133,19 +183,29 @@ note_false_powers <- function(terms) {
   }
   for (power in false_powers(formula)) {
     inform(
-      "In a formula, `", deparse1(power), "` means just `", deparse1(power[[2L]]), "`, and the model was fitted that way. ",
-      "For the power, write `I(", deparse1(power), ")`."
+      "In a formula, `", deparse1(power), "` means just `", deparse1(power[[2L]]),
+      "`, and the model was fitted that way. ", "For the power, write `I(", deparse1(power), ")`."
     )
   }
 }
 
 false_powers <- function(formula) {
   operators <- c("+", "-", "*", ":", "/", "(", "%in%")
-  is_operation <- function(x) is.call(x) && is.symbol(x[[1L]]) && as.character(x[[1L]]) %in% operators
+  is_operation <- function(x) {
+    is.call(x) && is.symbol(x[[1L]]) && as.character(x[[1L]]) %in% operators
+  }
   if (is_operation(formula)) {
     unlist(lapply(as.list(formula)[-1L], false_powers))
-  } else if (is.call(formula) && identical(formula[[1L]], quote(`^`)) && length(all.vars(formula[[2L]])) == 1L &&
-    !identical(formula[[2L]], quote(.))) {
+  } else if (
+    is.call(formula) &&
+      identical(formula[[1L]], quote(`^`)) &&
+      length(all.vars(formula[[2L]])) == 1L &&
+      !identical(formula[[2L]], quote(.))
+  ) {
     list(formula)
   }
+}
+
+solve_upper <- function(triangle, right, transpose = FALSE, threads = 1L) {
+  core_backsolve(triangle, if (is.matrix(right)) right else cbind(right), transpose, threads)
 }

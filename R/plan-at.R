@@ -4,7 +4,10 @@ read_at <- function(at, scope, sample, rows_per_point) {
     return(list(count = 1L))
   }
   if (!is.list(at) || is.null(names(at)) || !all(nzchar(names(at))) || anyDuplicated(names(at))) {
-    abort("`at` must be a data frame, or a list that names each variable once, as in `list(age = c(30, 50))`.")
+    abort(
+      "`at` must be a data frame, or a list that names each variable once, as in `list(age = ",
+      "c(30, 50))`."
+    )
   }
   check_variables(scope, names(at), "at")
   crossed <- !is.data.frame(at)
@@ -14,7 +17,9 @@ read_at <- function(at, scope, sample, rows_per_point) {
   values <- Map(match_variable, list(scope), names(at), labels, "at")
   names(values) <- names(at)
   for (name in names(at)) {
-    if (is_categorical_variable(scope, name)) next
+    if (is_categorical_variable(scope, name)) {
+      next
+    }
     labels[[name]] <- values[[name]]
     note_extrapolation(name, values[[name]], scope$values[[name]])
   }
@@ -29,11 +34,17 @@ read_at <- function(at, scope, sample, rows_per_point) {
 }
 
 at_values <- function(entry, name, scope, sample) {
-  for (k in scope$owner[scope$parent == name]) check_unblocked(scope, k)
+  for (k in scope$owner[scope$parent == name]) {
+    check_unblocked(scope, k)
+  }
   if (is.function(entry)) {
     observed <- sample$values[[name]]
-    if (!is.null(sample$weights)) observed <- observed[sample$weights > 0]
-    entry <- explain_failure(entry(observed), "The function that `at` gives for `", name, "` failed")
+    if (!is.null(sample$weights)) {
+      observed <- observed[sample$weights > 0]
+    }
+    entry <- explain_failure(
+      entry(observed), "The function that `at` gives for `", name, "` failed"
+    )
   }
   if (!is.atomic(entry) || length(entry) == 0L) {
     abort("`at` must give `", name, "` some values or a function, not ", describe_value(entry), ".")
@@ -49,21 +60,25 @@ note_extrapolation <- function(name, values, observed) {
   ends <- c(min(observed, na.rm = TRUE), max(observed, na.rm = TRUE))
   outside <- unique(values[values < ends[1L] | values > ends[2L]])
   if (length(outside) > 0L) {
-    inform("`at` sets `", name, "` to ", quoted(outside), ", outside its observed range of ", paste(as_label(ends), collapse = " to "), ".")
+    inform(
+      "`at` sets `", name, "` to ", quoted(outside), ", outside its observed range of ",
+      paste(as_label(ends), collapse = " to "), "."
+    )
   }
 }
 
 check_table_size <- function(rows, width = 1) {
   if (rows > limits$table_rows) {
     abort(
-      "The table would have ", with_commas(rows), " rows, and the limit is ", with_commas(limits$table_rows),
-      ". Ask for fewer `variables`, `at` points or `by` groups."
+      "The table would have ", with_commas(rows), " rows, and the limit is ",
+      with_commas(limits$table_rows), ". Ask for fewer `variables`, `at` points or `by` groups."
     )
   }
   if (rows * width > limits$table_cells) {
     abort(
-      "The table's ", with_commas(rows), " rows would each need ", with_commas(width), " numbers for their covariance, and the limit is ",
-      with_commas(limits$table_cells), " in all. Ask for fewer `variables`, `at` points, `by` groups or `iterations`."
+      "The table's ", with_commas(rows), " rows would each need ", with_commas(width),
+      " numbers for their covariance, and the limit is ", with_commas(limits$table_cells),
+      " in all. Ask for fewer `variables`, `at` points, `by` groups or `iterations`."
     )
   }
 }

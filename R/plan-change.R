@@ -16,7 +16,9 @@ read_changes <- function(change, scope) {
   }
   check_variables(scope, names(change), "change")
   for (name in names(change)) {
-    if (is_categorical_variable(scope, name)) abort("`change` names `", name, "`, which is categorical and always gets contrasts.")
+    if (is_categorical_variable(scope, name)) {
+      abort("`change` names `", name, "`, which is categorical and always gets contrasts.")
+    }
   }
   list(each = Map(check_change, as.list(change), paste0("change$", names(change))))
 }
@@ -25,22 +27,40 @@ check_change <- function(change, name) {
   if (is.character(change)) {
     return(check_choice(change, name, c("sd", "iqr", "minmax", "dydx")))
   }
-  if (!is.numeric(unclass(change)) || is.factor(change) || !length(change) %in% 1:2 || !all(is.finite(change))) {
-    abort("`", name, "` must be a step, `c(from, to)`, \"sd\", \"iqr\" or \"minmax\", not ", describe_value(change), ".")
+  if (
+    !is.numeric(unclass(change)) ||
+      is.factor(change) ||
+      !length(change) %in% 1:2 ||
+      !all(is.finite(change))
+  ) {
+    abort(
+      "`", name, "` must be a step, `c(from, to)`, \"sd\", \"iqr\" or \"minmax\", not ",
+      describe_value(change), "."
+    )
   }
   change
 }
 
 change_target <- function(name, change, sample, options) {
-  target <- list(variable = name, factor = name, relative = length(change) == 1L && !is.character(change))
+  target <- list(
+    variable = name,
+    factor = name,
+    relative = length(change) == 1L && !is.character(change)
+  )
   if (target$relative) {
     step <- as.numeric(change)
     moved <- paste0("(x ", if (step < 0) "- " else "+ ", as_label(abs(step)), ")")
     return(c(target, list(levels = c(0, step), contrast = difference_label(moved, "x", options))))
   }
   values <- sample$values[[name]]
-  ends <- if (is.character(change)) change_ends(change, as.numeric(values), sample$unit_weights) else as.numeric(change)
-  if (anyNA(ends)) abort("`change = \"", change, "\"` needs more than one value of `", name, "`.")
+  ends <- if (is.character(change)) {
+    change_ends(change, as.numeric(values), sample$unit_weights)
+  } else {
+    as.numeric(change)
+  }
+  if (anyNA(ends)) {
+    abort("`change = \"", change, "\"` needs more than one value of `", name, "`.")
+  }
   attributes(ends) <- attributes(unname(values[0L]))
   labels <- as_label(if (is.object(ends)) ends else signif(ends, 6L))
   labels <- ifelse(startsWith(labels, "-"), paste0("(", labels, ")"), labels)
@@ -74,7 +94,11 @@ weighted_quantile <- function(values, weights, probabilities) {
   starts <- ends - weights[sorted]
   # Each quantile is the mean over a window one unit wide, which interpolates as type 7 does.
   width <- min(1, ends[length(ends)])
-  vapply(probabilities * (ends[length(ends)] - width), function(start) {
-    weighted.mean(values[sorted], pmax(0, pmin(ends, start + width) - pmax(starts, start)))
-  }, 0)
+  vapply(
+    probabilities * (ends[length(ends)] - width),
+    function(start) {
+      weighted.mean(values[sorted], pmax(0, pmin(ends, start + width) - pmax(starts, start)))
+    },
+    0
+  )
 }

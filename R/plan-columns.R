@@ -3,7 +3,9 @@
 # A variable's value has the sample's rows, or one row that stands for all. At means, a categorical
 # variable is a mix: its `levels`, and a matrix of their `shares` in each row.
 
-new_mix <- function(levels, shares) structure(list(levels = levels, shares = shares), class = "marginsfast_mix")
+new_mix <- function(levels, shares) {
+  structure(list(levels = levels, shares = shares), class = "marginsfast_mix")
+}
 
 # The code's value as the core takes it for column `k`.
 column_values <- function(scope, k, code, values) {
@@ -16,8 +18,8 @@ column_values <- function(scope, k, code, values) {
     short <- lengths(inputs) < rows
     inputs[short] <- lapply(inputs[short], rep, rows)
     value <- explain_failure(
-      suppressWarnings(eval(code, inputs, environment(freeze))),
-      "`", names(scope$design$values)[k], "` cannot be evaluated at the values asked for"
+      suppressWarnings(eval(code, inputs, environment(freeze))), "`", names(scope$design$values)[k],
+      "` cannot be evaluated at the values asked for"
     )
   } else {
     value <- if (is.symbol(code)) values[[as.character(code)]] else code
@@ -31,7 +33,9 @@ column_values <- function(scope, k, code, values) {
 as_column <- function(design, k, value) {
   levels <- design$levels[[k]]
   if (is.null(levels)) {
-    if (!is.double(value) && anyNA(value)) value <- value + 0
+    if (!is.double(value) && anyNA(value)) {
+      value <- value + 0
+    }
     width <- NCOL(design$values[[k]])
     return(if (width > 1L && NCOL(value) == 1L) matrix(value, length(value), width) else value)
   }
@@ -57,8 +61,11 @@ mixed_column_values <- function(scope, k, code, inputs) {
   for (level in seq_along(mix$levels)) {
     inputs[[name]] <- rep(mix$levels[level], rows)
     value <- column_values(scope, k, code, inputs)
-    if (count > 0L && !is.double(value)) value <- outer(as.integer(value) + is.logical(value), seq_len(count), `==`)
-    total <- total + mix$shares[, level] * take_rows(unclass(value), rep_len(seq_len(NROW(value)), rows))
+    if (count > 0L && !is.double(value)) {
+      value <- outer(as.integer(value) + is.logical(value), seq_len(count), `==`)
+    }
+    total <- total +
+      mix$shares[, level] * take_rows(unclass(value), rep_len(seq_len(NROW(value)), rows))
   }
   total
 }
@@ -68,8 +75,16 @@ mixed_column_values <- function(scope, k, code, inputs) {
 pin_steps <- function(scope, steps) {
   for (step in steps) {
     code <- scope$codes[[step$column]]
-    while (is.call(code) && length(code) == 2L && function_name(code[[1L]]) %in% c("as.numeric", "as.double")) code <- code[[2L]]
-    if (!is.null(code)) scope$codes <- lapply(scope$codes, replace_code, code, step$value)
+    while (
+      is.call(code) &&
+        length(code) == 2L &&
+        function_name(code[[1L]]) %in% c("as.numeric", "as.double")
+    ) {
+      code <- code[[2L]]
+    }
+    if (!is.null(code)) {
+      scope$codes <- lapply(scope$codes, replace_code, code, step$value)
+    }
     scope$codes[[step$column]] <- step$value
     scope$blocked[step$column] <- list(NULL)
   }
@@ -79,11 +94,15 @@ pin_steps <- function(scope, steps) {
 # The columns that change when the named variables do, as the core takes them.
 changed_columns <- function(scope, values, names, also = NULL) {
   positions <- scope$owner[scope$parent %in% names]
-  if (length(names) > 1L || length(also) > 0L) positions <- union(positions, also)
+  if (length(names) > 1L || length(also) > 0L) {
+    positions <- union(positions, also)
+  }
   columns <- vector("list", length(positions))
   for (j in seq_along(positions)) {
     k <- positions[j]
-    if (!is.null(scope$blocked[[k]])) check_unblocked(scope, k)
+    if (!is.null(scope$blocked[[k]])) {
+      check_unblocked(scope, k)
+    }
     columns[[j]] <- column_values(scope, k, scope$codes[[k]], values)
   }
   list(positions, columns)
@@ -95,14 +114,28 @@ column_slopes <- function(scope, values, names, elastic, weights) {
   positions <- integer()
   slopes <- list()
   for (k in scope$owner[scope$parent == names[1L]]) {
-    if (scope$design$level_counts[k] > 0L) next
-    if (!is.null(scope$blocked[[k]])) check_unblocked(scope, k)
+    if (scope$design$level_counts[k] > 0L) {
+      next
+    }
+    if (!is.null(scope$blocked[[k]])) {
+      check_unblocked(scope, k)
+    }
     code <- scope$codes[[k]]
-    for (name in names) code <- slope_code(code, name, elastic)
-    if (is_zero(code)) next
-    slope <- if (is_one(code) && !is.matrix(scope$design$values[[k]])) 1 else column_values(scope, k, code, values)
+    for (name in names) {
+      code <- slope_code(code, name, elastic)
+    }
+    if (is_zero(code)) {
+      next
+    }
+    slope <- if (is_one(code) && !is.matrix(scope$design$values[[k]])) {
+      1
+    } else {
+      column_values(scope, k, code, values)
+    }
     # A row without weight must not spoil the average with an infinite slope.
-    if (!is.null(weights) && NROW(slope) == length(weights) && !core_is_finite(list(slope))) slope[weights == 0] <- 0
+    if (!is.null(weights) && NROW(slope) == length(weights) && !core_is_finite(list(slope))) {
+      slope[weights == 0] <- 0
+    }
     positions <- c(positions, k)
     slopes[[length(positions)]] <- slope
   }

@@ -1,23 +1,39 @@
-# Groups of rows, for `by` and for clusters: `codes` from 1 to `count`, and `labels` in sorted order.
+# Groups of rows, for `by` and for clusters: `codes` from 1 to `count`, and `labels` in sorted
+# order.
 
 by_column <- function(name, model, sample, data) {
   column <- if (sample$fitted) {
-    # The data's own column is the better label than the levels of `factor(x)`, but need not be at hand.
+    # The data's own column is the better label than the levels of `factor(x)`, but need not be at
+    # hand.
     own <- if (!name %in% names(model$frame)) sample$values[[name]]
     found <- if (!is.null(own)) attempt(fit_column(model, as.name(name), "by"))
-    if (is.null(own)) fit_column(model, as.name(name), "by") else if (is.atomic(found) && same_values(found, own)) found else own
+    if (is.null(own)) {
+      fit_column(model, as.name(name), "by")
+    } else if (is.atomic(found) && same_values(found, own)) {
+      found
+    } else {
+      own
+    }
   } else {
     take_rows(.subset2(data, name), sample$rows) %||%
-      abort("`by` names `", name, "`, which is not a column of `data`.", suggestion(name, names(data)))
+      abort(
+        "`by` names `", name, "`, which is not a column of `data`.", suggestion(name, names(data))
+      )
   }
-  if (!is.atomic(column) || NCOL(column) != 1L) abort("`by` names `", name, "`, which is not a simple column.")
+  if (!is.atomic(column) || NCOL(column) != 1L) {
+    abort("`by` names `", name, "`, which is not a simple column.")
+  }
   plain_values(if (is.matrix(column)) column[, 1L] else column)
 }
 
 # Missing values form a group of their own, after the others.
 encode_column <- function(values) {
   if (typeof(values) == "integer" && core_is_finite(list(values))) {
-    ends <- if (is.factor(values)) c(1L, nlevels(values)) else c(min(unclass(values)), max(unclass(values)))
+    ends <- if (is.factor(values)) {
+      c(1L, nlevels(values))
+    } else {
+      c(min(unclass(values)), max(unclass(values)))
+    }
     if (diff(as.double(ends)) < 4 * length(values)) {
       return(encode_by_counting(values, ends))
     }
@@ -34,7 +50,8 @@ encode_by_counting <- function(values, ends) {
   list(codes = if (all(present)) unclass(codes) else cumsum(present)[codes], labels = labels)
 }
 
-# Groups whose rows have no weight are left out: those rows join another group, and add nothing to it.
+# Groups whose rows have no weight are left out: those rows join another group, and add nothing to
+# it.
 find_groups <- function(columns, weights = NULL) {
   groups <- encode_column(columns[[1L]])
   groups$labels <- list(groups$labels)
@@ -43,12 +60,18 @@ find_groups <- function(columns, weights = NULL) {
     size <- length(inner$labels)
     pairs <- (groups$codes - 1) * size + inner$codes
     crossed <- encode_column(if (max(pairs) < .Machine$integer.max) as.integer(pairs) else pairs)
-    labels <- c(lapply(groups$labels, `[`, (crossed$labels - 1) %/% size + 1), list(inner$labels[(crossed$labels - 1) %% size + 1]))
+    labels <- c(
+      lapply(groups$labels, `[`, (crossed$labels - 1) %/% size + 1),
+      list(inner$labels[(crossed$labels - 1) %% size + 1])
+    )
     groups <- list(codes = crossed$codes, labels = labels)
   }
   if (!is.null(weights) && min(weights) == 0) {
     weighty <- tabulate(groups$codes[weights > 0], length(groups$labels[[1L]])) > 0L
-    groups <- list(codes = pmax(cumsum(weighty), 1L)[groups$codes], labels = lapply(groups$labels, `[`, weighty))
+    groups <- list(
+      codes = pmax(cumsum(weighty), 1L)[groups$codes],
+      labels = lapply(groups$labels, `[`, weighty)
+    )
   }
   names(groups$labels) <- names(columns)
   groups$count <- length(groups$labels[[1L]])
@@ -60,8 +83,13 @@ find_groups <- function(columns, weights = NULL) {
 group_means <- function(columns, sample, threads) {
   count <- length(columns)
   design <- list(
-    values = columns, level_counts = vapply(columns, nlevels, 0L), contrasts = vector("list", count),
-    coding = diag(2L, count), intercept = TRUE, offsets = integer(), rows = sample$design$rows
+    values = columns,
+    level_counts = vapply(columns, nlevels, 0L),
+    contrasts = vector("list", count),
+    coding = diag(2L, count),
+    intercept = TRUE,
+    offsets = integer(),
+    rows = sample$design$rows
   )
   sums <- core_group_sums(design, sample$weights, sample$groups$codes, threads)
   sums[-1L, , drop = FALSE] / rep(sums[1L, ], each = nrow(sums) - 1L)

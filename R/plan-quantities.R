@@ -11,7 +11,9 @@ target_states <- function(target, sample) {
     if (!is.null(target$column)) {
       return(list(step = list(column = target$column, value = level)))
     }
-    if (isTRUE(target$relative)) level <- sample$values[[target$variable]] + level
+    if (isTRUE(target$relative)) {
+      level <- sample$values[[target$variable]] + level
+    }
     list(name = target$variable, value = level)
   })
 }
@@ -32,25 +34,40 @@ make_quantity <- function(states, scope, sample, elastic) {
       pinned <- c(pinned, state$step$column, which(!mapply(identical, before, scope$codes)))
     }
   }
-  quantity <- list(if (!is.null(moved) || !is.null(pinned)) changed_columns(scope, values, moved, pinned))
+  quantity <- list(
+    if (!is.null(moved) || !is.null(pinned)) changed_columns(scope, values, moved, pinned)
+  )
   for (names in if (length(slopes) == 2L) c(slopes, list(slopes)) else slopes) {
-    quantity[[length(quantity) + 1L]] <- column_slopes(scope, values, names, elastic, sample$weights)
+    quantity[[length(quantity) + 1L]] <- column_slopes(
+      scope,
+      values,
+      names,
+      elastic,
+      sample$weights
+    )
   }
   quantity
 }
 
 is_elastic <- function(options) endsWith(options$slope, "ex")
 
-# One effect for each slope, and for each level against the first. With `differences = FALSE`, one for each level.
+# One effect for each slope, and for each level against the first. With `differences = FALSE`, one
+# for each level.
 plan_effects <- function(targets, scope, sample, options, differences = TRUE) {
   elastic <- is_elastic(options)
   quantities <- effects <- vector("list", length(targets))
   count <- 0L
   for (k in seq_along(targets)) {
     states <- target_states(targets[[k]], sample)
-    for (j in seq_along(states)) states[[j]] <- make_quantity(states[j], scope, sample, elastic)
+    for (j in seq_along(states)) {
+      states[[j]] <- make_quantity(states[j], scope, sample, elastic)
+    }
     numbers <- count + seq_along(states)
-    effects[[k]] <- if (length(numbers) > 1L && differences) rbind(numbers[-1L], numbers[1L], 0L, 0L) else rbind(numbers, 0L, 0L, 0L)
+    effects[[k]] <- if (length(numbers) > 1L && differences) {
+      rbind(numbers[-1L], numbers[1L], 0L, 0L)
+    } else {
+      rbind(numbers, 0L, 0L, 0L)
+    }
     quantities[[k]] <- states
     count <- count + length(states)
   }
@@ -63,20 +80,34 @@ plan_prediction <- function() list(quantities = list(list(NULL)), effects = c(1L
 plan_interaction <- function(first, second, scope, sample, options) {
   outer <- target_states(first, sample)
   inner <- target_states(second, sample)
-  quantities <- unlist(recursive = FALSE, lapply(outer, function(a) {
-    lapply(inner, function(b) make_quantity(list(a, b), scope, sample, is_elastic(options)))
-  }))
-  moves <- function(states) if (length(states) == 1L) list(1L) else lapply(seq_along(states)[-1L], c, 1L)
+  quantities <- unlist(
+    recursive = FALSE,
+    lapply(outer, function(a) {
+      lapply(inner, function(b) make_quantity(list(a, b), scope, sample, is_elastic(options)))
+    })
+  )
+  moves <- function(states) {
+    if (length(states) == 1L) list(1L) else lapply(seq_along(states)[-1L], c, 1L)
+  }
   effects <- lapply(moves(outer), function(a) {
-    lapply(moves(inner), function(b) c(rep(a - 1L, each = length(b)) * length(inner) + b, 0L, 0L, 0L)[1:4])
+    lapply(moves(inner), function(b) {
+      c(rep(a - 1L, each = length(b)) * length(inner) + b, 0L, 0L, 0L)[1:4]
+    })
   })
   list(quantities = quantities, effects = unlist(effects))
 }
 
 join_plans <- function(plans) {
   counts <- vapply(plans, function(plan) length(plan$quantities), 0L)
-  effects <- Map(function(plan, before) plan$effects + before * (plan$effects > 0L), plans, cumsum(counts) - counts)
-  list(quantities = unlist(lapply(plans, `[[`, "quantities"), recursive = FALSE), effects = unlist(effects))
+  effects <- Map(
+    function(plan, before) plan$effects + before * (plan$effects > 0L),
+    plans,
+    cumsum(counts) - counts
+  )
+  list(
+    quantities = unlist(lapply(plans, `[[`, "quantities"), recursive = FALSE),
+    effects = unlist(effects)
+  )
 }
 
 target_labels <- function(targets) {

@@ -15,14 +15,24 @@ effect_targets <- function(scope, sample, options) {
   done <- NULL
   for (name in names) {
     change <- changes$each[[name]]
-    own_steps <- if (length(steps) > 0L) steps[steps %in% scope$owner[scope$parent == name] | step_names == name]
+    own_steps <- if (length(steps) > 0L) {
+      steps[steps %in% scope$owner[scope$parent == name] | step_names == name]
+    }
     target <- variable_target(scope, sample, name, own_steps, change, changes$all, options)
-    if (!is.null(target)) targets[[length(targets) + 1L]] <- target
-    if (!is.null(target$levels)) next
-    for (k in own_steps[!own_steps %in% done]) targets[[length(targets) + 1L]] <- step_target(scope, k, options)
+    if (!is.null(target)) {
+      targets[[length(targets) + 1L]] <- target
+    }
+    if (!is.null(target$levels)) {
+      next
+    }
+    for (k in own_steps[!own_steps %in% done]) {
+      targets[[length(targets) + 1L]] <- step_target(scope, k, options)
+    }
     done <- c(done, own_steps)
   }
-  if (length(targets) == 0L) abort("The model has no variables whose effect could be taken.")
+  if (length(targets) == 0L) {
+    abort("The model has no variables whose effect could be taken.")
+  }
   targets
 }
 
@@ -42,9 +52,12 @@ step_columns <- function(scope, options) {
     if (!categorical && !is.null(scope$blocked[[k]])) {
       return(FALSE)
     }
-    continuous <- parents[!vapply(parents, is_discrete_variable, NA, scope = scope, options = options)]
+    continuous <- parents[
+      !vapply(parents, is_discrete_variable, NA, scope = scope, options = options)
+    ]
     length(continuous) > 0L &&
-      (categorical || all(vapply(continuous, function(name) is_zero(differentiate(scope$codes[[k]], name)), NA)))
+      (categorical ||
+        all(vapply(continuous, function(name) is_zero(differentiate(scope$codes[[k]], name)), NA)))
   }
   which(vapply(seq_along(scope$codes), is_step, NA))
 }
@@ -60,24 +73,41 @@ variable_target <- function(scope, sample, name, steps, change, common_change, o
   change <- change %||% common_change
   columns <- scope$owner[scope$parent == name]
   if (!is.null(change) && !identical(change, "dydx") && length(columns) > 0L) {
-    for (k in columns) check_unblocked(scope, k)
+    for (k in columns) {
+      check_unblocked(scope, k)
+    }
     return(change_target(name, change, sample, options))
   }
-  if (length(steps) < length(columns)) list(variable = name, factor = name, contrast = slope_labels[[options$slope]])
+  if (length(steps) < length(columns)) {
+    list(variable = name, factor = name, contrast = slope_labels[[options$slope]])
+  }
 }
 
 slope_labels <- list(dydx = "dy/dx", eyex = "ey/ex", eydx = "ey/dx", dyex = "dy/ex")
 
 # A discrete change has no proportional version in x, but can be one in the log of y.
 difference_label <- function(to, from, options) {
-  if (startsWith(options$slope, "ey")) paste0("log(", to, " / ", from, ")") else paste(to, "-", from)
+  if (startsWith(options$slope, "ey")) {
+    paste0("log(", to, " / ", from, ")")
+  } else {
+    paste(to, "-", from)
+  }
 }
 
-level_target <- function(name, levels, options, suffix = !is.logical(levels) || length(levels) > 2L) {
+level_target <- function(
+  name,
+  levels,
+  options,
+  suffix = !is.logical(levels) || length(levels) > 2L
+) {
   labels <- if (is.integer(levels)) as.character(levels) else as_label(levels)
-  if (length(levels) < 2L) abort("`", name, "` has only the level ", quoted(levels), " in the estimation sample.")
+  if (length(levels) < 2L) {
+    abort("`", name, "` has only the level ", quoted(levels), " in the estimation sample.")
+  }
   list(
-    variable = name, levels = levels, factor = if (suffix) paste0(name, labels[-1L]) else name,
+    variable = name,
+    levels = levels,
+    factor = if (suffix) paste0(name, labels[-1L]) else name,
     contrast = difference_label(labels[-1L], labels[1L], options)
   )
 }
@@ -100,6 +130,8 @@ step_target <- function(scope, k, options) {
   }
   target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
   parents <- scope$parent[scope$owner == k]
-  if (length(parents) == 1L) target$variable <- parents
+  if (length(parents) == 1L) {
+    target$variable <- parents
+  }
   c(target, column = k)
 }

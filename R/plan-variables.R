@@ -1,8 +1,11 @@
 # What kind of thing each variable is, and the values that a categorical one takes.
 
-# Those in the formula's order. A variable found only in offsets or held statistics gets no effect unasked.
+# Those in the formula's order. A variable found only in offsets or held statistics gets no effect
+# unasked.
 model_variables <- function(scope, offsets = FALSE) {
-  names <- unique(if (offsets) scope$parent else scope$parent[!scope$owner %in% scope$design$offsets])
+  names <- unique(
+    if (offsets) scope$parent else scope$parent[!scope$owner %in% scope$design$offsets]
+  )
   if (length(scope$held) > 0L) setdiff(names, names(scope$held)) else names
 }
 
@@ -10,7 +13,10 @@ check_variables <- function(scope, names, argument, also = NULL) {
   known <- c(model_variables(scope, offsets = TRUE), also)
   unknown <- names[!names %in% known]
   if (length(unknown) > 0L) {
-    abort("`", argument, "` names `", unknown[1L], "`, which is not a variable of the model.", suggestion(unknown[1L], known))
+    abort(
+      "`", argument, "` names `", unknown[1L], "`, which is not a variable of the model.",
+      suggestion(unknown[1L], known)
+    )
   }
 }
 
@@ -21,8 +27,11 @@ is_categorical_variable <- function(scope, name) {
 
 is_binary_variable <- function(scope, name, weights = NULL) {
   values <- scope$values[name]
-  core_is_binary(values) || (!is.null(weights) && !is.null(values[[1L]]) && min(weights) == 0 &&
-    core_is_binary(list(values[[1L]][weights > 0])))
+  core_is_binary(values) ||
+    (!is.null(weights) &&
+      !is.null(values[[1L]]) &&
+      min(weights) == 0 &&
+      core_is_binary(list(values[[1L]][weights > 0])))
 }
 
 # The values of a categorical variable in the estimation sample, with the base level first.
@@ -32,14 +41,23 @@ variable_levels <- function(scope, name) {
   if (is.logical(values) && !anyNA(values)) {
     return(c(FALSE, TRUE))
   }
-  if (is.factor(values) && identical(levels(values), scope$design$levels[[columns[1L]]]) && is.symbol(scope$codes[[columns[1L]]])) {
+  if (
+    is.factor(values) &&
+      identical(levels(values), scope$design$levels[[columns[1L]]]) &&
+      is.symbol(scope$codes[[columns[1L]]])
+  ) {
     return(structure(seq_len(nlevels(values)), levels = levels(values), class = class(values)))
   }
   levels <- sort(unname(values[!duplicated(values)]), na.last = TRUE)
   # `relevel(g, "c")` and the like choose the base.
   for (k in columns[scope$design$level_counts[columns] == length(levels)]) {
     if (identical(all.vars(scope$codes[[k]]), name) && is.null(scope$blocked[[k]])) {
-      return(levels[order(column_values(scope, k, scope$codes[[k]], `names<-`(list(levels), name)))])
+      return(levels[order(column_values(
+        scope,
+        k,
+        scope$codes[[k]],
+        `names<-`(list(levels), name)
+      ))])
     }
   }
   levels
@@ -49,7 +67,11 @@ variable_levels <- function(scope, name) {
 match_levels <- function(scope, name, values, argument) {
   levels <- variable_levels(scope, name)
   values <- plain_values(values)
-  positions <- look_up(if (is.factor(values)) values else as.vector(values), as.vector(levels), seq_along(levels))
+  positions <- look_up(
+    if (is.factor(values)) values else as.vector(values),
+    as.vector(levels),
+    seq_along(levels)
+  )
   unknown <- is.na(positions) & (argument != "data" | !is.na(values))
   if (any(unknown)) {
     abort(
@@ -67,11 +89,25 @@ match_variable <- function(scope, name, values, argument) {
   }
   fitted <- scope$values[[name]]
   values <- plain_values(values)
-  if (inherits(fitted, "Date") && is.character(values)) values <- explain_failure(as.Date(values), "`", name, "` in `", argument, "` must be a date")
-  if (is.character(values) || is.factor(values) || !is.atomic(values) || (is.object(values) && !identical(class(values), class(fitted)))) {
-    abort("`", name, "` is ", if (is.object(fitted)) paste("a", class(fitted)[1L]) else "numeric", " in the model, but `", argument, "` gives it ", describe_value(values), ".")
+  if (inherits(fitted, "Date") && is.character(values)) {
+    values <- explain_failure(as.Date(values), "`", name, "` in `", argument, "` must be a date")
   }
-  if (inherits(values, "difftime")) units(values) <- units(fitted)
-  if (is.object(fitted) && !is.object(values)) attributes(values) <- attributes(unname(fitted[0L]))
+  if (
+    is.character(values) ||
+      is.factor(values) ||
+      !is.atomic(values) ||
+      (is.object(values) && !identical(class(values), class(fitted)))
+  ) {
+    abort(
+      "`", name, "` is ", if (is.object(fitted)) paste("a", class(fitted)[1L]) else "numeric",
+      " in the model, but `", argument, "` gives it ", describe_value(values), "."
+    )
+  }
+  if (inherits(values, "difftime")) {
+    units(values) <- units(fitted)
+  }
+  if (is.object(fitted) && !is.object(values)) {
+    attributes(values) <- attributes(unname(fitted[0L]))
+  }
   if (is.logical(values)) values + 0 else values
 }

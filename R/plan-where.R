@@ -1,12 +1,28 @@
 # The sample reduced to one typical row for each group. `point` describes those rows.
 typical_sample <- function(sample, scope, where, threads) {
-  for (k in seq_along(scope$blocked)) check_unblocked(scope, k)
+  for (k in seq_along(scope$blocked)) {
+    check_unblocked(scope, k)
+  }
   count <- sample$groups$count %||% 1L
-  values <- if (where == "means") mean_values(sample, scope, threads) else central_values(sample, scope, where)
-  typical <- list(design = sample$design, values = values, fitted = FALSE, groups = sample$groups, point = describe_point(values))
+  values <- if (where == "means") {
+    mean_values(sample, scope, threads)
+  } else {
+    central_values(sample, scope, where)
+  }
+  typical <- list(
+    design = sample$design,
+    values = values,
+    fitted = FALSE,
+    groups = sample$groups,
+    point = describe_point(values)
+  )
   typical$design$rows <- count
-  typical$design$values[] <- lapply(seq_along(scope$codes), function(k) column_values(scope, k, scope$codes[[k]], values))
-  if (!is.null(typical$groups)) typical$groups$codes <- seq_len(count)
+  typical$design$values[] <- lapply(seq_along(scope$codes), function(k) {
+    column_values(scope, k, scope$codes[[k]], values)
+  })
+  if (!is.null(typical$groups)) {
+    typical$groups$codes <- seq_len(count)
+  }
   typical
 }
 
@@ -14,7 +30,10 @@ typical_sample <- function(sample, scope, where, threads) {
 mixed_levels <- function(name, scope) {
   if (is_categorical_variable(scope, name)) {
     variable_levels(scope, name)
-  } else if (!all(vapply(scope$codes[scope$owner[scope$parent == name]], is.symbol, NA)) && is_binary_variable(scope, name)) {
+  } else if (
+    !all(vapply(scope$codes[scope$owner[scope$parent == name]], is.symbol, NA)) &&
+      is_binary_variable(scope, name)
+  ) {
     0:1
   }
 }
@@ -22,10 +41,19 @@ mixed_levels <- function(name, scope) {
 mean_values <- function(sample, scope, threads) {
   values <- sample$values
   levels <- lapply(names(values), mixed_levels, scope)
-  columns <- Map(function(x, levels) if (is.null(levels)) x else level_codes(x, levels), values, levels)
+  columns <- Map(
+    function(x, levels) if (is.null(levels)) x else level_codes(x, levels),
+    values,
+    levels
+  )
   # Terms such as `ifelse(is.na(x), 0, x)` let a variable be missing in the sample.
   gappy <- !core_is_finite(columns, threads)
-  if (any(gappy)) abort("`", names(values)[gappy][1L], "` has missing or unexpected values in the rows used, so it has no mean.")
+  if (any(gappy)) {
+    abort(
+      "`", names(values)[gappy][1L],
+      "` has missing or unexpected values in the rows used, so it has no mean."
+    )
+  }
   means <- t(group_means(columns, sample, threads))
   last <- cumsum(pmax(lengths(levels), 1L))
   for (k in seq_along(values)) {
@@ -42,58 +70,97 @@ level_codes <- function(values, levels) {
   if (is.factor(values) && identical(levels(values), as.character(levels)) && !anyNA(values)) {
     return(values)
   }
-  structure(look_up(values, levels, seq_along(levels)), levels = as.character(seq_along(levels)), class = "factor")
+  structure(
+    look_up(values, levels, seq_along(levels)),
+    levels = as.character(seq_along(levels)),
+    class = "factor"
+  )
 }
 
 # Numbers with the class of a date or duration.
 like <- function(numbers, model) {
-  if (is.object(model)) attributes(numbers) <- attributes(unname(model[0L]))
+  if (is.object(model)) {
+    attributes(numbers) <- attributes(unname(model[0L]))
+  }
   numbers
 }
 
-# Categorical variables have no median, and take their mode. Ties go to the first level or least value.
+# Categorical variables have no median, and take their mode. Ties go to the first level or least
+# value.
 central_values <- function(sample, scope, where) {
-  rows <- if (is.null(sample$groups)) list(NULL) else split(seq_len(sample$design$rows), sample$groups$codes)
-  Map(function(values, name) {
-    modal <- where == "modes" || is_categorical_variable(scope, name)
-    centres <- lapply(rows, function(rows) {
-      weights <- take_rows(sample$unit_weights, rows)
-      if (modal) weighted_mode(take_rows(values, rows), weights) else like(weighted_quantile(as.numeric(take_rows(values, rows)), weights, 0.5), values)
-    })
-    do.call(c, unname(centres))
-  }, sample$values, names(sample$values))
+  rows <- if (is.null(sample$groups)) {
+    list(NULL)
+  } else {
+    split(seq_len(sample$design$rows), sample$groups$codes)
+  }
+  Map(
+    function(values, name) {
+      modal <- where == "modes" || is_categorical_variable(scope, name)
+      centres <- lapply(rows, function(rows) {
+        weights <- take_rows(sample$unit_weights, rows)
+        if (modal) {
+          weighted_mode(take_rows(values, rows), weights)
+        } else {
+          like(weighted_quantile(as.numeric(take_rows(values, rows)), weights, 0.5), values)
+        }
+      })
+      do.call(c, unname(centres))
+    },
+    sample$values,
+    names(sample$values)
+  )
 }
 
 weighted_mode <- function(values, weights) {
   encoded <- encode_column(values)
-  encoded$labels[which.max(if (is.null(weights)) tabulate(encoded$codes) else rowsum(weights, encoded$codes))]
+  encoded$labels[which.max(
+    if (is.null(weights)) tabulate(encoded$codes) else rowsum(weights, encoded$codes)
+  )]
 }
 
 describe_point <- function(values) {
-  columns <- Map(function(x, name) {
-    if (!is.list(x)) {
-      return(`names<-`(list(x), name))
-    }
-    `names<-`(lapply(seq_along(x$levels)[-1L], function(k) x$shares[, k]), paste0(name, as_label(x$levels[-1L])))
-  }, values, names(values))
+  columns <- Map(
+    function(x, name) {
+      if (!is.list(x)) {
+        return(`names<-`(list(x), name))
+      }
+      `names<-`(
+        lapply(seq_along(x$levels)[-1L], function(k) x$shares[, k]),
+        paste0(name, as_label(x$levels[-1L]))
+      )
+    },
+    values,
+    names(values)
+  )
   unlist(unname(columns), recursive = FALSE)
 }
 
-# For `where = "outcome_mean"`: each group's mean outcome, and the link's slope where it predicts that.
+# For `where = "outcome_mean"`: each group's mean outcome, and the link's slope where it predicts
+# that.
 outcome_mean_slopes <- function(model, sample, options, link, logarithm) {
   outcome <- if (sample$fitted) model$outcome else new_outcome(model, options$data, sample$rows)
   means <- group_means(list(outcome), sample, model$threads)[1L, ]
   index <- model$family$linkfun(means)
-  list(point = `names<-`(list(means), names(model$frame)[1L]), slopes = core_curve(link, index, 1L, logarithm))
+  list(
+    point = `names<-`(list(means), names(model$frame)[1L]),
+    slopes = core_curve(link, index, 1L, logarithm)
+  )
 }
 
 new_outcome <- function(model, data, rows) {
   expression <- attr(model$fit$terms, "variables")[[2L]]
-  values <- if (all(all.vars(expression) %in% names(data))) take_rows(eval(expression, data, environment(model$fit$terms)), rows)
+  values <- if (all(all.vars(expression) %in% names(data))) {
+    take_rows(eval(expression, data, environment(model$fit$terms)), rows)
+  }
   fitted <- .subset2(model$frame, 1L)
-  if (!is.null(values) && is.factor(fitted)) values <- as.integer(as_levels(values, levels(fitted))) - 1L
+  if (!is.null(values) && is.factor(fitted)) {
+    values <- as.integer(as_levels(values, levels(fitted))) - 1L
+  }
   if (is.null(values) || anyNA(values)) {
-    abort("`where = \"outcome_mean\"` needs the outcome `", names(model$frame)[1L], "` in every row of `data`.")
+    abort(
+      "`where = \"outcome_mean\"` needs the outcome `", names(model$frame)[1L],
+      "` in every row of `data`."
+    )
   }
   if (NCOL(values) == 2L) values[, 1L] / pmax(rowSums(values), 1e-300) else values
 }

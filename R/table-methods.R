@@ -42,7 +42,9 @@ summary.marginsfast <- function(object, level = NULL, ...) {
 #' @export
 coef.marginsfast <- function(object, ...) {
   column <- estimate_column(object)
-  if (is.na(column)) abort("This table no longer has its column of estimates.")
+  if (is.na(column)) {
+    abort("This table no longer has its column of estimates.")
+  }
   `names<-`(object[[column]], row_terms(object))
 }
 
@@ -58,8 +60,15 @@ vcov.marginsfast <- function(object, ...) {
 #' @export
 confint.marginsfast <- function(object, parm, level = NULL, ...) {
   sources <- locate_rows(object)$source
-  level <- check_level(level %||% table_sources(object)[[c(sources[!is.na(sources)], 1L)[1L]]]$details$level)
-  ends <- matrix(NA_real_, nrow(object), 2L, dimnames = list(row_terms(object), interval_headings(level)))
+  level <- check_level(
+    level %||% table_sources(object)[[c(sources[!is.na(sources)], 1L)[1L]]]$details$level
+  )
+  ends <- matrix(
+    NA_real_,
+    nrow(object),
+    2L,
+    dimnames = list(row_terms(object), interval_headings(level))
+  )
   for (rows in split(seq_along(sources), addNA(sources, ifany = TRUE))) {
     estimates <- table_estimates(object[rows, , drop = FALSE])
     ends[rows, ] <- unlist(intervals(estimates$estimate, estimates$error, estimates, level))
@@ -71,15 +80,26 @@ interval_headings <- function(level) paste(as_label(100 * (1 + c(-1, 1) * level)
 
 select_rows <- function(matrix, parm) {
   unknown <- if (is.character(parm)) setdiff(parm, rownames(matrix))
-  if (length(unknown) > 0L) abort("`parm` names `", unknown[1L], "`, which is not there.", suggestion(unknown[1L], rownames(matrix)))
+  if (length(unknown) > 0L) {
+    abort(
+      "`parm` names `", unknown[1L], "`, which is not there.",
+      suggestion(unknown[1L], rownames(matrix))
+    )
+  }
   explain_failure(matrix[parm, , drop = FALSE], "`parm` does not select rows")
 }
 
 #' @rdname marginsfast-methods
 #' @export
 nobs.marginsfast <- function(object, ...) {
-  counts <- unique(vapply(table_details(object) %||% lapply(table_sources(object), `[[`, "details"), function(details) as.double(details$n), 0))
-  if (length(counts) != 1L) abort("The rows of this table come from fits to different numbers of rows.")
+  counts <- unique(vapply(
+    table_details(object) %||% lapply(table_sources(object), `[[`, "details"),
+    function(details) as.double(details$n),
+    0
+  ))
+  if (length(counts) != 1L) {
+    abort("The rows of this table come from fits to different numbers of rows.")
+  }
   as.integer(counts)
 }
 
@@ -87,15 +107,20 @@ nobs.marginsfast <- function(object, ...) {
 #' @export
 `[.marginsfast` <- function(x, ...) {
   part <- NextMethod()
-  if (is.data.frame(part)) attr(part, "sources") <- attr(x, "sources")
+  if (is.data.frame(part)) {
+    attr(part, "sources") <- attr(x, "sources")
+  }
   part
 }
 
 #' @rdname marginsfast-methods
 #' @export
-rbind.marginsfast <- function(..., deparse.level = 1) { # nolint: object_name_linter.
+rbind.marginsfast <- function(..., deparse.level = 1) {
   parts <- list(...)
   joined <- explain_failure(rbind.data.frame(...), "The tables cannot be bound together")
-  attr(joined, "sources") <- unique(unlist(lapply(unname(parts), attr, "sources"), recursive = FALSE))
+  attr(joined, "sources") <- unique(unlist(
+    lapply(unname(parts), attr, "sources"),
+    recursive = FALSE
+  ))
   joined
 }

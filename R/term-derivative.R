@@ -1,42 +1,116 @@
-# Exact derivatives of frozen code. A derivative that is the same in every row comes out as a number.
+# Exact derivatives of frozen code. A derivative that is the same in every row comes out as a
+# number.
 
 is_zero <- function(code) is.numeric(code) && length(code) == 1L && code == 0
 is_one <- function(code) is.numeric(code) && length(code) == 1L && code == 1
 
 folded <- function(operator, left, right) {
-  if (varies(left) || varies(right)) call(operator, left, right) else baseenv()[[operator]](left, right)
+  if (varies(left) || varies(right)) {
+    call(operator, left, right)
+  } else {
+    baseenv()[[operator]](left, right)
+  }
 }
 
-plus <- function(left, right) if (is_zero(left)) right else if (is_zero(right)) left else folded("+", left, right)
+plus <- function(left, right) {
+  if (is_zero(left)) {
+    right
+  } else if (is_zero(right)) {
+    left
+  } else {
+    folded("+", left, right)
+  }
+}
 
 minus <- function(left, right) if (is_zero(right)) left else folded("-", left, right)
 
 times <- function(left, right) {
-  if (is_zero(left) || is_zero(right)) 0 else if (is_one(left)) right else if (is_one(right)) left else folded("*", left, right)
+  if (is_zero(left) || is_zero(right)) {
+    0
+  } else if (is_one(left)) {
+    right
+  } else if (is_one(right)) {
+    left
+  } else {
+    folded("*", left, right)
+  }
 }
 
 over <- function(left, right) if (is_zero(left)) 0 else folded("/", left, right)
 
-power <- function(base, exponent) if (is_zero(exponent)) 1 else if (is_one(exponent)) base else folded("^", base, exponent)
+power <- function(base, exponent) {
+  if (is_zero(exponent)) {
+    1
+  } else if (is_one(exponent)) {
+    base
+  } else {
+    folded("^", base, exponent)
+  }
+}
 
 # The derivative of each function of one argument, `u`.
 unary_slopes <- c(
   alist(
-    exp = exp(u), expm1 = exp(u), log = 1 / u, log1p = 1 / (1 + u), log2 = 1 / (u * log(2)),
-    log10 = 1 / (u * log(10)), sqrt = 0.5 / sqrt(u), sin = cos(u), cos = -sin(u), tan = 1 / cos(u)^2,
-    sinpi = acos(-1) * cospi(u), cospi = -acos(-1) * sinpi(u), asin = 1 / sqrt(1 - u^2), acos = -1 / sqrt(1 - u^2),
-    atan = 1 / (1 + u^2), sinh = cosh(u), cosh = sinh(u), tanh = 1 / cosh(u)^2, asinh = 1 / sqrt(u^2 + 1),
-    acosh = 1 / sqrt(u^2 - 1), atanh = 1 / (1 - u^2), pnorm = dnorm(u), dnorm = -u * dnorm(u),
-    qnorm = 1 / dnorm(qnorm(u)), plogis = dlogis(u), dlogis = dlogis(u) * (1 - 2 * plogis(u)),
-    qlogis = 1 / (u * (1 - u)), gamma = gamma(u) * digamma(u), lgamma = digamma(u), digamma = trigamma(u)
+    exp = exp(u),
+    expm1 = exp(u),
+    log = 1 / u,
+    log1p = 1 / (1 + u),
+    log2 = 1 / (u * log(2)),
+    log10 = 1 / (u * log(10)),
+    sqrt = 0.5 / sqrt(u),
+    sin = cos(u),
+    cos = -sin(u),
+    tan = 1 / cos(u)^2,
+    sinpi = acos(-1) * cospi(u),
+    cospi = -acos(-1) * sinpi(u),
+    asin = 1 / sqrt(1 - u^2),
+    acos = -1 / sqrt(1 - u^2),
+    atan = 1 / (1 + u^2),
+    sinh = cosh(u),
+    cosh = sinh(u),
+    tanh = 1 / cosh(u)^2,
+    asinh = 1 / sqrt(u^2 + 1),
+    acosh = 1 / sqrt(u^2 - 1),
+    atanh = 1 / (1 - u^2),
+    pnorm = dnorm(u),
+    dnorm = -u * dnorm(u),
+    qnorm = 1 / dnorm(qnorm(u)),
+    plogis = dlogis(u),
+    dlogis = dlogis(u) * (1 - 2 * plogis(u)),
+    qlogis = 1 / (u * (1 - u)),
+    gamma = gamma(u) * digamma(u),
+    lgamma = digamma(u),
+    digamma = trigamma(u)
   ),
-  list(`+` = 1, `-` = -1, `(` = 1, as.numeric = 1, as.double = 1, as.vector = 1, c = 1, drop = 1, unname = 1)
+  list(
+    `+` = 1,
+    `-` = -1,
+    `(` = 1,
+    as.numeric = 1,
+    as.double = 1,
+    as.vector = 1,
+    c = 1,
+    drop = 1,
+    unname = 1
+  )
 )
 
 comparisons <- c("<", "<=", ">", ">=", "==", "!=")
 
 flat_functions <- c(
-  comparisons, "&", "|", "!", "floor", "ceiling", "round", "trunc", "signif", "sign", "%/%", "stepwise", "look_up"
+  comparisons,
+  "&",
+  "|",
+  "!",
+  "floor",
+  "ceiling",
+  "round",
+  "trunc",
+  "signif",
+  "sign",
+  "%/%",
+  "stepwise",
+  "look_up"
 )
 
 # At a kink, both branches hold, and the one that wins just to the right gives the derivative.
@@ -55,7 +129,10 @@ binary_slopes <- list(
   `*` = function(a, b, da, db) plus(times(da, b), times(a, db)),
   `/` = function(a, b, da, db) minus(over(da, b), over(times(a, db), power(b, 2))),
   `^` = function(a, b, da, db) {
-    plus(times(times(b, power(a, minus(b, 1))), da), times(call("*", call("^", a, b), call("log", a)), db))
+    plus(
+      times(times(b, power(a, minus(b, 1))), da),
+      times(call("*", call("^", a, b), call("log", a)), db)
+    )
   },
   `%%` = function(a, b, da, db) minus(da, times(call("%/%", a, b), db)),
   pmin = extremum_slope("pmin", "<"),
@@ -69,25 +146,43 @@ next_order <- function(code, slope) {
 }
 
 # Gives a derivative the shape of what it is the derivative of.
-shaped_slope <- function(code, slope) plus(slope(code), if (varies(code)) call("zeros_like", code) else 0)
+shaped_slope <- function(code, slope) {
+  plus(slope(code), if (varies(code)) call("zeros_like", code) else 0)
+}
 
 zeros_like <- function(x) `dim<-`(numeric(length(x)), dim(x))
 
 special_slopes <- list(
   abs = function(code, slope) {
     inner <- slope(code[[2L]])
-    if (is_zero(inner)) 0 else binary_slopes$pmax(code[[2L]], call("-", code[[2L]]), inner, minus(0, inner))
+    if (is_zero(inner)) {
+      0
+    } else {
+      binary_slopes$pmax(code[[2L]], call("-", code[[2L]]), inner, minus(0, inner))
+    }
   },
   ifelse = function(code, slope) {
     branches <- lapply(as.list(code)[3:4], slope)
-    if (is_zero(branches[[1L]]) && is_zero(branches[[2L]])) 0 else call("ifelse", code[[2L]], branches[[1L]], branches[[2L]])
+    if (is_zero(branches[[1L]]) && is_zero(branches[[2L]])) {
+      0
+    } else {
+      call("ifelse", code[[2L]], branches[[1L]], branches[[2L]])
+    }
   },
   cbind = function(code, slope) {
     parts <- as.list(code)[-1L]
-    if (all(vapply(lapply(parts, slope), is_zero, NA))) 0 else as.call(c(quote(cbind), lapply(parts, shaped_slope, slope)))
+    if (all(vapply(lapply(parts, slope), is_zero, NA))) {
+      0
+    } else {
+      as.call(c(quote(cbind), lapply(parts, shaped_slope, slope)))
+    }
   },
   columns_of = function(code, slope) {
-    if (is_zero(slope(code[[2L]]))) 0 else call("columns_of", shaped_slope(code[[2L]], slope), code[[3L]])
+    if (is_zero(slope(code[[2L]]))) {
+      0
+    } else {
+      call("columns_of", shaped_slope(code[[2L]], slope), code[[3L]])
+    }
   },
   zeros_like = function(code, slope) 0,
   polynomial = next_order,
@@ -95,10 +190,11 @@ special_slopes <- list(
 )
 
 has_rule <- function(name, arguments) {
-  nzchar(name) && (
-    (arguments == 1L && (!is.null(unary_slopes[[name]]) || name == "abs")) ||
-      (arguments == 2L && !is.null(binary_slopes[[name]])) || name == "cbind" || any(name == flat_functions)
-  )
+  nzchar(name) &&
+    ((arguments == 1L && (!is.null(unary_slopes[[name]]) || name == "abs")) ||
+      (arguments == 2L && !is.null(binary_slopes[[name]])) ||
+      name == "cbind" ||
+      any(name == flat_functions))
 }
 
 # Comparisons are held as they are.
@@ -151,5 +247,8 @@ nudge_right <- function(code, name) {
   if (is_zero(sides[[1L]]) && is_zero(sides[[2L]])) {
     return(code)
   }
-  call("stepwise", call("ifelse", call("==", code[[2L]], code[[3L]]), folded(head, sides[[1L]], sides[[2L]]), code))
+  call(
+    "stepwise",
+    call("ifelse", call("==", code[[2L]], code[[3L]]), folded(head, sides[[1L]], sides[[2L]]), code)
+  )
 }

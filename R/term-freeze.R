@@ -7,7 +7,15 @@
 # What the terms of one model find in one source.
 new_findings <- function(size) {
   list2env(
-    list(size = size, variables = list(), origins = list(), held = list(), categorical = NULL, statistics = 0L, constants = 0L),
+    list(
+      size = size,
+      variables = list(),
+      origins = list(),
+      held = list(),
+      categorical = NULL,
+      statistics = 0L,
+      constants = 0L
+    ),
     parent = emptyenv()
   )
 }
@@ -19,11 +27,13 @@ new_place <- function(findings, data, env, locals = list()) {
 
 varies <- is.language
 
+is_empty_argument <- function(argument) is.symbol(argument) && !nzchar(as.character(argument))
+
 abort_not_rowwise <- function(expression) {
   abort(
-    "`", deparse1(expression), "` does not treat each row on its own, so it has no effect in one row's values. ",
-    "Compute it as a column of the data before fitting.",
-    class = "marginsfast_not_rowwise"
+    "`", deparse1(expression),
+    "` does not treat each row on its own, so it has no effect in one row's values. ",
+    "Compute it as a column of the data before fitting.", class = "marginsfast_not_rowwise"
   )
 }
 
@@ -38,14 +48,18 @@ freeze <- function(expression, place, fitted = NULL) {
   }
   name <- function_name(expression[[1L]])
   if (is_accessor(expression) || any(name == c("function", "with", "::"))) {
-    if (any(all.vars(expression) %in% names(place$locals))) abort_not_rowwise(expression)
+    if (any(all.vars(expression) %in% names(place$locals))) {
+      abort_not_rowwise(expression)
+    }
     return(freeze_leaf(expression, place))
   }
   if (name == "~") {
     return(as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], freeze, place))))
   }
   callee <- find_function(expression[[1L]], place)
-  if (!identical(callee, standard_function(name))) name <- ""
+  if (!identical(callee, standard_function(name))) {
+    name <- ""
+  }
   pin <- if (nzchar(name)) pinned_functions[[name]]
   code <- if (!is.null(pin)) pin(expression, place, fitted)
   code %||% freeze_call(expression, name, callee, place)
@@ -57,36 +71,52 @@ is_accessor <- function(expression) {
     return(FALSE)
   }
   name <- function_name(expression[[1L]])
-  selects <- any(name == c("$", "[[", "@")) || (name == "[" && identical(expression[[3L]], quote(expr = ))) # nolint
+  selects <- any(name == c("$", "[[", "@")) ||
+    (name == "[" && is_empty_argument(expression[[3L]]))
   selects && (is.symbol(expression[[2L]]) || is_accessor(expression[[2L]]))
 }
 
 find_function <- function(head, place) {
   if (!is.symbol(head)) {
-    if (function_name(head) == "" && any(all.vars(head) %in% names(place$locals))) abort_not_rowwise(head)
+    if (function_name(head) == "" && any(all.vars(head) %in% names(place$locals))) {
+      abort_not_rowwise(head)
+    }
     return(eval(head, place$data, place$env))
   }
   name <- as.character(head)
   local <- place$locals[[name]]
-  if (is.function(local)) local else get0(name, place$env, mode = "function") %||% standard_function(name) %||% get(name, place$env)
+  if (is.function(local)) {
+    local
+  } else {
+    get0(name, place$env, mode = "function") %||% standard_function(name) %||% get(name, place$env)
+  }
 }
 
 standard_function <- function(name) {
-  if (nzchar(name)) baseenv()[[name]] %||% asNamespace("stats")[[name]] %||% if (name == "ns" || name == "bs") asNamespace("splines")[[name]]
+  if (nzchar(name)) {
+    baseenv()[[name]] %||%
+      asNamespace("stats")[[name]] %||%
+      if (name == "ns" || name == "bs") asNamespace("splines")[[name]]
+  }
 }
 
 freeze_leaf <- function(expression, place, value = eval(expression, place$data, place$env)) {
   findings <- place$findings
   if (!is.atomic(value) || NROW(value) != findings$size) {
     findings$constants <- findings$constants + 1L
-    if (varies(value)) abort_not_rowwise(expression)
+    if (varies(value)) {
+      abort_not_rowwise(expression)
+    }
     return(value)
   }
   name <- if (is.symbol(expression)) as.character(expression) else deparse1(expression)
   columns <- split_variable(name, value)
   for (k in seq_along(columns)) {
     findings$variables[[names(columns)[k]]] <- columns[[k]]
-    findings$origins[[names(columns)[k]]] <- list(expression = expression, column = if (is.matrix(value)) k)
+    findings$origins[[names(columns)[k]]] <- list(
+      expression = expression,
+      column = if (is.matrix(value)) k
+    )
   }
   variable_code(names(columns), is.matrix(value))
 }
@@ -96,7 +126,11 @@ split_variable <- function(name, value) {
   if (!is.matrix(value)) {
     return(`names<-`(list(value), name))
   }
-  names <- if (ncol(value) == 1L) name else make.unique(paste0(name, colnames(value) %||% seq_len(ncol(value))))
+  names <- if (ncol(value) == 1L) {
+    name
+  } else {
+    make.unique(paste0(name, colnames(value) %||% seq_len(ncol(value))))
+  }
   `names<-`(lapply(seq_len(ncol(value)), function(k) as.vector(value[, k])), names)
 }
 
@@ -110,17 +144,21 @@ freeze_call <- function(expression, name, callee, place) {
   findings <- place$findings
   statistics <- findings$statistics
   arguments <- as.list(expression)[-1L]
-  given <- !vapply(arguments, identical, NA, quote(expr = )) # nolint: spaces_inside_linter.
+  given <- !vapply(arguments, is_empty_argument, NA)
   arguments[given] <- lapply(arguments[given], freeze, place)
   varying <- given & vapply(arguments, varies, NA)
-  code <- if (any(varying) && all(given) && !involves_time(arguments, place)) ruled_code(name, arguments)
+  code <- if (any(varying) && all(given) && !involves_time(arguments, place)) {
+    ruled_code(name, arguments)
+  }
   if (!is.null(code)) {
     return(code)
   }
   code <- as.call(c(callee, arguments))
   value <- fit_time_value(code, place)
   if (!any(varying)) {
-    if (findings$statistics > statistics && NROW(value) == findings$size) abort_not_rowwise(expression)
+    if (findings$statistics > statistics && NROW(value) == findings$size) {
+      abort_not_rowwise(expression)
+    }
     return(freeze_leaf(expression, place, value))
   }
   if (NROW(value) != findings$size) {
@@ -132,7 +170,8 @@ freeze_call <- function(expression, name, callee, place) {
     opaque_code(expression, code, value, place)
 }
 
-# Arithmetic on times picks its own units, so the rules of calculus do not hold for the bare numbers.
+# Arithmetic on times picks its own units, so the rules of calculus do not hold for the bare
+# numbers.
 involves_time <- function(arguments, place) {
   for (argument in arguments) {
     values <- if (varies(argument)) place$findings$variables[all.vars(argument)] else list(argument)
@@ -156,28 +195,48 @@ ruled_code <- function(name, arguments) {
   }
   if (name == "log" && count == 2L) {
     matched <- match.call(function(x, base) NULL, as.call(c(quote(log), arguments)))
-    return(call("/", call("log", matched$x), if (varies(matched$base)) call("log", matched$base) else log(matched$base)))
+    return(call(
+      "/",
+      call("log", matched$x),
+      if (varies(matched$base)) call("log", matched$base) else log(matched$base)
+    ))
   }
   if (any(name == c("pmin", "pmax")) && is.null(names(arguments))) {
     return(Reduce(function(left, right) call(name, left, right), arguments))
   }
-  if (has_rule(name, count)) as.call(c(as.name(name), if (name == "cbind") unname(arguments) else arguments))
+  if (has_rule(name, count)) {
+    as.call(c(as.name(name), if (name == "cbind") unname(arguments) else arguments))
+  }
 }
 
-factor_makers <- c("factor", "as.factor", "ordered", "as.ordered", "as_factor", "as.character", "addNA", "interaction")
+factor_makers <- c(
+  "factor",
+  "as.factor",
+  "ordered",
+  "as.ordered",
+  "as_factor",
+  "as.character",
+  "addNA",
+  "interaction"
+)
 
 # A function of one categorical value is a table, whatever else it looked at to make it.
 pin_categories <- function(expression, varying, value, place) {
   name <- function_name(expression[[1L]])
   makes_factor <- name %in% factor_makers
   if (makes_factor) {
-    place$findings$categorical <- c(place$findings$categorical, as.character(Filter(is.symbol, varying)))
+    place$findings$categorical <- c(
+      place$findings$categorical,
+      as.character(Filter(is.symbol, varying))
+    )
   }
   if ((length(varying) > 1L && name != "reorder") || !is.atomic(value) || !is.null(dim(value))) {
     return(NULL)
   }
   key <- plain_values(fit_time_value(varying[[1L]], place))
-  if ((makes_factor || is_categorical(key)) && is.null(dim(key))) lookup_code(varying[[1L]], key, value)
+  if ((makes_factor || is_categorical(key)) && is.null(dim(key))) {
+    lookup_code(varying[[1L]], key, value)
+  }
 }
 
 # `NULL` unless `value` is the same wherever `key` is.
@@ -185,7 +244,9 @@ lookup_code <- function(code, key, value) {
   first <- which(!duplicated(key))
   keys <- unname(key[first])
   values <- plain_values(unname(value[first]))
-  if (identical(look_up(key, keys, values), plain_values(unname(value)))) call("look_up", code, keys, values)
+  if (identical(look_up(key, keys, values), plain_values(unname(value)))) {
+    call("look_up", code, keys, values)
+  }
 }
 
 look_up <- function(key, keys, values) {

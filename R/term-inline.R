@@ -1,18 +1,29 @@
 # Writes out a function that the user defined, so that it is differentiated exactly and the
 # statistics inside it are held. Gives `NULL` for anything but a straight run of statements.
 inline_function <- function(callee, code, value, place) {
-  if (is.primitive(callee) || isNamespace(environment(callee)) || "..." %in% names(formals(callee))) {
+  if (
+    is.primitive(callee) || isNamespace(environment(callee)) || "..." %in% names(formals(callee))
+  ) {
     return(NULL)
   }
   inlined <- attempt({
-    inner <- new_place(place$findings, NULL, environment(callee), as.list(match.call(callee, code))[-1L])
+    inner <- new_place(
+      place$findings,
+      NULL,
+      environment(callee),
+      as.list(match.call(callee, code))[-1L]
+    )
     defaults <- formals(callee)[setdiff(names(formals(callee)), names(inner$locals))]
     for (name in names(defaults)[nzchar(as.character(defaults))]) {
       inner$locals[name] <- list(freeze(defaults[[name]], inner))
     }
     freeze_statements(list(body(callee)), inner)
   })
-  if (varies(inlined) && isTRUE(attempt(same_with_missing(fit_time_value(inlined, place), value)))) inlined
+  if (
+    varies(inlined) && isTRUE(attempt(same_with_missing(fit_time_value(inlined, place), value)))
+  ) {
+    inlined
+  }
 }
 
 same_with_missing <- function(found, expected) {
@@ -50,7 +61,12 @@ freeze_assignment <- function(target, value, place) {
   if (is.symbol(target)) {
     return(value)
   }
-  if (function_name(target[[1L]]) != "[" || length(target) != 3L || varies(value) || length(value) != 1L) {
+  if (
+    function_name(target[[1L]]) != "[" ||
+      length(target) != 3L ||
+      varies(value) ||
+      length(value) != 1L
+  ) {
     abort_not_rowwise(target)
   }
   call("ifelse", freeze(target[[3L]], place), value, freeze(target[[2L]], place))

@@ -3,18 +3,26 @@
 
 opaque_code <- function(expression, code, value, place) {
   variables <- place$findings$variables[all.vars(code)]
-  usable <- which(if (is.atomic(value)) complete.cases(as.matrix(unclass(value))) else rep(TRUE, NROW(value)))
+  usable <- which(
+    if (is.atomic(value)) complete.cases(as.matrix(unclass(value))) else rep(TRUE, NROW(value))
+  )
   rows <- rev(usable[spread_rows(length(usable), 40L)])
   on_rows <- function(rows) lapply(variables, function(x) plain_values(x[rows]))
   for (chosen in list(rows, rows[1L], rows[length(rows)])) {
     found <- attempt(eval(code, on_rows(chosen), environment(freeze)))
-    if (!isTRUE(attempt(same_with_missing(unlist(found), unlist(take_rows(value, chosen)))))) abort_not_rowwise(expression)
+    if (!isTRUE(attempt(same_with_missing(unlist(found), unlist(take_rows(value, chosen)))))) {
+      abort_not_rowwise(expression)
+    }
   }
   if (is.factor(value)) {
     levels <- unname(value[!duplicated(value)])
     return(call("look_up", code, levels, levels))
   }
-  if (is.logical(value) || is.character(value) || is_flat(code, on_rows(rows))) call("stepwise", code) else code
+  if (is.logical(value) || is.character(value) || is_flat(code, on_rows(rows))) {
+    call("stepwise", code)
+  } else {
+    code
+  }
 }
 
 # Whether no numeric variable has a slope, just off the values that the data take.
@@ -37,7 +45,8 @@ typical_step <- function(x) {
 stepwise <- function(x) x
 
 # The derivative from the right, by Richardson's extrapolation over halving steps. Each row keeps
-# the estimate with the least error, since no one step suits both a logarithm near zero and a large value.
+# the estimate with the least error, since no one step suits both a logarithm near zero and a large
+# value.
 numeric_slope <- function(code, name) {
   frame <- parent.frame()
   x <- get(name, frame)
@@ -61,14 +70,24 @@ numeric_slope <- function(code, name) {
       estimates[[order + 1L]] <- estimate
     }
     earlier <- estimates
-    if (!any(rounding < least_error & least_error > 1e-11 * abs(best), is.na(best) & !is.na(base), na.rm = TRUE)) break
+    if (
+      !any(
+        rounding < least_error & least_error > 1e-11 * abs(best),
+        is.na(best) & !is.na(base),
+        na.rm = TRUE
+      )
+    ) {
+      break
+    }
   }
   tolerance <- 1e-7 * (abs(best) + mean(abs(best), na.rm = TRUE)) + 1e-11 * abs(base) / first_step
   failed <- !is.na(base) & (is.na(best) | least_error > tolerance)
   if (any(failed)) {
     abort(
-      "A function in the formula has no derivative in `", name, "` that can be found accurately at `", name, "` = ",
-      quoted(rep_len(x, length(base))[failed][1L]), ". Write the term with standard functions, or ask for a discrete `change`."
+      "A function in the formula has no derivative in `", name,
+      "` that can be found accurately at `", name, "` = ",
+      quoted(rep_len(x, length(base))[failed][1L]),
+      ". Write the term with standard functions, or ask for a discrete `change`."
     )
   }
   best

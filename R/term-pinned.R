@@ -1,5 +1,6 @@
 # Standard functions whose result in one row depends on the others. Each is rewritten with what it
-# took from the data held at its fit-time value. A pin that gives `NULL` leaves the call to the general rules.
+# took from the data held at its fit-time value. A pin that gives `NULL` leaves the call to the
+# general rules.
 
 with_frozen_arguments <- function(callee, expression, place) {
   matched <- match.call(callee, expression)
@@ -14,16 +15,30 @@ pin_poly <- function(expression, place, fitted) {
   raw <- !is.null(matched$raw) && isTRUE(as.logical(freeze(matched$raw, place)))
   # The frame's column tells the degree, even if the name that gave it has changed since.
   stored <- !is.null(colnames(fitted)) && (raw || !is.null(matched$coefs))
-  if (!stored) fitted <- fit_time_value(with_frozen_arguments(callee, expression, place), place)
-  if (!stored && !raw) count_statistic(place)
+  if (!stored) {
+    fitted <- fit_time_value(with_frozen_arguments(callee, expression, place), place)
+  }
+  if (!stored && !raw) {
+    count_statistic(place)
+  }
   powers <- do.call(rbind, lapply(strsplit(colnames(fitted), ".", fixed = TRUE), as.integer))
   inputs <- as.list(matched)[-1L]
-  inputs <- inputs[!(names(inputs) %||% character(length(inputs))) %in% c("degree", "coefs", "raw", "simple")]
+  inputs <- inputs[
+    !(names(inputs) %||% character(length(inputs))) %in% c("degree", "coefs", "raw", "simple")
+  ]
   inputs <- lapply(inputs[seq_len(min(length(inputs), ncol(powers)))], freeze, place)
-  if (is.call(inputs[[1L]]) && identical(inputs[[1L]][[1L]], quote(cbind))) inputs <- as.list(inputs[[1L]])[-1L]
-  recurrences <- if (!raw) if (stored) freeze(matched$coefs, place) else attr(fitted, "coefs")
-  if (!is.null(recurrences$alpha)) recurrences <- list(recurrences)
-  factors <- lapply(seq_along(inputs), function(k) call("polynomial", inputs[[k]], recurrences[[k]], powers[, k], 0L))
+  if (is.call(inputs[[1L]]) && identical(inputs[[1L]][[1L]], quote(cbind))) {
+    inputs <- as.list(inputs[[1L]])[-1L]
+  }
+  recurrences <- if (!raw) {
+    if (stored) freeze(matched$coefs, place) else attr(fitted, "coefs")
+  }
+  if (!is.null(recurrences$alpha)) {
+    recurrences <- list(recurrences)
+  }
+  factors <- lapply(seq_along(inputs), function(k) {
+    call("polynomial", inputs[[k]], recurrences[[k]], powers[, k], 0L)
+  })
   Reduce(function(left, right) call("*", left, right), factors)
 }
 
@@ -35,20 +50,36 @@ polynomial <- function(x, recurrence, degrees, order) {
     columns <- list(rep(if (derivative == 0L) 1 else 0, length(x)))
     for (k in seq_len(max(degrees))) {
       column <- (if (is.null(recurrence)) x else x - recurrence$alpha[k]) * columns[[k]]
-      if (derivative > 0L) column <- column + derivative * lower[[k]]
-      if (k > 1L && !is.null(recurrence)) column <- column - recurrence$norm2[k + 1L] / recurrence$norm2[k] * columns[[k - 1L]]
+      if (derivative > 0L) {
+        column <- column + derivative * lower[[k]]
+      }
+      if (k > 1L && !is.null(recurrence)) {
+        column <- column - recurrence$norm2[k + 1L] / recurrence$norm2[k] * columns[[k - 1L]]
+      }
       columns[[k + 1L]] <- column
     }
     lower <- columns
   }
-  norms <- if (is.null(recurrence)) rep(1, length(columns)) else c(1, sqrt(recurrence$norm2[-(1:2)]))
+  norms <- if (is.null(recurrence)) {
+    rep(1, length(columns))
+  } else {
+    c(1, sqrt(recurrence$norm2[-(1:2)]))
+  }
   do.call(cbind, lapply(degrees + 1L, function(k) columns[[k]] / norms[k]))
 }
 
 pin_spline <- function(expression, place, fitted) {
-  code <- with_frozen_arguments(standard_function(function_name(expression[[1L]])), expression, place)
+  code <- with_frozen_arguments(
+    standard_function(function_name(expression[[1L]])),
+    expression,
+    place
+  )
   input <- code$x
-  if (is.null(code$Boundary.knots) || !is.null(code$df)) count_statistic(place) else code$x <- code$Boundary.knots
+  if (is.null(code$Boundary.knots) || !is.null(code$df)) {
+    count_statistic(place)
+  } else {
+    code$x <- code$Boundary.knots
+  }
   call("piecewise", input, spline_pieces(fit_time_value(code, place)), 0L)
 }
 
@@ -58,7 +89,9 @@ pin_scale <- function(expression, place, fitted) {
     return(NULL)
   }
   value <- fit_time_value(code, place)
-  if (!is.numeric(code$center) || !is.numeric(code$scale)) count_statistic(place)
+  if (!is.numeric(code$center) || !is.numeric(code$scale)) {
+    count_statistic(place)
+  }
   centres <- rep_len(attr(value, "scaled:center") %||% 0, ncol(value))
   scales <- rep_len(attr(value, "scaled:scale") %||% 1, ncol(value))
   columns <- lapply(seq_len(ncol(value)), function(k) {
@@ -68,9 +101,9 @@ pin_scale <- function(expression, place, fitted) {
   as.call(c(quote(cbind), columns))
 }
 
-# `scale(x)[, 1]`
+# Columns taken from a matrix, such as the one that `scale()` returns.
 pin_columns <- function(expression, place, fitted) {
-  if (length(expression) == 4L && identical(expression[[3L]], quote(expr = ))) { # nolint: spaces_inside_linter.
+  if (length(expression) == 4L && is_empty_argument(expression[[3L]])) {
     matrix <- freeze(expression[[2L]], place)
     columns <- freeze(expression[[4L]], place)
     if (varies(matrix) && is.numeric(columns)) call("columns_of", matrix, columns)
@@ -95,7 +128,8 @@ pin_cut <- function(expression, place, fitted) {
   call("stepwise", code)
 }
 
-# A statistic within groups becomes a column that no effect moves. Other rows get their group's value.
+# A statistic within groups becomes a column that no effect moves. Other rows get their group's
+# value.
 pin_ave <- function(expression, place, fitted) {
   code <- with_frozen_arguments(ave, expression, place)
   value <- fit_time_value(code, place)
@@ -107,7 +141,9 @@ pin_ave <- function(expression, place, fitted) {
     return(value[1L])
   }
   name <- deparse1(expression)
-  recipe <- if (length(groups) > 0L) lookup_code(key, plain_values(fit_time_value(key, place)), value)
+  recipe <- if (length(groups) > 0L) {
+    lookup_code(key, plain_values(fit_time_value(key, place)), value)
+  }
   place$findings$held[[name]] <- recipe %||% abort_not_rowwise(expression)
   place$findings$variables[[name]] <- value
   as.name(name)
@@ -121,6 +157,13 @@ pin_integer <- function(expression, place, fitted) {
 }
 
 pinned_functions <- list(
-  poly = pin_poly, polym = pin_poly, ns = pin_spline, bs = pin_spline, scale = pin_scale,
-  `[` = pin_columns, cut = pin_cut, ave = pin_ave, as.integer = pin_integer
+  poly = pin_poly,
+  polym = pin_poly,
+  ns = pin_spline,
+  bs = pin_spline,
+  scale = pin_scale,
+  `[` = pin_columns,
+  cut = pin_cut,
+  ave = pin_ave,
+  as.integer = pin_integer
 )

@@ -10,18 +10,28 @@ spline_pieces <- function(basis) {
   nodes <- (1 - cospi((seq_len(powers) - 0.5) / powers)) / 2
   points <- outer(nodes, widths) + rep(origins, each = powers)
   values <- unclass(suppressWarnings(predict(basis, c(points))))
-  coefficients <- vapply(seq_along(origins), function(piece) {
-    local <- outer((points[, piece] - origins[piece]) / widths[piece], seq_len(powers) - 1L, `^`)
-    solve(local, values[(piece - 1L) * powers + seq_len(powers), , drop = FALSE]) / widths[piece]^(seq_len(powers) - 1L)
-  }, matrix(0, powers, ncol(values)))
-  list(breaks = breaks, origins = origins, coefficients = array(coefficients, c(powers, ncol(values), length(origins))))
+  coefficients <- vapply(
+    seq_along(origins),
+    function(piece) {
+      local <- outer((points[, piece] - origins[piece]) / widths[piece], seq_len(powers) - 1L, `^`)
+      qr.solve(local, tol = 0, values[(piece - 1L) * powers + seq_len(powers), , drop = FALSE]) /
+        widths[piece]^(seq_len(powers) - 1L)
+    },
+    matrix(0, powers, ncol(values))
+  )
+  list(
+    breaks = breaks,
+    origins = origins,
+    coefficients = array(coefficients, c(powers, ncol(values), length(origins)))
+  )
 }
 
 piecewise <- function(x, pieces, order) {
   coefficients <- pieces$coefficients
   powers <- nrow(coefficients)
   for (derivative in seq_len(order)) {
-    coefficients <- coefficients[c(seq_len(powers)[-1L], 1L), , , drop = FALSE] * c(seq_len(powers - 1L), 0)
+    coefficients <- coefficients[c(seq_len(powers)[-1L], 1L), , , drop = FALSE] *
+      c(seq_len(powers - 1L), 0)
   }
   core_piecewise(as.double(x), pieces$breaks, pieces$origins, coefficients, powers)
 }
@@ -30,7 +40,10 @@ piecewise <- function(x, pieces, order) {
 # column it is called on a few quantiles, which give it the same knots, and the core does the rows.
 evaluate_call <- function(expression, env) {
   name <- function_name(expression[[1L]])
-  if ((name != "ns" && name != "bs") || !identical(eval(expression[[1L]], env), standard_function(name))) {
+  if (
+    (name != "ns" && name != "bs") ||
+      !identical(eval(expression[[1L]], env), standard_function(name))
+  ) {
     return(eval(expression, env))
   }
   spline <- standard_function(name)

@@ -1,3 +1,34 @@
+#' Tests on the rows of a table
+#'
+#' Compares effects, predictions or risks with each other, using their joint covariance.
+#'
+#' @section Hypotheses:
+#' * `"pairwise"`, `"reference"`, `"sequential"`: each row minus every earlier row, the first row,
+#'   or the row before. The p-values are not adjusted for multiple tests.
+#' * `"joint"`: one Wald test that every row is zero (or 1, for the ratios of [risk_table()]).
+#' * Equations in a character vector, linear or not, such as `"educ = 2 * exper"` or `"b1 / b2 =
+#'   1"`. Rows go by their names in `coef(x)`, in back-ticks where needed, or by `b1`, `b2` and so
+#'   on. Without `=`, the expression is compared with zero. Names of the vector label the results.
+#' * Weights: a numeric vector with one for each row, or named by rows, or a matrix with a column
+#'   for each test.
+#' * A function of `coef(x)` that returns numbers. It is differentiated numerically.
+#'
+#' @param x A table from [margins_fast()] or one of its companions, or some of its rows.
+#' @param hypothesis A character vector, a numeric vector or matrix, or a function.
+#' @param ... Not used.
+#' @param joint `TRUE` or `FALSE`: test all the hypotheses at once?
+#' @param level A number between 0 and 1, or `NULL` for the confidence level of `x`.
+#' @returns A table like that of [margins_fast()], where `AME` is the left side minus the right. A
+#'   joint test gives a one-row data frame of `hypothesis`, `chisq`, `df` and `p`. Where `x` has t
+#'   statistics, it has `F`, `df` and `df_residual` in place of `chisq` and `df`.
+#' @examples
+#' effects <- margins_fast(lfp ~ educ + exper + age + kids5 + kids618, mroz87)
+#' test_effects(effects, "kids5 = kids618")
+#' test_effects(effects, c(years = "educ / exper"))
+#' test_effects(effects[4:5, ], "joint")
+#'
+#' by_city <- margins_fast(lfp ~ educ * city + age, mroz87, variables = "educ", by = "city")
+#' test_effects(by_city, "pairwise")
 #' @export
 test_effects <- function(x, hypothesis = "pairwise", ..., joint = FALSE, level = NULL) {
   check_dots(...length(), ...names(), test_effects)
@@ -5,14 +36,26 @@ test_effects <- function(x, hypothesis = "pairwise", ..., joint = FALSE, level =
     abort("`x` must be a table of estimates with some rows, such as `margins_fast()` returns.")
   }
   estimates <- table_estimates(x)
-  if (estimates$details$vce == "none") abort("`x` has no standard errors, because it was made with `vce = \"none\"`.")
+  if (estimates$details$vce == "none") {
+    abort("`x` has no standard errors, because it was made with `vce = \"none\"`.")
+  }
   joint <- check_flag(joint, "joint") || identical(hypothesis, "joint")
   tests <- read_hypothesis(hypothesis, estimates, row_terms(x))
   count <- length(tests$label)
-  labels <- list(effect = list(factor = tests$label, variable = rep(NA_character_, count), contrast = tests$label))
+  labels <- list(
+    effect = list(
+      factor = tests$label,
+      variable = rep(NA_character_, count),
+      contrast = tests$label
+    )
+  )
   tested <- derive_estimates(estimates, labels, tests$estimate, tests$gradient, tests$draws)
   tested$details[c("tested", "kind")] <- list(estimates$details$kind, "tests")
-  if (joint) wald_test(tested) else new_table(tested, check_level(level %||% estimates$details$level))
+  if (joint) {
+    wald_test(tested)
+  } else {
+    new_table(tested, check_level(level %||% estimates$details$level))
+  }
 }
 
 # Restrictions that repeat others, as pairwise differences do, cost no degree of freedom.
@@ -21,17 +64,34 @@ wald_test <- function(tests) {
   spread <- sqrt(diag(covariance))
   unknown <- is.na(spread) | is.na(tests$estimate) | (spread == 0 & tests$estimate != 0)
   if (any(unknown) || all(spread == 0)) {
-    abort("There is no standard error for ", ticked(tests$labels$effect$factor[unknown | spread %in% 0]), ", so no joint test can be made.")
+    abort(
+      "There is no standard error for ",
+      ticked(tests$labels$effect$factor[unknown | spread %in% 0]),
+      ", so no joint test can be made."
+    )
   }
   spread[spread == 0] <- 1
   parts <- eigen(covariance / outer(spread, spread), symmetric = TRUE)
   used <- parts$values > 1e-10 * parts$values[1L]
-  wald <- sum(crossprod(parts$vectors[, used, drop = FALSE], tests$estimate / spread)^2 / parts$values[used])
+  wald <- sum(
+    crossprod(parts$vectors[, used, drop = FALSE], tests$estimate / spread)^2 / parts$values[used]
+  )
   df <- sum(used)
   residual_df <- min(tests$df)
-  statistic <- if (is.finite(residual_df)) list(F = wald / df, df = df, df_residual = residual_df) else list(chisq = wald, df = df)
+  statistic <- if (is.finite(residual_df)) {
+    list(F = wald / df, df = df, df_residual = residual_df)
+  } else {
+    list(chisq = wald, df = df)
+  }
   hypothesis <- enumerate(tests$labels$effect$factor, most = 5L)
-  table <- new_frame(c(list(hypothesis = hypothesis), statistic, p = pf(wald / df, df, residual_df, lower.tail = FALSE)), class = "marginsfast_joint")
+  table <- new_frame(
+    c(
+      list(hypothesis = hypothesis),
+      statistic,
+      p = pf(wald / df, df, residual_df, lower.tail = FALSE)
+    ),
+    class = "marginsfast_joint"
+  )
   attr(table, "details") <- c(tests$details, format = saved_format)
   table
 }

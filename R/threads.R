@@ -10,6 +10,8 @@ choose_threads <- function(threads, work) {
   if (work < 1e5) {
     return(1L)
   }
-  if (is.null(session$threads)) session$threads <- min(parallelly::availableCores(), 8L)
+  if (is.null(session$threads)) {
+    session$threads <- min(parallelly::availableCores(), 8L)
+  }
   session$threads
 }

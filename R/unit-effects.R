@@ -1,19 +1,68 @@
+#' Each observation's effects
+#'
+#' The fitted value and the marginal effects in every row. Their column means, weighted as the fit
+#' is, are the table of [margins_fast()].
+#'
+#' @inheritParams margins_fast
+#' @param data A data frame of rows to use, or `NULL` for the estimation sample. With a formula, the
+#'   data to fit.
+#' @param se `TRUE` or `FALSE`: add delta-method standard errors?
+#' @param where A string. `"means"`, `"medians"` and `"modes"` give one row for each `by` group.
+#' @param by A character vector of columns to carry along.
+#' @returns A data frame of class `marginsfast_units`, with any `at` and `by` columns, `fitted`, and
+#'   `dydx_<factor>` for each effect (or `eyex_<factor>`, and so on). With `se = TRUE`, each has a
+#'   twin whose name starts with `SE_`. Rows with missing values stay, as `NA`, under `na.exclude`
+#'   and in `data`, so that the result lines up with them. With `at`, the rows repeat for each
+#'   point.
+#' @examples
+#' fit <- glm(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
+#' units <- unit_effects(fit)
+#' head(units)
+#' colMeans(units)
 #' @export
-unit_effects <- function(model, data = NULL, variables = NULL, at = NULL, ..., se = FALSE, where = "observed", by = NULL,
-                         slope = "dydx", change = NULL, dummies = "difference", type = "response",
-                         vcov = NULL, information = NULL, weight_type = NULL, threads = NULL) {
+unit_effects <- function(
+  model,
+  data = NULL,
+  variables = NULL,
+  at = NULL,
+  ...,
+  se = FALSE,
+  where = "observed",
+  by = NULL,
+  slope = "dydx",
+  change = NULL,
+  dummies = "difference",
+  type = "response",
+  vcov = NULL,
+  information = NULL,
+  weight_type = NULL,
+  threads = NULL
+) {
   check_flag(se, "se")
-  if (inherits(model, "mira")) abort("Rows differ between imputations, so take `unit_effects()` of each fit in `model$analyses`.")
-  if (identical(where, "outcome_mean")) abort("`where = \"outcome_mean\"` gives no effect for each row. Use `margins_fast()`.")
+  if (inherits(model, "mira")) {
+    abort(
+      "Rows differ between imputations, so take `unit_effects()` of each fit in `model$analyses`."
+    )
+  }
+  if (identical(where, "outcome_mean")) {
+    abort("`where = \"outcome_mean\"` gives no effect for each row. Use `margins_fast()`.")
+  }
   request <- read_request(model, environment(), unit_effects, ...)
   options <- request$options
   job <- make_job(request$fit, ask_effects, options)
   check_unit_size(job)
   screen <- screen_units(job)
   job$model <- screen$model
-  covariance <- if (se) coefficient_covariance(job$model, read_errors(job$model, options$vcov, options$information, options$weight_type))
+  covariance <- if (se) {
+    coefficient_covariance(
+      job$model,
+      read_errors(job$model, options$vcov, options$information, options$weight_type)
+    )
+  }
   names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
-  points <- over_points(job, function(sample, plan) unit_columns(job$model, sample, plan, covariance))
+  points <- over_points(job, function(sample, plan) {
+    unit_columns(job$model, sample, plan, covariance)
+  })
   columns <- if (length(points) == 1L) points[[1L]] else do.call(Map, c(c, points))
   names(columns) <- c(names, if (se) paste0("SE_", names))
   unit_table(job, blank_units(columns, names, screen))
@@ -22,11 +71,15 @@ unit_effects <- function(model, data = NULL, variables = NULL, at = NULL, ..., s
 check_unit_size <- function(job) {
   cells <- as.double(job$sample$design$rows) * job$points$count * length(job$discrete)
   if (cells > limits$table_cells) {
-    abort("The result would hold ", with_commas(cells), " effects, and the limit is ", with_commas(limits$table_cells), ". Ask for fewer `variables` or `at` points.")
+    abort(
+      "The result would hold ", with_commas(cells), " effects, and the limit is ",
+      with_commas(limits$table_cells), ". Ask for fewer `variables` or `at` points."
+    )
   }
 }
 
-# The effects whose average is not identified are not so in each row either. An infinite slope spoils only its own row.
+# The effects whose average is not identified are not so in each row either. An infinite slope
+# spoils only its own row.
 screen_units <- function(job) {
   model <- job$model <- verify_model(job$model)
   if (ncol(model$aliased) == 0L && !is_diverging(model)) {
@@ -36,22 +89,40 @@ screen_units <- function(job) {
   defined <- is.finite(result$estimate)
   screened <- screen_estimates(job, result, job_labels(job))
   effects <- function(rows) unique((rows - 1L) %/% (job$groups * job$points$count) + 1L)
-  list(model = result$model, lost = effects(which(is.na(screened$estimate) & defined)), no_error = effects(intersect(screened$no_error, which(defined))))
+  list(
+    model = result$model,
+    lost = effects(which(is.na(screened$estimate) & defined)),
+    no_error = effects(intersect(screened$no_error, which(defined)))
+  )
 }
 
 blank_units <- function(columns, names, screen) {
   blank <- c(names[screen$lost + 1L], paste0("SE_", names[screen$no_error + 1L]))
-  for (name in intersect(blank, names(columns))) columns[[name]][] <- NA
+  for (name in intersect(blank, names(columns))) {
+    columns[[name]][] <- NA
+  }
   undefined <- setdiff(names(columns)[!core_is_finite(columns)], blank)
-  for (name in undefined) columns[[name]][!is.finite(columns[[name]])] <- NA
+  for (name in undefined) {
+    columns[[name]][!is.finite(columns[[name]])] <- NA
+  }
   undefined <- intersect(undefined, names)
-  if (length(undefined) > 0L) warn("A term has an infinite slope, or is not defined, in some rows. There, ", ticked(undefined), " is `NA`.")
+  if (length(undefined) > 0L) {
+    warn(
+      "A term has an infinite slope, or is not defined, in some rows. There, ", ticked(undefined),
+      " is `NA`."
+    )
+  }
   columns
 }
 
 unit_columns <- function(model, sample, plan, covariance) {
-  plans <- list(replace(plan, c(names(plan_prediction()), "logarithm"), c(plan_prediction(), FALSE)), plan)
-  values <- lapply(plans, function(plan) core_units(sample$design, plan, model$coefficients, model$threads))
+  plans <- list(
+    replace(plan, c(names(plan_prediction()), "logarithm"), c(plan_prediction(), FALSE)),
+    plan
+  )
+  values <- lapply(plans, function(plan) {
+    core_units(sample$design, plan, model$coefficients, model$threads)
+  })
   errors <- if (!is.null(covariance)) lapply(plans, unit_errors, model, sample$design, covariance)
   unlist(c(values, errors), recursive = FALSE)
 }
@@ -62,8 +133,18 @@ unit_errors <- function(plan, model, design, covariance) {
   chunks <- lapply(row_chunks(design$rows, effects * length(model$coefficients)), function(rows) {
     cut <- function(values) if (NROW(values) == design$rows) take_rows(values, rows) else values
     design[c("values", "rows")] <- list(lapply(design$values, cut), length(rows))
-    plan$quantities <- lapply(plan$quantities, lapply, function(part) if (!is.null(part)) list(part[[1L]], lapply(part[[2L]], cut)))
-    jacobian <- core_averages(design, plan, model$coefficients, NULL, seq_along(rows), NULL, model$threads)$jacobian
+    plan$quantities <- lapply(plan$quantities, lapply, function(part) {
+      if (!is.null(part)) list(part[[1L]], lapply(part[[2L]], cut))
+    })
+    jacobian <- core_averages(
+      design,
+      plan,
+      model$coefficients,
+      NULL,
+      seq_along(rows),
+      NULL,
+      model$threads
+    )$jacobian
     matrix(variances(whiten(covariance, kept_rows(model, jacobian)), covariance$meat), length(rows))
   })
   errors <- sqrt(pmax(do.call(rbind, chunks), 0))
@@ -79,7 +160,10 @@ unit_table <- function(job, columns) {
   if (job$options$where == "observed" && sample$fitted) {
     names <- .row_names_info(job$model$frame, 0L)
     if (inherits(job$model$fit[["na.action"]], "exclude")) {
-      positions <- naresid(job$model$fit$na.action, `names<-`(seq_len(rows), row.names(job$model$frame)))
+      positions <- naresid(
+        job$model$fit$na.action,
+        `names<-`(seq_len(rows), row.names(job$model$frame))
+      )
       names <- make.unique(names(positions))
     }
   } else if (job$options$where == "observed") {
@@ -88,14 +172,29 @@ unit_table <- function(job, columns) {
   }
   by <- lapply(sample$by %||% sample$groups$labels, take_rows, positions)
   count <- job$points$count
-  if (!is.null(positions)) columns <- lapply(columns, `[`, unname(positions) + rep(seq_len(count) - 1L, each = length(positions)) * rows)
+  if (!is.null(positions)) {
+    columns <- lapply(
+      columns,
+      `[`,
+      unname(positions) + rep(seq_len(count) - 1L, each = length(positions)) * rows
+    )
+  }
   length <- length(columns[[1L]])
   at <- unclash(lapply(job$points$labels, rep, each = length / count), "_at", names(columns))
   by <- unclash(lapply(by, rep, count), "_by", c(names(columns), names(at)))
-  table <- new_frame(c(at, by, columns), if (count == 1L) names else .set_row_names(length), "marginsfast_units")
+  table <- new_frame(
+    c(at, by, columns),
+    if (count == 1L) names else .set_row_names(length),
+    "marginsfast_units"
+  )
   attr(table, "details") <- list(
-    format = saved_format, slope = job$options$slope, type = job$options$type, outcome = names(job$model$frame)[1L],
-    at = names(at), by = names(by), effects = c(list(column = names(columns)[seq_along(job$discrete) + 1L]), job$labels)
+    format = saved_format,
+    slope = job$options$slope,
+    type = job$options$type,
+    outcome = names(job$model$frame)[1L],
+    at = names(at),
+    by = names(by),
+    effects = c(list(column = names(columns)[seq_along(job$discrete) + 1L]), job$labels)
   )
   table
 }

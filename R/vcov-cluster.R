@@ -11,23 +11,31 @@ read_clusters <- function(model, errors) {
   columns <- lapply(as.list(attr(terms, "variables"))[-1L], cluster_column, model)
   members <- attr(terms, "factors") > 0L
   ways <- ncol(members)
-  subsets <- unlist(lapply(seq_len(ways), function(size) utils::combn(ways, size, simplify = FALSE)), recursive = FALSE)
+  subsets <- unlist(
+    lapply(seq_len(ways), function(size) utils::combn(ways, size, simplify = FALSE)),
+    recursive = FALSE
+  )
   lapply(subsets, function(subset) {
     groups <- find_groups(columns[rowSums(members[, subset, drop = FALSE]) > 0L], model$weights)
     name <- colnames(members)[subset]
-    if (groups$count < 2L) abort("`", name[1L], "` forms a single cluster, and clustered errors need at least two.")
+    if (groups$count < 2L) {
+      abort("`", name[1L], "` forms a single cluster, and clustered errors need at least two.")
+    }
     list(name = name, codes = groups$codes, count = groups$count)
   })
 }
 
 cluster_column <- function(expression, model) {
   values <- fit_column(model, expression, "vcov")
-  if (NCOL(values) != 1L) abort("The cluster variable `", deparse1(expression), "` is not a simple column.")
+  if (NCOL(values) != 1L) {
+    abort("The cluster variable `", deparse1(expression), "` is not a simple column.")
+  }
   missing <- if (anyNA(values)) which(is.na(values) & (model$weights %||% 1) > 0)
   if (length(missing) > 0L) {
     abort(
-      "The cluster variable `", deparse1(expression), "` is missing in ", counted(length(missing), "row"),
-      " of the estimation sample, first in row ", attr(model$frame, "row.names")[missing[1L]], ". Drop those rows before fitting."
+      "The cluster variable `", deparse1(expression), "` is missing in ",
+      counted(length(missing), "row"), " of the estimation sample, first in row ",
+      attr(model$frame, "row.names")[missing[1L]], ". Drop those rows before fitting."
     )
   }
   plain_values(values)
@@ -35,13 +43,26 @@ cluster_column <- function(expression, model) {
 
 describe_clusters <- function(clusters) {
   single <- Filter(function(clustering) length(clustering$name) == 1L, clusters)
-  paste("clustered by", enumerate(vapply(single, function(one) paste0(one$name, " (", counted(one$count, "cluster"), ")"), "")))
+  paste(
+    "clustered by",
+    enumerate(vapply(
+      single,
+      function(one) paste0(one$name, " (", counted(one$count, "cluster"), ")"),
+      ""
+    ))
+  )
 }
 
 sum_over_clusterings <- function(clusters, meat) {
-  Reduce(`+`, lapply(clusters, function(clustering) {
-    (-1)^(length(clustering$name) + 1L) * clustering$count / (clustering$count - 1) * meat(clustering)
-  }))
+  Reduce(
+    `+`,
+    lapply(clusters, function(clustering) {
+      (-1)^(length(clustering$name) + 1L) *
+        clustering$count /
+        (clustering$count - 1) *
+        meat(clustering)
+    })
+  )
 }
 
 cluster_meat <- function(model, triangle, scores, clustering) {
@@ -56,5 +77,5 @@ cluster_meat <- function(model, triangle, scores, clustering) {
     codes <- pmax(cumsum(shared), 1L)[codes]
   }
   totals <- kept_rows(model, core_group_sums(model$design, scores, codes, model$threads))
-  meat + tcrossprod(backsolve(triangle, totals, transpose = TRUE))
+  meat + tcrossprod(solve_upper(triangle, totals, transpose = TRUE))
 }

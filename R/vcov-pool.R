@@ -2,15 +2,24 @@
 pool_imputations <- function(mira, question, options) {
   check_installed("mice", "to pool imputations")
   fits <- mira$analyses
-  if (length(fits) < 2L) abort("Pooling needs at least two imputations, but `model` has ", length(fits), ".")
+  if (length(fits) < 2L) {
+    abort("Pooling needs at least two imputations, but `model` has ", length(fits), ".")
+  }
   each <- once_each(estimate_imputations(fits, question, options))
   pooled <- each[[1L]]
   logged <- rep_len(pooled$scale == "log", length(pooled$estimate))
-  values <- do.call(rbind, lapply(each, function(one) replace(one$estimate, logged, log(one$estimate[logged]))))
-  roots <- lapply(each, function(one) one$root / rep(ifelse(logged, one$estimate, 1), each = nrow(one$root)))
+  values <- do.call(
+    rbind,
+    lapply(each, function(one) replace(one$estimate, logged, log(one$estimate[logged])))
+  )
+  roots <- lapply(each, function(one) {
+    one$root / rep(ifelse(logged, one$estimate, 1), each = nrow(one$root))
+  })
   within <- do.call(rbind, Map(variances, roots, lapply(each, `[[`, "meat")))
   complete_df <- if (inherits(fits[[1L]], "svyglm")) pooled$df else df.residual(fits[[1L]])
-  rules <- lapply(seq_len(ncol(values)), function(k) mice::pool.scalar(values[, k], within[, k], n = complete_df + 1))
+  rules <- lapply(seq_len(ncol(values)), function(k) {
+    mice::pool.scalar(values[, k], within[, k], n = complete_df + 1)
+  })
   centre <- vapply(rules, `[[`, 0, "qbar")
 
   count <- length(fits)
@@ -22,15 +31,20 @@ pool_imputations <- function(mira, question, options) {
   pooled["meat"] <- list(stack_meats(each, nrow(root)))
   pooled["draws"] <- list(NULL)
   pooled$df <- vapply(rules, `[[`, 0, "df")
-  pooled$details$errors <- paste0(pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules")
+  pooled$details$errors <- paste0(
+    pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"
+  )
   pooled$details$fit[names(pooled$details$fit) != "nobs"] <- NA
   pooled
 }
 
-# The first imputation settles what `at` functions and `change` rules stand for, so that all estimate the same thing.
+# The first imputation settles what `at` functions and `change` rules stand for, so that all
+# estimate the same thing.
 estimate_imputations <- function(fits, question, options) {
   first <- make_job(fits[[1L]], question, options)
-  if (!is.null(first$points$labels)) options$at <- new_frame(first$points$labels)
+  if (!is.null(first$points$labels)) {
+    options$at <- new_frame(first$points$labels)
+  }
   moves <- Filter(function(target) isFALSE(target$relative), first$targets)
   if (length(moves) > 0L) {
     given <- if (is.list(options$change)) options$change else list()
@@ -40,7 +54,10 @@ estimate_imputations <- function(fits, question, options) {
   each <- lapply(fits, estimate, question, options)
   for (k in seq_along(each)[-1L]) {
     if (!identical(each[[k]]$labels, each[[1L]]$labels)) {
-      abort("Imputations 1 and ", k, " differ in their levels or groups, so their estimates cannot be pooled.")
+      abort(
+        "Imputations 1 and ", k,
+        " differ in their levels or groups, so their estimates cannot be pooled."
+      )
     }
   }
   each
@@ -51,11 +68,17 @@ once_each <- function(code) {
   seen <- NULL
   muffle_repeats <- function(restart) {
     function(condition) {
-      if (conditionMessage(condition) %in% seen) invokeRestart(restart)
+      if (conditionMessage(condition) %in% seen) {
+        invokeRestart(restart)
+      }
       seen <<- c(seen, conditionMessage(condition))
     }
   }
-  withCallingHandlers(code, marginsfast_message = muffle_repeats("muffleMessage"), marginsfast_warning = muffle_repeats("muffleWarning"))
+  withCallingHandlers(
+    code,
+    marginsfast_message = muffle_repeats("muffleMessage"),
+    marginsfast_warning = muffle_repeats("muffleWarning")
+  )
 }
 
 stack_meats <- function(each, size) {
@@ -66,7 +89,9 @@ stack_meats <- function(each, size) {
   before <- 0L
   for (one in each) {
     rows <- before + seq_len(nrow(one$root))
-    if (!is.null(one$meat)) meat[rows, rows] <- one$meat
+    if (!is.null(one$meat)) {
+      meat[rows, rows] <- one$meat
+    }
     before <- before + nrow(one$root)
   }
   meat

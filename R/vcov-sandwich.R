@@ -14,7 +14,11 @@ row_contributions <- function(model, what) {
 }
 
 expected_row_information <- function(model) {
-  if (model$origin == "own") row_contributions(model, "expected") else as.vector(model$fit[["weights"]] %||% rep(1, model$design$rows))
+  if (model$origin == "own") {
+    row_contributions(model, "expected")
+  } else {
+    as.vector(model$fit[["weights"]] %||% rep(1, model$design$rows))
+  }
 }
 
 observed_row_information <- function(model) {
@@ -24,9 +28,12 @@ observed_row_information <- function(model) {
   curve <- lapply(0:2, function(order) core_curve(model$link, model$index, order))
   variance <- model$family$variance(curve[[1L]])
   # A complex step gives the derivative of the variance function without rounding error.
-  variance_slope <- Im(model$family$variance(complex(real = curve[[1L]], imaginary = 1e-100))) * 1e100
+  variance_slope <- Im(model$family$variance(complex(real = curve[[1L]], imaginary = 1e-100))) *
+    1e100
   residual <- as.vector(model$outcome) - curve[[1L]]
-  (model$weights %||% 1) * (curve[[2L]]^2 * (1 + residual * variance_slope / variance) - residual * curve[[3L]]) / variance
+  (model$weights %||% 1) *
+    (curve[[2L]]^2 * (1 + residual * variance_slope / variance) - residual * curve[[3L]]) /
+    variance
 }
 
 whitened_gram <- function(model, triangle, weights) {
@@ -38,20 +45,27 @@ information_triangle <- function(model, errors) {
     return(model$triangle)
   }
   relative <- attempt(chol(whitened_gram(model, model$triangle, observed_row_information(model))))
-  if (inherits(relative, "error")) abort("The observed information is not positive definite at this fit. Use `information = \"expected\"`.")
+  if (inherits(relative, "error")) {
+    abort(
+      "The observed information is not positive definite at this fit. ",
+      "Use `information = \"expected\"`."
+    )
+  }
   relative %*% model$triangle
 }
 
 leverages <- function(model) {
   identity <- diag(length(model$kept))
-  expected_row_information(model) * core_quadratics(model$design, model$kept, model$triangle, identity, model$threads)
+  expected_row_information(model) *
+    core_quadratics(model$design, model$kept, model$triangle, identity, model$threads)
 }
 
 # Stata's factors for "robust" and clusters, and sandwich's for the HC family.
 small_sample_factor <- function(model, errors) {
   units <- errors$units
   residual <- units - length(model$kept)
-  switch(errors$type,
+  switch(
+    errors$type,
     robust = units / if (model$least_squares) residual else units - 1,
     HC1 = units / residual,
     cluster = if (model$least_squares) (units - 1) / residual else 1,
@@ -64,21 +78,26 @@ sandwich_meat <- function(model, errors, triangle, clusters) {
   meat <- if (is.null(clusters)) {
     whitened_gram(model, triangle, squared_scores(model, errors, scores))
   } else {
-    sum_over_clusterings(clusters, function(clustering) cluster_meat(model, triangle, scores, clustering))
+    sum_over_clusterings(clusters, function(clustering) {
+      cluster_meat(model, triangle, scores, clustering)
+    })
   }
   meat * small_sample_factor(model, errors)
 }
 
 squared_scores <- function(model, errors, scores) {
   squares <- scores * scores
-  if (errors$frequencies) squares <- per_unit(squares, model) + squares_within_rows(model, errors)
+  if (errors$frequencies) {
+    squares <- per_unit(squares, model) + squares_within_rows(model, errors)
+  }
   if (errors$type != "HC2" && errors$type != "HC3") {
     return(squares)
   }
   leverage <- if (errors$frequencies) per_unit(leverages(model), model) else leverages(model)
   if (max(leverage) > 1 - 1e-10) {
     abort(
-      "Row ", attr(model$frame, "row.names")[which.max(leverage)], " has a leverage of 1, so `vcov = \"", errors$type,
+      "Row ", attr(model$frame, "row.names")[which.max(leverage)],
+      " has a leverage of 1, so `vcov = \"", errors$type,
       "\"` is not defined. Use \"HC1\" or \"robust\"."
     )
   }
@@ -94,5 +113,9 @@ squares_within_rows <- function(model, errors) {
   }
   mean <- core_curve(model$link, model$index, 0L)
   outcome <- as.vector(model$outcome)
-  ifelse(outcome > 0 & outcome < 1, expected_row_information(model) * outcome * (1 - outcome) / (mean * (1 - mean)), 0)
+  ifelse(
+    outcome > 0 & outcome < 1,
+    expected_row_information(model) * outcome * (1 - outcome) / (mean * (1 - mean)),
+    0
+  )
 }

@@ -4,20 +4,28 @@ unconditional_inference <- function(job, result, errors) {
   model <- job$model
   errors <- unconditional_errors(job, errors)
   triangle <- information_triangle(model, errors)
-  root <- backsolve(triangle, kept_rows(model, result$jacobian), transpose = TRUE)
-  influence <- influence_function(job, result, with_aliased(model, backsolve(triangle, root)))
+  root <- solve_upper(triangle, kept_rows(model, result$jacobian), transpose = TRUE)
+  influence <- influence_function(job, result, with_aliased(model, solve_upper(triangle, root)))
   chunks <- row_chunks(model$design$rows, job$size)
   if (model$origin == "survey") {
-    return(list(root = diag(job$size), meat = survey_covariance(model, do.call(rbind, lapply(chunks, influence))), description = "unconditional, design-based"))
+    return(list(
+      root = diag(job$size),
+      meat = survey_covariance(model, do.call(rbind, lapply(chunks, influence))),
+      description = "unconditional, design-based"
+    ))
   }
   clusters <- read_clusters(model, errors)
   meat <- if (is.null(clusters)) {
-    independent_influence(model, errors, influence, chunks) + within_row_influence(model, errors, triangle, root)
+    independent_influence(model, errors, influence, chunks) +
+      within_row_influence(model, errors, triangle, root)
   } else {
-    sum_over_clusterings(clusters, function(clustering) clustered_influence(clustering, influence, chunks, job$size))
+    sum_over_clusterings(clusters, function(clustering) {
+      clustered_influence(clustering, influence, chunks, job$size)
+    })
   }
   list(
-    root = diag(job$size), meat = meat * small_sample_factor(model, errors),
+    root = diag(job$size),
+    meat = meat * small_sample_factor(model, errors),
     description = paste0("unconditional, ", describe_errors(model, errors, clusters))
   )
 }
@@ -25,16 +33,30 @@ unconditional_inference <- function(job, result, errors) {
 unconditional_errors <- function(job, errors) {
   check_known_scores(job$model, "Unconditional errors")
   if (!job$sample$fitted || job$options$where != "observed") {
-    abort("`vce = \"unconditional\"` is for averages over the estimation sample, so it takes neither `data` nor `where`.")
+    abort(
+      "`vce = \"unconditional\"` is for averages over the estimation sample, so it takes neither ",
+      "`data` nor `where`."
+    )
   }
   if (job$size > limits$joint_estimates) {
-    abort("`vce = \"unconditional\"` handles up to ", with_commas(limits$joint_estimates), " estimates at once, not ", with_commas(job$size), ".")
+    abort(
+      "`vce = \"unconditional\"` handles up to ", with_commas(limits$joint_estimates),
+      " estimates at once, not ", with_commas(job$size), "."
+    )
   }
   if (is.null(errors$vcov) && errors$type == "model") {
-    return(read_errors(job$model, "robust", errors$information, if (errors$stated) errors$weight_type))
+    return(read_errors(
+      job$model,
+      "robust",
+      errors$information,
+      if (errors$stated) errors$weight_type
+    ))
   }
   if (!errors$type %in% c("robust", "HC0", "HC1", "cluster", "survey")) {
-    abort("`vce = \"unconditional\"` is a sandwich estimator, so `vcov` must be \"robust\", \"HC0\", \"HC1\" or clusters.")
+    abort(
+      "`vce = \"unconditional\"` is a sandwich estimator, so `vcov` must be \"robust\", \"HC0\", ",
+      "\"HC1\" or clusters."
+    )
   }
   errors
 }
@@ -55,12 +77,15 @@ influence_function <- function(job, result, through_coefficients) {
   function(rows) {
     sample <- if (length(rows) == model$design$rows) job$sample else sample_rows(job$sample, rows)
     influence <- scores[rows] * design_product(sample$design, through_coefficients, model$threads)
-    units <- over_points(job, sample = sample, function(sample, plan) core_units(sample$design, plan, model$coefficients, model$threads))
+    units <- over_points(job, sample = sample, function(sample, plan) {
+      core_units(sample$design, plan, model$coefficients, model$threads)
+    })
     for (point in seq_along(units)) {
       for (effect in seq_along(units[[point]])) {
         estimate <- ((effect - 1L) * length(units) + point - 1L) * job$groups + codes[rows]
         cells <- seq_along(rows) + length(rows) * (estimate - 1)
-        influence[cells] <- influence[cells] + shares[rows] * (units[[point]][[effect]] - result$estimate[estimate])
+        influence[cells] <- influence[cells] +
+          shares[rows] * (units[[point]][[effect]] - result$estimate[estimate])
       }
     }
     influence[, result$no_error] <- 0
@@ -71,7 +96,14 @@ influence_function <- function(job, result, through_coefficients) {
 independent_influence <- function(model, errors, influence, chunks) {
   meat <- 0
   for (rows in chunks) {
-    meat <- meat + crossprod(if (errors$frequencies) influence(rows) / sqrt(pmax(model$weights[rows], 1)) else influence(rows))
+    meat <- meat +
+      crossprod(
+        if (errors$frequencies) {
+          influence(rows) / sqrt(pmax(model$weights[rows], 1))
+        } else {
+          influence(rows)
+        }
+      )
   }
   meat
 }

@@ -9,7 +9,9 @@ data_file <- function(package, file) {
 mroz87 <- utils::read.table(data_file("sampleSelection", "Mroz87.txt.gz"), header = TRUE)
 hmda <- get(load(data_file("AER", "HMDA.rda")))
 # The source spells these as padded text.
-mroz87[c("wifecoll", "huscoll")] <- lapply(mroz87[c("wifecoll", "huscoll")], function(x) as.logical(trimws(x)))
+mroz87[c("wifecoll", "huscoll")] <- lapply(mroz87[c("wifecoll", "huscoll")], function(x) {
+  as.logical(trimws(x))
+})
 row.names(mroz87) <- NULL
 row.names(hmda) <- NULL
 

@@ -11,7 +11,8 @@
 
 \item{...}{More \code{glm_fast} fits.}
 
-\item{test}{\code{"LRT"} or \code{"Chisq"} for the chi-squared test, or \code{"F"}. The default suits the family.}
+\item{test}{\code{"LRT"} or \code{"Chisq"} for the chi-squared test, or \code{"F"}. The default suits the
+family.}
 }
 \value{
 An \code{anova} table.

@@ -202,6 +202,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_backsolve
+Rcpp::NumericMatrix core_backsolve(const Rcpp::NumericMatrix& triangle, const Rcpp::NumericMatrix& right, bool transpose, int threads);
+RcppExport SEXP _marginsfast_core_backsolve(SEXP triangleSEXP, SEXP rightSEXP, SEXP transposeSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type triangle(triangleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< bool >::type transpose(transposeSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_backsolve(triangle, right, transpose, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_whitened_gram
 Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP weights, int threads);
 RcppExport SEXP _marginsfast_core_whitened_gram(SEXP designSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP weightsSEXP, SEXP threadsSEXP) {
@@ -260,6 +273,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_fit", (DL_FUNC) &_marginsfast_core_fit, 6},
     {"_marginsfast_core_bootstrap", (DL_FUNC) &_marginsfast_core_bootstrap, 6},
     {"_marginsfast_core_contributions", (DL_FUNC) &_marginsfast_core_contributions, 6},
+    {"_marginsfast_core_backsolve", (DL_FUNC) &_marginsfast_core_backsolve, 4},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},

@@ -143,7 +143,7 @@ void Averages::assemble(const double* totals, const std::vector<double>& theta,
 std::optional<AuditReport> Averages::compute(const double* coefficients, Column weights,
                                              AverageOutput out, Workers& workers) const {
   const std::vector<double> theta = plan_.design.theta(coefficients);
-  const std::vector<double> totals = run_pass_with<Adder>(pass_, workers, *this, theta, weights);
+  const AlignedVector totals = run_pass_with<Adder>(pass_, workers, *this, theta, weights);
   assemble(totals.data(), theta, out);
   if (!audit_) return std::nullopt;
   return audit_->report(totals.data());

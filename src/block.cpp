@@ -86,7 +86,7 @@ const double* Block::dense_rows() {
 
 int row_width(int columns) { return columns == 1 ? 1 : round_up(columns, kernels().lanes); }
 
-void transpose(Columns columns, int rows, std::vector<double>& out) {
+void transpose(Columns columns, int rows, AlignedVector& out) {
   const Index width = row_width(columns.count);
   out.resize(std::max<std::size_t>(out.size(), width * rows));
   for (int first = 0; first < rows; first += kMostLanes) {

@@ -40,7 +40,7 @@ class Block {
   Buffers values_;
   std::vector<int> cells_;
   std::vector<double> coefficients_;
-  std::vector<double> dense_rows_;
+  AlignedVector dense_rows_;
   bool transposed_ = false;
 };
 
@@ -48,7 +48,7 @@ class Block {
 int row_width(int columns);
 
 // Lays columns out row by row.
-void transpose(Columns columns, int rows, std::vector<double>& out);
+void transpose(Columns columns, int rows, AlignedVector& out);
 
 }  // namespace marginsfast
 

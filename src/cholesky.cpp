@@ -50,14 +50,25 @@ Vector Cholesky::regression(int column) const {
   return coefficients;
 }
 
-Matrix solve_transposed(const Matrix& triangle, Matrix right) {
-  triangle.triangularView<Eigen::Upper>().transpose().solveInPlace(right);
-  return right;
+void backsolve(const Eigen::Ref<const Matrix>& triangle, Eigen::Ref<Matrix> right, bool transpose,
+               Workers& workers) {
+  constexpr Index kOperationsPerTask = 2000000;
+  const Index width = std::max<Index>(128, kOperationsPerTask / (triangle.size() + 1));
+  workers.run((right.cols() + width - 1) / width, [&]() -> Workers::Task {
+    return [&](Index task) {
+      auto columns = right.middleCols(task * width, std::min(width, right.cols() - task * width));
+      if (transpose) {
+        triangle.triangularView<Eigen::Upper>().transpose().solveInPlace(columns);
+      } else {
+        triangle.triangularView<Eigen::Upper>().solveInPlace(columns);
+      }
+    };
+  });
 }
 
-Matrix unwhiten(const Matrix& triangle, Matrix middle) {
+Matrix solve_both_sides(const Matrix& triangle, Matrix middle, bool transpose, Workers& workers) {
   for (int side = 0; side < 2; ++side) {
-    triangle.triangularView<Eigen::Upper>().solveInPlace(middle);
+    backsolve(triangle, middle, transpose, workers);
     middle.transposeInPlace();
   }
   return middle;

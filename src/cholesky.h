@@ -38,10 +38,12 @@ class Cholesky {
   bool indefinite_ = false;
 };
 
-// Solves triangle' * solution = right, for an upper triangle.
-Matrix solve_transposed(const Matrix& triangle, Matrix right);
-// inverse(triangle) * middle * inverse(triangle)'
-Matrix unwhiten(const Matrix& triangle, Matrix middle);
+// Multiplies `right` by the inverse of an upper triangle, or of its transpose.
+void backsolve(const Eigen::Ref<const Matrix>& triangle, Eigen::Ref<Matrix> right, bool transpose,
+               Workers& workers);
+
+// inverse(triangle) * middle * inverse(triangle)', with the triangle transposed if asked.
+Matrix solve_both_sides(const Matrix& triangle, Matrix middle, bool transpose, Workers& workers);
 
 }  // namespace marginsfast
 

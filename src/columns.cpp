@@ -8,7 +8,7 @@ void read_values(Column column, Span span, double* out) {
   if (!column) return kernels().fill(1.0, span.padded(), out);
   const int whole = span.count / kMostLanes * kMostLanes;
   if (column.reals != nullptr) {
-    kernels().copy(column.reals + span.first, whole, out);
+    kernels().stream(column.reals + span.first, whole, out);
   } else {
     kernels().convert(column.integers + span.first, whole, out);
   }

@@ -3,6 +3,7 @@
 #define MARGINSFAST_COLUMNS_H
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -51,7 +52,29 @@ double dot(const double* left, const double* right, int rows);
 // out += scale * values
 void add_scaled(const double* values, double scale, int rows, double* out);
 
-// Aligned, uninitialised columns of one block each.
+// A vector that starts on a cache line. A load that straddles two cannot take its value from a
+// store still in flight, and scattered sums do little else.
+template <class Value>
+struct LineAllocator {
+  using value_type = Value;
+  static constexpr std::size_t kLine = kMostLanes * sizeof(double);
+
+  Value* allocate(std::size_t count) {
+    auto* raw = static_cast<unsigned char*>(::operator new(count * sizeof(Value) + kLine));
+    const std::size_t shift = kLine - reinterpret_cast<std::uintptr_t>(raw) % kLine;
+    raw[shift - 1] = static_cast<unsigned char>(shift);
+    return reinterpret_cast<Value*>(raw + shift);
+  }
+  void deallocate(Value* values, std::size_t /*count*/) {
+    auto* start = reinterpret_cast<unsigned char*>(values);
+    ::operator delete(start - start[-1]);
+  }
+  bool operator==(const LineAllocator& /*other*/) const { return true; }
+  bool operator!=(const LineAllocator& /*other*/) const { return false; }
+};
+using AlignedVector = std::vector<double, LineAllocator<double>>;
+
+// Aligned and uninitialised columns of one block each.
 class Buffers {
  public:
   explicit Buffers(int count);

@@ -133,7 +133,7 @@ Matrix slot_information(const Layout& layout, const double* totals, int slots) {
 Evaluation evaluate(const Basis& basis, const Objective& objective, const Vector& working,
                     std::optional<Curvature> curvature, Workers& workers) {
   const Layout layout(basis, objective, curvature.has_value());
-  const std::vector<double> totals =
+  const AlignedVector totals =
       run_pass_with<Evaluator>(layout.pass, workers, basis, objective, layout, basis.theta(working),
                                curvature.value_or(Curvature::kExpected));
   Vector score = Vector::Zero(basis.slots());

@@ -86,7 +86,9 @@ FitStatus maximise(Newton& newton, const Stopping& rule, FittedRows fitted, Fit&
 // with the leverages held. So Newton steps alternate with updates of the leverages.
 FitStatus reduce_bias(Newton& newton, const Stopping& rule, double strength, FittedRows fitted,
                       Workers& workers) {
-  constexpr int kPatience = 10;  // The alternation converges only linearly.
+  // The alternation converges only linearly, so it gets more steps, and its last gains less.
+  constexpr int kPatience = 10;
+  constexpr double kStrictness = 1e-4;
   const Objective plain = newton.objective();
   std::vector<double> penalty(newton.basis().design().rows());
   Objective penalised = plain;
@@ -96,7 +98,7 @@ FitStatus reduce_bias(Newton& newton, const Stopping& rule, double strength, Fit
   while (!converged && newton.iterations() / kPatience < rule.most_iterations) {
     leverages(newton, strength / 2, penalty.data(), workers);
     newton.change(penalised, Curvature::kObserved);
-    converged = newton.decrement() <= rule.tolerance;
+    converged = newton.decrement() <= kStrictness * rule.tolerance;
     if (!newton.advance(Curvature::kExpected)) break;
   }
   newton.change(plain, Curvature::kExpected);

@@ -48,6 +48,8 @@ struct Kernels {
   int lanes;
   void (*fill)(double value, int rows, double* out);
   void (*copy)(const double* values, int rows, double* out);
+  // A copy from the data, which also asks memory for the same column's next block.
+  void (*stream)(const double* values, int rows, double* out);
   void (*convert)(const int* values, int rows, double* out);
   void (*multiply)(const double* left, const double* right, int rows, double* out);
   // Infinite if no value is positive.

@@ -21,12 +21,11 @@ Index count_chunks(const Pass& pass, Index blocks) {
 
 }  // namespace
 
-std::vector<double> run_pass(const Pass& pass, Workers& workers,
-                             const std::function<Visitor()>& start) {
+AlignedVector run_pass(const Pass& pass, Workers& workers, const std::function<Visitor()>& start) {
   const Index step = Index{kBlockRows} * pass.stride;
   const Index blocks = (pass.rows + step - 1) / step;
   const Index chunks = count_chunks(pass, blocks);
-  std::vector<std::vector<double>> partial(chunks);
+  std::vector<AlignedVector> partial(chunks);
   workers.run(chunks, [&]() -> Workers::Task {
     return [&, visit = start()](Index chunk) {
       partial[chunk].resize(pass.totals);
@@ -38,7 +37,7 @@ std::vector<double> run_pass(const Pass& pass, Workers& workers,
       }
     };
   });
-  std::vector<double> totals = std::move(partial[0]);
+  AlignedVector totals = std::move(partial[0]);
   for (Index chunk = 1; chunk < chunks; ++chunk) {
     for (Index k = 0; k < pass.peaks; ++k) totals[k] = std::max(totals[k], partial[chunk][k]);
     for (Index k = pass.peaks; k < pass.totals; ++k) totals[k] += partial[chunk][k];

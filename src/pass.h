@@ -20,21 +20,21 @@ struct Pass {
 
   // Sets aside `count` totals, and returns where they start.
   Index reserve(Index count) {
-    totals += count;
-    return totals - count;
+    const Index start =
+        count < kMostLanes ? totals : (totals + kMostLanes - 1) / kMostLanes * kMostLanes;
+    totals = start + count;
+    return start;
   }
 };
 
 using Visitor = std::function<void(Span, double* totals)>;
 
 // Each thread calls `start` once, for a visitor that owns its workspace.
-std::vector<double> run_pass(const Pass& pass, Workers& workers,
-                             const std::function<Visitor()>& start);
+AlignedVector run_pass(const Pass& pass, Workers& workers, const std::function<Visitor()>& start);
 
 // Gives each thread one `Workspace`, built from `arguments` and called on each of its blocks.
 template <class Workspace, class... Arguments>
-std::vector<double> run_pass_with(const Pass& pass, Workers& workers,
-                                  const Arguments&... arguments) {
+AlignedVector run_pass_with(const Pass& pass, Workers& workers, const Arguments&... arguments) {
   return run_pass(pass, workers, [&]() -> Visitor {
     return [workspace = std::make_shared<Workspace>(arguments...)](Span span, double* totals) {
       workspace->visit(span, totals);

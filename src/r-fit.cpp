@@ -101,6 +101,20 @@ Rcpp::NumericVector core_contributions(const std::string& what, const Rcpp::List
   return out;
 }
 
+// inverse(triangle) * right, or inverse(triangle)' * right. R's own backsolve() can wake a threaded
+// BLAS, whose idle threads then spin on the cores that the next pass needs.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_backsolve(const Rcpp::NumericMatrix& triangle,
+                                   const Rcpp::NumericMatrix& right, bool transpose, int threads) {
+  require_size(triangle.ncol(), triangle.nrow());
+  require_size(right.nrow(), triangle.nrow());
+  Rcpp::NumericMatrix solution(right.nrow(), right.ncol(), right.begin());
+  Workers workers = make_workers(threads);
+  backsolve(Eigen::Map<const Matrix>(triangle.begin(), triangle.nrow(), triangle.ncol()),
+            Eigen::Map<Matrix>(solution.begin(), right.nrow(), right.ncol()), transpose, workers);
+  return solution;
+}
+
 // With R the triangle, inverse(R)' * X' * diag(weights) * X * inverse(R).
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::IntegerVector& kept,
@@ -111,10 +125,10 @@ Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::Int
   Workers workers = make_workers(threads);
   Objective squares;
   squares.weights = as_column(weights, model.rows());
-  const Matrix gram =
+  Matrix gram =
       evaluate(fit.basis, squares, Vector::Zero(fit.basis.size()), Curvature::kExpected, workers)
           .information;
-  return to_r(solve_transposed(fit.triangle, solve_transposed(fit.triangle, gram).transpose()));
+  return to_r(solve_both_sides(fit.triangle, std::move(gram), true, workers));
 }
 
 // For each row x, x' * inverse(R) * meat * inverse(R)' * x.
@@ -126,8 +140,10 @@ Rcpp::NumericVector core_quadratics(const Rcpp::List& design, const Rcpp::Intege
   const Whitening fit(model, kept, triangle);
   Workers workers = make_workers(threads);
   Rcpp::NumericVector out = Rcpp::no_init(model.rows());
-  row_quadratics(fit.basis, unwhiten(fit.triangle, as_matrix(meat, kept.size(), kept.size())),
-                 out.begin(), workers);
+  row_quadratics(
+      fit.basis,
+      solve_both_sides(fit.triangle, as_matrix(meat, kept.size(), kept.size()), false, workers),
+      out.begin(), workers);
   return out;
 }
 

@@ -19,7 +19,7 @@ struct Workspace {
 };
 
 template <class Visit>
-std::vector<double> for_blocks(const Pass& pass, int strips, Workers& workers, const Visit& visit) {
+AlignedVector for_blocks(const Pass& pass, int strips, Workers& workers, const Visit& visit) {
   return run_pass(pass, workers, [&]() -> Visitor {
     return [&, own = std::make_shared<Workspace>(strips)](Span span, double* totals) {
       visit(*own, span, totals);
@@ -113,8 +113,9 @@ void leverages(const Newton& newton, double scale, double* out, Workers& workers
                     {nullptr, nullptr, curvature.data()}, workers);
   row_quadratics(
       basis,
-      unwhiten(newton.factor().upper(), scale * Matrix::Identity(basis.size(), basis.size())), out,
-      workers);
+      solve_both_sides(newton.factor().upper(),
+                       scale * Matrix::Identity(basis.size(), basis.size()), false, workers),
+      out, workers);
   for (Index i = 0; i < design.rows(); ++i) out[i] *= curvature[i];
 }
 
@@ -122,7 +123,7 @@ void group_sums(const Design& design, Column values, Groups groups, double* out,
   const Form& form = design.form();
   Pass pass{design.rows(), 10.0 + 6 * form.size()};
   const SlotSums sums(form, 1, groups.count, pass);
-  const std::vector<double> totals =
+  const AlignedVector totals =
       for_blocks(pass, form.size(), workers, [&](Workspace& own, Span span, double* partial) {
         own.block.read(form, span);
         own.space.read_groups(groups, span);

@@ -14,6 +14,15 @@ inline void copy(const double* values, int rows, double* out) {
   for (int i = 0; i < rows; i += kLanes) store(load(values + i), out + i);
 }
 
+inline void stream(const double* values, int rows, double* out) {
+  // An integer, since the address may lie past the end, which a prefetch may but a pointer may not.
+  const std::uintptr_t next = reinterpret_cast<std::uintptr_t>(values) + sizeof(double) * rows;
+  for (int i = 0; i < rows; i += kLanes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(next + sizeof(double) * i), 0, 2);
+    store(load(values + i), out + i);
+  }
+}
+
 inline void convert(const int* values, int rows, double* out) {
   for (int i = 0; i < rows; i += kLanes) {
     Integers integers;

@@ -25,7 +25,7 @@ class SumSpace {
   friend class SlotSums;
   std::vector<int> group_;
   std::vector<int> target_;
-  std::vector<double> rows_;
+  AlignedVector rows_;
 };
 
 class SlotSums {

@@ -7,7 +7,9 @@ terms <- 22
 
 mills_ratio <- function(t) {
   fraction <- t
-  for (k in 2000:1) fraction <- t + k / fraction
+  for (k in 2000:1) {
+    fraction <- t + k / fraction
+  }
   ifelse(t < 2, pnorm(-t) / dnorm(t), 1 / fraction)
 }
 
@@ -18,7 +20,9 @@ chebyshev <- vapply(seq_len(terms) - 1, \(k) mean(values * cospi(k * turns)) * (
 
 # Column k holds the powers of u in the Chebyshev polynomial of degree k - 1.
 powers <- diag(terms)
-for (k in 3:terms) powers[, k] <- 2 * c(0, powers[-terms, k - 1]) - powers[, k - 2]
+for (k in 3:terms) {
+  powers[, k] <- 2 * c(0, powers[-terms, k - 1]) - powers[, k - 2]
+}
 coefficients <- drop(powers %*% chebyshev)
 
 t <- c(0, exp(seq(-10, 10, by = 0.001)))

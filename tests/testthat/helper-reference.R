@@ -9,12 +9,17 @@ central_difference <- function(f, step) {
 with_values <- function(data, ...) {
   values <- c(...)
   for (name in names(values)) {
-    data[[name]] <- if (is.factor(data[[name]])) replace(data[[name]], TRUE, values[[name]]) else values[[name]]
+    data[[name]] <- if (is.factor(data[[name]])) {
+      replace(data[[name]], TRUE, values[[name]])
+    } else {
+      values[[name]]
+    }
   }
   data
 }
 
-# A quantity is a function of the data that gives a function of the coefficients, with a value for each row.
+# A quantity is a function of the data that gives a function of the coefficients, with a value for
+# each row.
 reference_prediction <- function(fit, transform = stats::family(fit)$linkinv) {
   terms <- stats::delete.response(stats::terms(fit))
   function(data) {
@@ -30,9 +35,14 @@ reference_slope <- function(quantity, name, elastic = FALSE, step = NULL) {
   function(data) {
     step <- step %||% (stats::sd(c(data[[name]], 0)) / 200)
     shifts <- c(-4:-1, 1:4)
-    shifted <- lapply(shifts, function(k) quantity(`[[<-`(data, name, value = data[[name]] + k * step)))
+    shifted <- lapply(shifts, function(k) {
+      quantity(`[[<-`(data, name, value = data[[name]] + k * step))
+    })
     function(coefficients) {
-      slope <- central_difference(function(shift) shifted[[match(round(shift / step), shifts)]](coefficients), step)
+      slope <- central_difference(
+        function(shift) shifted[[match(round(shift / step), shifts)]](coefficients),
+        step
+      )
       if (elastic) slope * data[[name]] else slope
     }
   }
@@ -43,22 +53,42 @@ reference_change <- function(quantity, name, from, to) {
   force(quantity)
   function(data) {
     at <- function(value) {
-      quantity(with_values(data, stats::setNames(list(if (is.function(value)) value(data[[name]]) else value), name)))
+      quantity(with_values(
+        data,
+        stats::setNames(list(if (is.function(value)) value(data[[name]]) else value), name)
+      ))
     }
     ends <- list(at(from), at(to))
     function(coefficients) ends[[2]](coefficients) - ends[[1]](coefficients)
   }
 }
 
-reference_average <- function(fit, quantity, data, weights = rep(1, nrow(data)), covariance = stats::vcov(fit)) {
+reference_average <- function(
+  fit,
+  quantity,
+  data,
+  weights = rep(1, nrow(data)),
+  covariance = stats::vcov(fit)
+) {
   rows <- quantity(data)
   average <- function(coefficients) stats::weighted.mean(rows(coefficients), weights)
   coefficients <- stats::coef(fit)
   steps <- 0.01 / sqrt(diag(solve(stats::vcov(fit), tol = 0)))
-  jacobian <- vapply(seq_along(coefficients), function(k) {
-    central_difference(function(shift) average(replace(coefficients, k, coefficients[k] + shift)), steps[k])
-  }, 0)
-  list(estimate = average(coefficients), error = sqrt(drop(jacobian %*% covariance %*% jacobian)), jacobian = jacobian)
+  jacobian <- vapply(
+    seq_along(coefficients),
+    function(k) {
+      central_difference(
+        function(shift) average(replace(coefficients, k, coefficients[k] + shift)),
+        steps[k]
+      )
+    },
+    0
+  )
+  list(
+    estimate = average(coefficients),
+    error = sqrt(drop(jacobian %*% covariance %*% jacobian)),
+    jacobian = jacobian
+  )
 }
 
 # The default effect of each variable: a slope, or a change from the first level.
@@ -69,11 +99,14 @@ reference_quantities <- function(quantity, data, names) {
       return(reference_slope(quantity, name))
     }
     levels <- sort(unique(values))
-    lapply(seq_along(levels)[-1], function(k) reference_change(quantity, name, levels[1], levels[k]))
+    lapply(seq_along(levels)[-1], function(k) {
+      reference_change(quantity, name, levels[1], levels[k])
+    })
   }))
 }
 
-# Compares each value with its own size, where `expect_equal()` would let large values hide small ones.
+# Compares each value with its own size, where `expect_equal()` would let large values hide small
+# ones.
 expect_close <- function(actual, expected, tolerance = 1e-8) {
   actual <- as.vector(unlist(actual))
   expected <- as.vector(unlist(expected))
@@ -92,6 +125,10 @@ expect_same_numbers <- function(actual, expected, tolerance = 1e-8) {
   expect_close(c(stats::coef(actual), actual$SE), c(stats::coef(expected), expected$SE), tolerance)
 }
 
-expect_refusal <- function(code, message) testthat::expect_error(code, message, class = "marginsfast_error")
+expect_refusal <- function(code, message) {
+  testthat::expect_error(code, message, class = "marginsfast_error")
+}
 
-expect_caution <- function(code, message) testthat::expect_warning(code, message, class = "marginsfast_warning")
+expect_caution <- function(code, message) {
+  testthat::expect_warning(code, message, class = "marginsfast_warning")
+}
