@@ -141,9 +141,7 @@ Matrix Basis::spread(const Matrix& working) const {
 void Basis::orthogonalise(const Cholesky& factor) {
   // A regression draws only on strong columns, which this loop leaves as they are.
   for (const int column : factor.weak()) {
-    Vector explained = Vector::Zero(size());
-    explained.head(column) = factor.regression(column);
-    Vector residual = combination(column) - to_model(explained);
+    Vector residual = combination(column) - to_model(factor.regression(column));
     residuals_[kept_[column]] = std::move(residual);
   }
   rebuild();

@@ -47,7 +47,7 @@ class Resample {
   bool by_clusters() const { return scheme_.clusters.codes != nullptr; }
   bool by_units() const { return scheme_.frequencies && !by_clusters(); }
   Index member_of(Index row) const { return by_clusters() ? scheme_.clusters.codes[row] - 1 : row; }
-  double weight(Index row) const { return scheme_.weights ? scheme_.weights[row] : 1; }
+  double weight(Index row) const { return scheme_.weights[row]; }
 
   // A multinomial draw as a chain of binomials, whose cost does not grow with the counts.
   void draw_units(std::mt19937_64& engine) {

@@ -42,11 +42,9 @@ Vector Cholesky::solve(Vector right) const {
 }
 
 Vector Cholesky::regression(int column) const {
-  Vector coefficients = lower_.row(column).head(column);
-  lower_.topLeftCorner(column, column)
-      .triangularView<Eigen::Lower>()
-      .transpose()
-      .solveInPlace(coefficients);
+  Vector coefficients = lower_.row(column);
+  coefficients.tail(lower_.rows() - column).setZero();
+  lower_.triangularView<Eigen::Lower>().transpose().solveInPlace(coefficients);
   return coefficients;
 }
 

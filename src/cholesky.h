@@ -27,7 +27,7 @@ class Cholesky {
 
   // Solves for the strong columns, and gives zero for the weak.
   Vector solve(Vector right) const;
-  // The coefficients of a weak column on the strong columns before it.
+  // The coefficients of a weak column on the strong columns before it, and zero for the others.
   Vector regression(int column) const;
   // The upper factor, whose diagonal is 1 at a weak column.
   Matrix upper() const { return lower_.triangularView<Eigen::Lower>().transpose(); }

@@ -29,19 +29,22 @@ struct Span {
   int padded() const { return round_up(count, kMostLanes); }
 };
 
-// At most one pointer is set. With neither, the column is absent.
+// At most one pointer is set. With neither, the column is absent and reads as ones.
 struct Column {
   const double* reals = nullptr;
   const int* integers = nullptr;
 
   explicit operator bool() const { return reals != nullptr || integers != nullptr; }
-  double operator[](Index row) const { return reals != nullptr ? reals[row] : integers[row]; }
+  double operator[](Index row) const {
+    if (reals != nullptr) return reals[row];
+    return integers != nullptr ? integers[row] : 1;
+  }
   Column from(Index row) const {
     return reals != nullptr ? Column{reals + row, nullptr} : Column{nullptr, integers + row};
   }
 };
 
-// Pads with the last row, so that padding is finite wherever the data are. Absent means all ones.
+// Pads with the last row, so that padding is finite wherever the data are.
 void read_values(Column column, Span span, double* out);
 
 // Pads with zeros, which takes the padding out of every sum.

@@ -86,9 +86,7 @@ FitStatus maximise(Newton& newton, const Stopping& rule, FittedRows fitted, Fit&
 // with the leverages held. So Newton steps alternate with updates of the leverages.
 FitStatus reduce_bias(Newton& newton, const Stopping& rule, double strength, FittedRows fitted,
                       Workers& workers) {
-  // The alternation converges only linearly, so it gets more steps, and its last gains less.
-  constexpr int kPatience = 10;
-  constexpr double kStrictness = 1e-4;
+  constexpr int kPatience = 10;  // The alternation converges only linearly.
   const Objective plain = newton.objective();
   std::vector<double> penalty(newton.basis().design().rows());
   Objective penalised = plain;
@@ -98,7 +96,7 @@ FitStatus reduce_bias(Newton& newton, const Stopping& rule, double strength, Fit
   while (!converged && newton.iterations() / kPatience < rule.most_iterations) {
     leverages(newton, strength / 2, penalty.data(), workers);
     newton.change(penalised, Curvature::kObserved);
-    converged = newton.decrement() <= kStrictness * rule.tolerance;
+    converged = newton.decrement() <= rule.tolerance;
     if (!newton.advance(Curvature::kExpected)) break;
   }
   newton.change(plain, Curvature::kExpected);
@@ -126,10 +124,13 @@ Fit finish(Newton& newton, const FitControl& control, Curvature last, FittedRows
 
 }  // namespace
 
-Fit fit_model(const Design& design, const Objective& objective, const FitControl& control,
+Fit fit_model(const Design& design, const Objective& objective, FitControl control,
               FittedRows fitted, Workers& workers) {
   Newton newton = objective.least_squares() ? least_squares_start(design, objective, workers)
                                             : bernoulli_start(design, objective, control, workers);
+  // A further step costs little on few rows, and is needed where convergence is linear.
+  constexpr Index kManyRows = 50000;
+  if (design.rows() < kManyRows || control.firth > 0) control.tolerance *= 1e-4;
   Fit fit = finish(newton, control, Curvature::kExpected, fitted, workers);
   fit.iterations = newton.iterations();
   fit.log_likelihood = newton.log_likelihood() + newton.decrement() / 2;

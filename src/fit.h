@@ -26,7 +26,7 @@ struct Fit {
   std::vector<Vector> diverging_directions;
 };
 
-Fit fit_model(const Design& design, const Objective& objective, const FitControl& control,
+Fit fit_model(const Design& design, const Objective& objective, FitControl control,
               FittedRows fitted, Workers& workers);
 
 // Only the status and coefficients, for reweighted rows, from the original fit in `control.start`.

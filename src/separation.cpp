@@ -55,8 +55,7 @@ class MoverCount {
   void visit(Span span, double* movers) {
     movement_.read(span);
     for (int i = 0; i < span.count; ++i) {
-      if (movement_.moves(i) && (!objective_.weights || objective_.weights[span.first + i] > 0))
-        ++*movers;
+      if (movement_.moves(i) && objective_.weights[span.first + i] > 0) ++*movers;
     }
     if (fitted_.index == nullptr) return;
     kernels().curve(objective_.link, false, movement_.index(), span.padded(), {{mean_[0]}});
