@@ -1,0 +1,12 @@
+#!/bin/sh
+# Builds the tarball outside the checkout and checks it as CRAN does, short of the checks that go online.
+set -eu
+source=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+export MAKEFLAGS="${MAKEFLAGS:--j2}" _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
+R CMD build "$source"
+R CMD check --as-cran "$@" marginsfast_*.tar.gz
+! grep -E '^Status:.*(WARNING|ERROR)' marginsfast.Rcheck/00check.log
