@@ -41,7 +41,7 @@ void Block::read_product(const Strip& strip, Span span, double* out) const {
 void Block::read(const Form& form, Span span) {
   form_ = &form;
   rows_ = span.padded();
-  transposed_ = false;
+  dense_rows_ = nullptr;
   cells_.resize(std::max(cells_.size(), form.celled.size() * kBlockRows));
   int next = 0;
   for (const Strip& strip : form.dense) read_product(strip, span, values_[next++]);
@@ -79,24 +79,18 @@ void Block::overwrite_dense(int strip, const double* theta) {
 }
 
 const double* Block::dense_rows() {
-  if (!transposed_) transpose(dense(), rows_, dense_rows_);
-  transposed_ = true;
-  return dense_rows_.data();
+  if (dense_rows_ == nullptr) dense_rows_ = transpose(dense(), rows_, row_space_);
+  return dense_rows_;
 }
 
 int row_width(int columns) { return columns == 1 ? 1 : round_up(columns, kernels().lanes); }
 
-void transpose(Columns columns, int rows, AlignedVector& out) {
-  const Index width = row_width(columns.count);
-  out.resize(std::max<std::size_t>(out.size(), width * rows));
-  for (int first = 0; first < rows; first += kMostLanes) {
-    for (int k = 0; k < columns.count; ++k) {
-      const double* from = columns.values[k] + first;
-      double* to = &out[width * first + k];
-#pragma GCC unroll 8
-      for (int i = 0; i < kMostLanes; ++i) to[width * i] = from[i];
-    }
-  }
+const double* transpose(Columns columns, int rows, AlignedVector& space) {
+  if (columns.count == 1) return columns.values[0];
+  const int width = row_width(columns.count);
+  space.resize(std::max<std::size_t>(space.size(), Index{width} * rows));
+  kernels().transpose(columns, rows, width, space.data());
+  return space.data();
 }
 
 }  // namespace marginsfast

@@ -40,15 +40,15 @@ class Block {
   Buffers values_;
   std::vector<int> cells_;
   std::vector<double> coefficients_;
-  AlignedVector dense_rows_;
-  bool transposed_ = false;
+  AlignedVector row_space_;
+  const double* dense_rows_ = nullptr;
 };
 
 // The length of a row that holds `columns` values, padded as scatter_rows() needs it.
 int row_width(int columns);
 
-// Lays columns out row by row.
-void transpose(Columns columns, int rows, AlignedVector& out);
+// The columns row by row, laid out in `space` if there are several.
+const double* transpose(Columns columns, int rows, AlignedVector& space);
 
 }  // namespace marginsfast
 

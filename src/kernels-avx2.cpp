@@ -1,6 +1,7 @@
 // The kernels for AVX2 with FMA. Nothing else may be included after the target changes: the linker
 // could keep this file's copy of a shared template.
 #include <cstdint>
+#include <utility>
 
 #include "kernels.h"
 

@@ -1,5 +1,6 @@
 // The kernels for whatever the compiler targets by default: SSE2 or NEON.
 #include <cstdint>
+#include <utility>
 
 #include "kernels.h"
 

@@ -61,6 +61,8 @@ struct Kernels {
   void (*combine)(Columns columns, const double* coefficients, int rows, double* out);
   // out[i + stride * j] += left[i] . right[j]. With `upper`, entries with i > j may be left out.
   void (*cross_product)(Columns left, Columns right, int rows, bool upper, double* out, int stride);
+  // Lays columns out row by row, with rows of `width`, a multiple of the lanes.
+  void (*transpose)(Columns columns, int rows, int width, double* out);
   // Adds scale[i] times row i of a row-major matrix to row target[i] of another.
   void (*scatter_rows)(const int* target, const double* scale, const double* matrix, int width,
                        int rows, double* out);

@@ -129,6 +129,46 @@ inline void cross_product(Columns left, Columns right, int rows, bool upper, dou
   }
 }
 
+// Interleaves the lower or the upper halves of two vectors.
+template <int Start, int... Lane>
+inline Vec interleave(Vec a, Vec b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return Vec{(Lane % 2 == 0 ? a : b)[Start + Lane / 2]...};
+}
+
+// Interleaving a square's two halves once for each bit of its size transposes it.
+template <int Size = kLanes>
+inline void transpose_square(Vec (&square)[kLanes]) {
+  constexpr std::make_integer_sequence<int, kLanes> kEachLane{};
+  Vec next[kLanes];
+#pragma GCC unroll 8
+  for (int k = 0; k < kLanes; k += 2) {
+    next[k] = interleave<0>(square[k / 2], square[(k + kLanes) / 2], kEachLane);
+    next[k + 1] = interleave<kLanes / 2>(square[k / 2], square[(k + kLanes) / 2], kEachLane);
+  }
+#pragma GCC unroll 8
+  for (int k = 0; k < kLanes; ++k) square[k] = next[k];
+  if constexpr (Size > 2) transpose_square<Size / 2>(square);
+}
+
+// The last column also fills the padding, whose sums are never read.
+__attribute__((flatten)) inline void transpose(Columns columns, int rows, int width, double* out) {
+  for (int first = 0; first < width; first += kLanes) {
+    const double* column[kLanes];
+#pragma GCC unroll 8
+    for (int k = 0; k < kLanes; ++k)
+      column[k] = columns.values[first + k < columns.count ? first + k : columns.count - 1];
+    for (int row = 0; row < rows; row += kLanes) {
+      Vec square[kLanes];
+#pragma GCC unroll 8
+      for (int k = 0; k < kLanes; ++k) square[k] = load(column[k] + row);
+      transpose_square(square);
+#pragma GCC unroll 8
+      for (int k = 0; k < kLanes; ++k)
+        store(square[k], out + std::int64_t{width} * (row + k) + first);
+    }
+  }
+}
+
 // `width` is 1 or a multiple of the lanes.
 inline void scatter_rows(const int* target, const double* scale, const double* matrix, int width,
                          int rows, double* out) {

@@ -9,9 +9,21 @@ namespace marginsfast::MARGINSFAST_TARGET {
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): each target includes this once, in its own
 // namespace.
-const Kernels kKernels{
-    MARGINSFAST_TARGET_NAME, kLanes,     fill,    copy,          stream,       convert, multiply,
-    least_positive,          weigh_hits, combine, cross_product, scatter_rows, curve,   likelihood};
+const Kernels kKernels{MARGINSFAST_TARGET_NAME,
+                       kLanes,
+                       fill,
+                       copy,
+                       stream,
+                       convert,
+                       multiply,
+                       least_positive,
+                       weigh_hits,
+                       combine,
+                       cross_product,
+                       transpose,
+                       scatter_rows,
+                       curve,
+                       likelihood};
 
 }  // namespace marginsfast::MARGINSFAST_TARGET
 

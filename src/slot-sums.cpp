@@ -40,7 +40,7 @@ void SlotSums::add(Block& block, Columns columns, SumSpace& space, double* total
     }
   }
   if (form_->celled.empty()) return;
-  transpose(columns, rows, space.rows_);
+  const double* by_row = transpose(columns, rows, space.rows_);
   for (int k = 0; k < count_of(form_->celled); ++k) {
     const int* target = block.cells(k);
     if (groups_ > 1) {
@@ -48,7 +48,7 @@ void SlotSums::add(Block& block, Columns columns, SumSpace& space, double* total
       for (int i = 0; i < rows; ++i) space.target_[i] = space.group_[i] * cells + target[i];
       target = space.target_.data();
     }
-    kernels().scatter_rows(target, block.celled_values(k), space.rows_.data(), column_width_, rows,
+    kernels().scatter_rows(target, block.celled_values(k), by_row, column_width_, rows,
                            totals + celled_start_[k]);
   }
 }
