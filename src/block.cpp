@@ -36,6 +36,10 @@ void Block::read_product(const Strip& strip, Span span, double* out) const {
     read_values(*column, span, values_[spare_]);
     kernels().multiply(out, values_[spare_], rows_, out);
   }
+  for (const Indicator indicator : strip.indicators) {
+    read_values({nullptr, indicator.codes}, span, values_[spare_]);
+    kernels().keep_matches(values_[spare_], indicator.code, rows_, out);
+  }
 }
 
 void Block::read(const Form& form, Span span) {

@@ -31,21 +31,26 @@ std::vector<std::vector<SlotWeight>> part_coding(const Variable& variable, bool 
   return columns;
 }
 
-// Multiplies each strip by a variable whose slots lie `stride` apart.
-std::vector<Strip> cross(std::vector<Strip> strips, const Values& values, int levels, int stride) {
-  const bool constant = values.rows == 1;
-  if (levels > 0 && values.data.integers != nullptr) {
-    for (Strip& strip : strips) {
-      if (constant) {
-        strip.slot += stride * static_cast<int>(std::clamp(values.data[0] - values.first_code, 0.0,
-                                                           levels - 1.0));
-      } else {
-        strip.factors.push_back({values.data.integers, values.first_code, levels, stride});
-        strip.cells += stride * (levels - 1);
-      }
+bool has_codes(const Variable& variable, const Values& values) {
+  return variable.levels > 0 && values.data.integers != nullptr;
+}
+
+// Lets a factor, whose slots lie `stride` apart, pick each strip's slot.
+void add_factor(std::vector<Strip>& strips, const Values& values, int levels, int stride) {
+  for (Strip& strip : strips) {
+    if (values.rows == 1) {
+      strip.slot += stride * static_cast<int>(
+                                 std::clamp(values.data[0] - values.first_code, 0.0, levels - 1.0));
+    } else {
+      strip.factors.push_back({values.data.integers, values.first_code, levels, stride});
+      strip.cells += stride * (levels - 1);
     }
-    return strips;
   }
+}
+
+// Multiplies each strip by each column of a variable whose slots lie `stride` apart.
+std::vector<Strip> cross(const std::vector<Strip>& strips, const Values& values, int stride) {
+  const bool constant = values.rows == 1;
   std::vector<Strip> crossed;
   for (int k = 0; k < values.width; ++k) {
     const Column column = values.data.from(values.rows * k);
@@ -63,6 +68,28 @@ std::vector<Strip> cross(std::vector<Strip> strips, const Values& values, int le
   return crossed;
 }
 
+// With few cells, a dense strip for each is faster: vector code takes those, and scatters the
+// others.
+std::vector<Strip> split_if_few_cells(Strip strip) {
+  constexpr Index kFewCells = 4;
+  Index cells = 1;
+  for (const Factor& factor : strip.factors) cells *= factor.levels;
+  if (cells > kFewCells) return {std::move(strip)};
+  const std::vector<Factor> factors = std::exchange(strip.factors, {});
+  strip.cells = 1;
+  std::vector<Strip> strips(cells, strip);
+  for (int cell = 0; cell < cells; ++cell) {
+    int rest = cell;
+    for (const Factor& factor : factors) {
+      const int level = rest % factor.levels;
+      rest /= factor.levels;
+      strips[cell].slot += factor.stride * level;
+      strips[cell].indicators.push_back({factor.codes, factor.first_code + level});
+    }
+  }
+  return strips;
+}
+
 Changes with(Changes changes, const Change& change) {
   changes.push_back(change);
   return changes;
@@ -75,8 +102,9 @@ void Form::add(Strip strip) {
 }
 
 bool Form::is_constant() const {
-  return celled.empty() && std::all_of(dense.begin(), dense.end(),
-                                       [](const Strip& strip) { return strip.product.empty(); });
+  return celled.empty() && std::all_of(dense.begin(), dense.end(), [](const Strip& strip) {
+           return strip.product.empty() && strip.indicators.empty();
+         });
 }
 
 Design::Design(std::vector<Variable> variables, std::vector<Term> terms,
@@ -86,6 +114,11 @@ Design::Design(std::vector<Variable> variables, std::vector<Term> terms,
       terms_of_(variables_.size()),
       rows_(rows) {
   for (const Term& term : terms_) lay_out(term);
+  fed_.resize(slots());
+  fed_[offset_slot_] = 1;
+  for (const auto& column : coding_) {
+    for (const SlotWeight& entry : column) fed_[entry.slot] = 1;
+  }
   for (const int variable : offsets) {
     terms_.push_back({{variable, false}});
     first_slot_.push_back(offset_slot_);
@@ -161,11 +194,19 @@ void Design::add_strips(int term, const Changes& changes, Form& form) const {
       for (const Change& change : changes) {
         if (change.variable == part.variable) values = &change.values;
       }
-      strips = cross(std::move(strips), *values, holder.levels, stride);
+      if (has_codes(holder, *values)) {
+        add_factor(strips, *values, holder.levels, stride);
+      } else {
+        strips = cross(strips, *values, stride);
+      }
       stride *= extent(holder);
     }
   }
-  for (Strip& strip : strips) form.add(std::move(strip));
+  for (Strip& whole : strips) {
+    for (Strip& strip : split_if_few_cells(std::move(whole))) {
+      if (strip.cells > 1 || fed_[strip.slot] != 0) form.add(std::move(strip));
+    }
+  }
 }
 
 std::vector<char> Design::changed_terms(const Changes& changes) const {

@@ -47,12 +47,19 @@ struct Factor {
   int stride;
 };
 
+// 1 in the rows that have this code, and 0 in the others.
+struct Indicator {
+  const int* codes;
+  int code;
+};
+
 struct Strip {
   int term = -1;
   int slot = 0;
   int cells = 1;
   double scale = 1;  // The part of the product that is the same in every row.
   std::vector<Column> product;
+  std::vector<Indicator> indicators;
   std::vector<Factor> factors;
 };
 
@@ -110,6 +117,7 @@ class Design {
   std::vector<std::vector<int>> terms_of_;
   std::vector<int> first_slot_;
   std::vector<std::vector<SlotWeight>> coding_;
+  std::vector<char> fed_;  // Whether any coefficient feeds each slot.
   int offset_slot_ = 0;
   Index rows_;
   Form form_;

@@ -52,6 +52,8 @@ struct Kernels {
   void (*stream)(const double* values, int rows, double* out);
   void (*convert)(const int* values, int rows, double* out);
   void (*multiply)(const double* left, const double* right, int rows, double* out);
+  // Zeroes `out` where the code is another.
+  void (*keep_matches)(const double* codes, double code, int rows, double* out);
   // Infinite if no value is positive.
   double (*least_positive)(const double* values, int rows);
   // The weight of the outcomes that lie on the side of `threshold` where the index does.
