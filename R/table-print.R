@@ -1,2 +1,82 @@
+#' Print a table of estimates
+#'
+#' In the console, a table prints under the name of its estimand, with notes on the model, the
+#' sample, the weights and the standard errors. As the value of a chunk in R Markdown it becomes a
+#' captioned table with the same notes, in HTML, PDF and Word.
+#'
+#' The column `AME` is headed by what it holds, such as `MEM` for effects at the means, and `z` is
+#' headed `t` where it has a t distribution. Labels that repeat others are left out. A table from
+#' [compare_links()] gets a column for each link. `as.data.frame()` shows the columns as they are
+#' stored.
+#'
+#' After `rbind()`, a `call` column ties each row to its notes. Once estimates or standard errors
+#' are edited, the title and notes are left out, since they may no longer be true.
+#'
+#' In a report, `print(x)` gives the console's layout, and `knitr::knit_print(x, digits = 2)` sets
+#' the digits. Labels in Japanese, Korean or Chinese need a PDF engine and font that cover them,
+#' such as `latex_engine: xelatex` with a `CJKmainfont`.
+#'
+#' @param x A table from [margins_fast()] or one of its companions.
+#' @param digits A whole number: the significant digits that the smallest estimate keeps. Standard
+#'   errors keep one fewer. Values below 0.0001 are written as powers of ten.
+#' @param n A whole number, or `Inf`: the most rows to show.
+#' @param ... Not used.
+#' @returns `print()` returns `x`, invisibly. `knit_print()` returns Markdown for knitr.
+#' @examples
+#' effects <- margins_fast(deny ~ pirat + afam + chist, hmda, where = "means")
+#' effects
+#' print(effects, digits = 2, n = 3)
+#' @name marginsfast-print
+NULL
+
+#' @rdname marginsfast-print
 #' @export
-print.marginsfast <- function(x, ...) print.data.frame(x, ...)
+print.marginsfast <- function(x, digits = max(3L, getOption("digits") - 3L), n = 50L, ...) {
+  cat_display(display_table(x, digits, n))
+  invisible(x)
+}
+
+#' @rdname marginsfast-print
+#' @export
+print.marginsfast_joint <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  cat_display(display_joint(x, digits))
+  invisible(x)
+}
+
+cat_display <- function(display) {
+  wrap <- function(text) strwrap(text, getOption("width"), exdent = 2L)
+  cat_lines(
+    if (!is.null(display$title)) c(wrap(display$title), ""),
+    console_lines(display$columns, display$numeric),
+    if (length(display$notes) > 0L) c("", wrap(display$notes))
+  )
+}
+
+# Columns that do not fit the console go below, with the first column again.
+console_lines <- function(columns, numeric) {
+  if (length(columns) == 0L) {
+    return("(no columns)")
+  }
+  padded <- unname(Map(pad_cells, Map(c, names(columns), columns), numeric))
+  widths <- vapply(padded, function(cells) text_width(cells[1L]), 0L)
+  gap <- if (sum(widths + 2L) - 2L <= getOption("width")) 2L else 1L
+  lines <- NULL
+  left <- seq_along(padded)[-1L]
+  repeat {
+    fitting <- sum(widths[1L] + cumsum(widths[left] + gap) <= getOption("width"))
+    block <- utils::head(left, max(fitting, 1L))
+    lines <- c(lines, do.call(paste, c(padded[c(1L, block)], sep = strrep(" ", gap))))
+    left <- setdiff(left, block)
+    if (length(left) == 0L) {
+      break
+    }
+    lines <- c(lines, "")
+  }
+  c(trimws(lines, "right"), if (length(columns[[1L]]) == 0L) "(no rows)")
+}
+
+pad_cells <- function(cells, right) {
+  cells <- one_line(cells)
+  padding <- strrep(" ", max(text_width(cells)) - text_width(cells))
+  if (right) paste0(padding, cells) else paste0(cells, padding)
+}
