@@ -144,7 +144,3 @@ describe_cut <- function(rows, n) {
 one_line <- function(text) gsub("[[:cntrl:]]", " ", text)
 
 text_width <- function(text) nchar(text, "width")
-
-column_widths <- function(columns) {
-  pmax(text_width(names(columns)), vapply(columns, function(cells) max(text_width(cells), 0L), 0L))
-}

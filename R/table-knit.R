@@ -25,18 +25,27 @@ knit_display <- function(x, display) {
   paragraphs <- c(
     if (!is.null(display$title)) paste("Table:", escape_markdown(display$title)),
     paste(pipe_table(display$columns, display$numeric), collapse = "\n"),
-    escape_markdown(display$notes)
+    escape_markdown(display$notes),
+    # knitr trims the last blank line, and text straight after the chunk would join the notes.
+    "<!-- -->"
   )
   knitr::asis_output(paste0("\n\n", paste0(paragraphs, "\n\n", collapse = "")))
 }
 
-# Pandoc shares out a wide table's width by the lengths of the rules, so they follow the text as it
-# is read and not as it is escaped, which is what `knitr::kable()` would measure.
+# `knitr::kable()` would size the rules by the escaped text, and Pandoc sizes columns by the rules.
 pipe_table <- function(columns, numeric) {
-  dashes <- strrep("-", column_widths(columns) + 1L)
+  widths <- vapply(Map(c, names(columns), columns), function(cells) max(text_width(cells)), 0L)
+  dashes <- strrep("-", page_widths(widths + 2L, numeric) - 1L)
   rules <- ifelse(numeric, paste0(dashes, ":"), paste0(":", dashes))
   cells <- Map(c, escape_markdown(names(columns)), rules, lapply(columns, escape_markdown))
   paste0("|", do.call(paste, c(unname(cells), sep = "|")), "|")
+}
+
+# Labels can wrap and numbers must not, so labels give way when a table is wider than the page.
+page_widths <- function(widths, numeric, page = 88L) {
+  room <- max(page - sum(widths[numeric]), page / 4)
+  labels <- widths[!numeric]
+  replace(widths, !numeric, pmin(labels, pmax(ceiling(labels * room / sum(labels)), 8L)))
 }
 
 # Character references, because R Markdown reads a bracket escaped by a backslash as mathematics.

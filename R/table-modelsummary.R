@@ -13,18 +13,19 @@ model_parameters.marginsfast <- function(model, ...) {
 #' @exportS3Method parameters::model_parameters
 model_parameters.marginsfast_joint <- model_parameters.marginsfast
 
-# modelsummary needs one row of measures, so a table of several models gives those that they share.
+# modelsummary would not know `logLik` by the name that it gives to this method's columns.
 #' @exportS3Method performance::model_performance
 model_performance.marginsfast <- function(model, ...) {
-  measures <- glance(model)
-  measures[1L, lengths(lapply(measures, unique)) == 1L, drop = FALSE]
+  measures <- shared_measures(model)
+  measures[names(measures) != "logLik"]
 }
 
 # modelsummary prints every digit of a measure that it does not know.
 #' @exportS3Method modelsummary::glance_custom
 glance_custom.marginsfast <- function(x, ...) {
-  share <- unique(glance(x)$share.correct)
-  if (length(share) == 1L) data.frame(share.correct = round(share, 3L))
+  measures <- shared_measures(x)
+  share <- names(measures) == "share.correct"
+  replace(measures, share, lapply(measures[share], round, 3L))
 }
 
 #' @exportS3Method modelsummary::glance_custom
@@ -34,3 +35,9 @@ glance_custom.marginsfast_joint <- glance_custom.marginsfast
 glance_custom.glm_fast <- glance_custom.marginsfast
 
 # nolint end
+
+# modelsummary needs one row, so a table of several models gives the measures that they share.
+shared_measures <- function(x) {
+  measures <- glance(x)
+  measures[1L, lengths(lapply(measures, unique)) == 1L, drop = FALSE]
+}

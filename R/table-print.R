@@ -14,7 +14,7 @@
 #'
 #' In a report, `print(x)` gives the console's layout, and `knitr::knit_print(x, digits = 2)` sets
 #' the digits. Labels in Japanese, Korean or Chinese need a PDF engine and font that cover them,
-#' such as `latex_engine: xelatex` with a `CJKmainfont`.
+#' such as `latex_engine: xelatex` with a suitable `mainfont`.
 #'
 #' @param x A table from [margins_fast()] or one of its companions.
 #' @param digits A whole number: the significant digits that the smallest estimate keeps. Standard

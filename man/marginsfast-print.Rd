@@ -45,7 +45,7 @@ are edited, the title and notes are left out, since they may no longer be true.
 
 In a report, \code{print(x)} gives the console's layout, and \code{knitr::knit_print(x, digits = 2)} sets
 the digits. Labels in Japanese, Korean or Chinese need a PDF engine and font that cover them,
-such as \code{latex_engine: xelatex} with a \code{CJKmainfont}.
+such as \code{latex_engine: xelatex} with a suitable \code{mainfont}.
 }
 \examples{
 effects <- margins_fast(deny ~ pirat + afam + chist, hmda, where = "means")

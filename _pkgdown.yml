@@ -1,0 +1,43 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Estimates
+    contents:
+      - margins_fast
+      - predictions_fast
+      - unit_effects
+      - interaction_effects
+      - risk_table
+      - compare_links
+      - test_effects
+  - title: Tables and plots
+    contents:
+      - marginsfast-methods
+      - marginsfast-print
+      - marginsfast-tidy
+      - marginsfast-plots
+  - title: Fitting
+    contents:
+      - glm_fast
+      - glm_fast-methods
+      - predict.glm_fast
+      - anova.glm_fast
+      - glm_fast-sandwich
+  - title: Topics
+    contents:
+      - marginsfast-formulas
+      - marginsfast-errors
+  - title: Data
+    contents:
+      - mroz87
+      - hmda
+
+articles:
+  - title: Guides
+    navbar: ~
+    contents:
+      - marginsfast
+      - mortgages
+      - methods
+      - coming-from

@@ -1,0 +1,64 @@
+skip_if_not_installed("knitr")
+
+odd_levels <- c(
+  "a|b_c_",
+  "5% $x$ <b>",
+  "*s* \\(n\\) `q`",
+  "&amp; #1 ~a~ ^b^ [x](y) @k",
+  "--- it's... {z} :smile:",
+  if (l10n_info()$`UTF-8`) c("\u6771\u4eac\u90fd", "\uc11c\uc6b8")
+)
+women$g <- factor(rep_len(c("base", odd_levels), nrow(women)), c("base", odd_levels))
+effects <- margins_fast(lfp ~ faminc + g, women)
+
+render_effects <- function(format, frame = parent.frame()) {
+  skip_if_not_installed("rmarkdown")
+  skip_if_not_installed("withr")
+  skip_if_not(rmarkdown::pandoc_available("2.11"))
+  source <- file.path(withr::local_tempdir(.local_envir = frame), "report.Rmd")
+  writeLines(c("---", "title: Report", "---", "```{r}", "effects", "```", "Afterwards."), source)
+  rmarkdown::render(source, format, envir = list2env(list(effects = effects)), quiet = TRUE)
+}
+
+read_back <- function(file, from) {
+  text <- paste0(file, ".txt")
+  rmarkdown::pandoc_convert(file, "plain", from, text, options = "--columns=1000")
+  readLines(text, encoding = "UTF-8")
+}
+
+test_that("a chunk's value is a captioned table with notes", {
+  denial <- margins_fast(probit(deny ~ pirat + afam, hmda))
+  report <- knitr::knit(text = c("```{r}", "denial", "```"), quiet = TRUE)
+  expect_match(report, "Table: Average marginal effects on Pr(deny)", fixed = TRUE)
+  expect_match(report, "|afamyes|yes - no|0.170|0.024|7.00|&#60;0.001|0.122|0.217|", fixed = TRUE)
+  expect_match(report, "Probit model. N = 2,380.", fixed = TRUE)
+  expect_match(knitr::knit_print(denial, digits = 5), "|0.16959|", fixed = TRUE)
+  expect_match(knitr::knit_print(test_effects(denial, "joint")), "|115.10|2|", fixed = TRUE)
+  expect_match(
+    knitr::knit_print(compare_links(deny ~ afam, hmda)),
+    "|LPM|Logit|Probit|",
+    fixed = TRUE
+  )
+})
+
+test_that("labels stay text in HTML and Word", {
+  for (format in list(c("html_fragment", "html"), c("word_document", "docx"))) {
+    lines <- read_back(render_effects(format[1]), format[2])
+    for (text in c(paste0("g", odd_levels), sprintf("%.2e", effects$AME[1]), "Logit model.")) {
+      expect_match(lines, text, fixed = TRUE, all = FALSE)
+    }
+    expect_true("Afterwards." %in% lines)
+  }
+})
+
+test_that("labels are escaped in LaTeX", {
+  latex <- paste(readLines(render_effects("latex_document"), encoding = "UTF-8"), collapse = " ")
+  expect_match(latex, "\\begin{longtable}", fixed = TRUE)
+  expect_match(latex, "ga\\textbar b\\_c\\_", fixed = TRUE)
+  expect_match(latex, "g5\\% \\$x\\$", fixed = TRUE)
+})
+
+test_that("Sweave documents get the console's layout", {
+  report <- knitr::knit(text = c("<<>>=", "effects", "@"), quiet = TRUE)
+  expect_match(report, "## Average marginal effects on Pr(lfp)", fixed = TRUE)
+})
