@@ -55,7 +55,10 @@ plot.marginsfast <- function(x, ..., along = NULL) {
     draw_curves(points, legend) +
       ggplot2::labs(x = along, y = paste(strwrap(title, 45L), collapse = "\n"))
   }
-  figure + ggplot2::labs(caption = if (!all(is.na(points$lower))) interval_caption(calls$details))
+  figure +
+    ggplot2::labs(
+      caption = if (has_own_intervals(x) && !all(is.na(x$lower))) interval_caption(calls$details)
+    )
 }
 
 #' @rdname marginsfast-plots

@@ -39,12 +39,13 @@ plot.marginsfast_units <- function(x, ..., bins = 30L) {
     )
 }
 
+# nolint start: object_name_linter.
+
 #' @rdname marginsfast-plots
 #' @exportS3Method ggplot2::autoplot
-autoplot.marginsfast_units <- function(object, ...) {
-  # nolint: object_name_linter.
-  plot.marginsfast_units(object, ...)
-}
+autoplot.marginsfast_units <- function(object, ...) plot.marginsfast_units(object, ...)
+
+# nolint end
 
 # Selecting columns drops the details.
 unit_axis_title <- function(details) {

@@ -16,12 +16,7 @@ display_table <- function(x, digits, n) {
 display_rows <- function(x, calls, digits, n) {
   shown <- x[seq_len(min(nrow(x), n)), , drop = FALSE]
   columns <- arrange_columns(shown)
-  notes <- lapply(
-    calls$details,
-    call_notes,
-    digits,
-    intervals = any(c("lower", "upper") %in% names(x))
-  )
+  notes <- lapply(calls$details, call_notes, digits, intervals = has_own_intervals(shown))
   titles <- vapply(calls$details, estimand_title, "")
   if (length(unique(titles)) > 1L) {
     notes <- Map(function(title, notes) c(paste0(title, "."), notes), titles, notes)
@@ -45,15 +40,24 @@ display_rows <- function(x, calls, digits, n) {
 
 display_joint <- function(x, digits) {
   digits <- check_count(digits, "digits")
+  columns <- as.list(x)
   # Bound tables keep the details of the first alone.
   details <- if (nrow(x) == 1L) attr(x, "details")
-  list(
-    title = paste0("Joint Wald test", if (!is.null(details)) paste0(": ", tested_estimand(details))),
-    columns = format_columns(as.list(x), digits),
-    numeric = vapply(x, is.numeric, NA),
-    notes = if (!is.null(details)) {
+  title <- "Joint Wald test"
+  notes <- NULL
+  if (!is.null(details) && "hypothesis" %in% names(x)) {
+    title <- paste0(title, ": ", tested_estimand(details))
+    notes <- c(
+      paste0("Tested together: ", x$hypothesis, "."),
       paste(call_notes(details, digits, intervals = FALSE), collapse = " ")
-    }
+    )
+    columns$hypothesis <- NULL
+  }
+  list(
+    title = title,
+    columns = format_columns(columns, digits),
+    numeric = vapply(columns, is.numeric, NA),
+    notes = notes
   )
 }
 
@@ -64,6 +68,14 @@ table_calls <- function(x) {
     sources <- locate_rows(x)$source
     list(details = details, row = match(sources, sort(unique(sources))))
   }
+}
+
+# Rows are traced to their calls by estimate and error alone, so edited intervals need a check.
+has_own_intervals <- function(x) {
+  nrow(x) > 0L &&
+    all(c("lower", "upper") %in% names(x)) &&
+    !is.null(table_details(x)) &&
+    isTRUE(all.equal(c(x$lower, x$upper), c(confint(x))))
 }
 
 has_t_statistics <- function(x) {

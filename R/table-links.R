@@ -46,8 +46,7 @@ display_links <- function(x, calls, digits, n) {
     numeric = rep(c(FALSE, TRUE), c(length(labels), length(links))),
     notes = c(
       describe_cut(length(unique(keys)), n),
-      "Standard errors are in parentheses.",
-      merge_notes(notes, names(links)),
+      merge_notes(lapply(notes, append, "Standard errors are in parentheses.", 0L), names(links)),
       if ("LPM" %in% names(links)) {
         "The LPM's likelihood is normal, so its AIC and BIC do not compare with the others'."
       }

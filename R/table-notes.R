@@ -86,13 +86,14 @@ call_notes <- function(details, digits, intervals = TRUE, model = TRUE) {
       "Standard errors: ", details$errors, if (details$vce == "delta") ", by the delta method", "."
     ),
     if (intervals) describe_intervals(details),
-    if ("risks" == details$kind && details$vce != "none") "Ratios are tested against 1.",
+    if (details$kind == "risks" && details$vce != "none") "Ratios are tested against 1.",
     describe_points(details, digits)
   )
 }
 
 describe_intervals <- function(details) {
   if (details$vce != "none") {
+    # Pooling keeps the variance of the draws, and not their percentiles.
     drawn <- details$vce %in%
       c("bootstrap", "simulation") &&
       !grepl("Rubin's rules$", details$errors)

@@ -61,7 +61,7 @@ tidy.marginsfast <- function(x, conf.int = TRUE, conf.level = NULL, vcov = NULL,
   refuse_vcov(vcov)
   if (!check_flag(conf.int, "conf.int")) {
     x$lower <- x$upper <- NULL
-  } else if (!is.null(conf.level) && !has_intervals(x, check_level(conf.level, "conf.level"))) {
+  } else if (!is.null(conf.level) && !has_level(x, check_level(conf.level, "conf.level"))) {
     x <- summary(x, level = conf.level)
   }
   # Without its one link, a part of a comparison has the same terms as the other parts.
@@ -85,7 +85,7 @@ refuse_vcov <- function(vcov) {
   }
 }
 
-has_intervals <- function(x, level) {
+has_level <- function(x, level) {
   levels <- vapply(table_sources(x), function(source) source$details$level, 0)
   all(c("lower", "upper") %in% names(x)) && all(levels == level)
 }
@@ -176,7 +176,9 @@ with_errors <- function(fit, vcov) {
 #' @rdname marginsfast-tidy
 #' @export
 glance.marginsfast <- function(x, ...) {
-  calls <- table_details(x) %||% lapply(table_sources(x), `[[`, "details")
+  # An edit leaves the model's fit as it was, but perhaps not the kind of errors.
+  calls <- table_details(x) %||%
+    lapply(table_sources(x), function(source) replace(source$details, "errors", NA_character_))
   if (length(calls) == 0L) {
     abort("This table no longer has the details of its model.")
   }

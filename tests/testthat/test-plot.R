@@ -6,7 +6,7 @@ fit <- probit(lfp ~ educ + age + school)
 drawn <- function(figure, geom) {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
-  expect_silent(print(figure))
+  testthat::expect_silent(print(figure))
   ggplot2::layer_data(
     figure,
     which(vapply(figure$layers, function(layer) inherits(layer$geom, geom), NA))

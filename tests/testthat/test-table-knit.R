@@ -12,9 +12,9 @@ women$g <- factor(rep_len(c("base", odd_levels), nrow(women)), c("base", odd_lev
 effects <- margins_fast(lfp ~ faminc + g, women)
 
 render_effects <- function(format, frame = parent.frame()) {
-  skip_if_not_installed("rmarkdown")
-  skip_if_not_installed("withr")
-  skip_if_not(rmarkdown::pandoc_available("2.11"))
+  testthat::skip_if_not_installed("rmarkdown")
+  testthat::skip_if_not_installed("withr")
+  testthat::skip_if_not(rmarkdown::pandoc_available("2.11"))
   source <- file.path(withr::local_tempdir(.local_envir = frame), "report.Rmd")
   writeLines(c("---", "title: Report", "---", "```{r}", "effects", "```", "Afterwards."), source)
   rmarkdown::render(source, format, envir = list2env(list(effects = effects)), quiet = TRUE)

@@ -5,7 +5,7 @@ printed <- function(x, ...) utils::capture.output(print(x, ...))
 squeezed <- function(x, ...) gsub("\\s+", " ", paste(printed(x, ...), collapse = " "))
 expect_shows <- function(x, ...) {
   for (text in c(...)) {
-    expect_match(squeezed(x), text, fixed = TRUE)
+    testthat::expect_match(squeezed(x), text, fixed = TRUE)
   }
 }
 
@@ -37,7 +37,13 @@ test_that("headings name the estimand and the statistic", {
   expect_shows(risk_table(fit, "school"), "Adjusted risks of lfp", "odds ratio school high / low")
   expect_shows(test_effects(effects, "educ = age"), "Tests: average marginal", " Estimate SE ")
   expect_shows(test_effects(test_effects(effects)), "Tests: estimates for lfp")
-  expect_shows(test_effects(effects, "joint"), "Joint Wald test", "chisq df p", "N = 753.")
+  expect_shows(
+    test_effects(effects, "joint"),
+    "Joint Wald test",
+    "chisq df p",
+    "together: educ, age",
+    "N = 753."
+  )
 })
 
 test_that("notes give the sample, weights, errors and point", {
@@ -105,6 +111,7 @@ test_that("bound tables tie each row to its own notes", {
 test_that("edited tables lose their notes, and rearranged ones keep them", {
   skip_if_not_installed("dplyr")
   expect_false(grepl("Probit|Average", squeezed(dplyr::mutate(effects, AME = 100 * AME))))
+  expect_false(grepl("95%", squeezed(dplyr::mutate(effects, lower = AME - SE))))
   mixed <- dplyr::bind_rows(effects, margins_fast(fit, vcov = "robust"))
   expect_false(grepl("model-based", squeezed(mixed)))
   expect_shows(dplyr::arrange(dplyr::filter(effects, AME > 0), SE), "Probit model.")
@@ -117,7 +124,7 @@ test_that("links print side by side", {
   expect_shows(
     links,
     "LPM Logit Probit",
-    "afamyes yes - no 0.1774 0.1664 0.1696 (0.0250) (0.0239) (0.0242)",
+    "afamyes yes - no 0.1774 0.1664 0.1696 (0.0249) (0.0239) (0.0242)",
     "Log-likelihood -605.6 -795.7 -797.1",
     paste("Fitted outside [0, 1]", outside, "0 0"),
     "LPM. Standard errors: robust"

@@ -124,6 +124,7 @@ test_that("results survive dplyr's verbs", {
 
   points <- dplyr::mutate(effects, dplyr::across(c(AME, SE, lower, upper), function(x) 100 * x))
   expect_identical(tidy(points, conf.level = 0.95)$conf.low, 100 * effects$lower)
+  expect_identical(glance(points)$vcov.type, NA_character_)
   expect_error(tidy(points, conf.level = 0.8), "edited", class = "marginsfast_error")
 })
 
@@ -157,9 +158,9 @@ test_that("modelsummary takes tables and fits in silence", {
 
   skip_if_not_installed("ggplot2")
   expect_silent(figure <- modelsummary::modelplot(models[1:3], conf_level = 0.9))
-  expect_setequal(
+  expect_equal(
     figure$data$conf.low[figure$data$model == "a"],
-    confint(effects, level = 0.9)[, 1]
+    tidy(effects, conf.level = 0.9)$conf.low
   )
 })
 
