@@ -1,0 +1,114 @@
+# From the rows that a table has now, back to the calls that made them.
+
+table_sources <- function(x) {
+  sources <- attr(x, "sources")
+  for (source in sources) {
+    check_saved_format(source$format)
+  }
+  sources
+}
+
+estimate_column <- function(x) intersect(c("AME", "Prediction"), names(x))[1L]
+
+# For each row of `x`, the number of its `source` and its `row` there. Both are `NA` for a row that
+# no source made.
+locate_rows <- function(x) {
+  sources <- table_sources(x)
+  place <- list(source = rep(NA_integer_, nrow(x)), row = rep(NA_integer_, nrow(x)))
+  if (is.na(estimate_column(x))) {
+    return(place)
+  }
+  for (k in rev(seq_along(sources))) {
+    keys <- sources[[k]]$keys
+    shared <- intersect(names(keys), names(x))
+    rows <- if (identical(.subset(x, shared), keys[shared])) {
+      seq_len(nrow(x))
+    } else {
+      match_rows(.subset(x, shared), keys[shared])
+    }
+    place$source[!is.na(rows)] <- k
+    place$row[!is.na(rows)] <- rows[!is.na(rows)]
+  }
+  place
+}
+
+# Rows are matched on their numbers. Labels only break ties, since users recode them.
+match_rows <- function(columns, keys) {
+  match_on <- function(names) {
+    ids <- function(table) {
+      do.call(
+        paste,
+        lapply(names, function(name) match(as.vector(table[[name]]), as.vector(keys[[name]])))
+      )
+    }
+    match(ids(columns), ids(keys))
+  }
+  numbers <- intersect(c("AME", "Prediction", "SE"), names(keys))
+  if (length(numbers) == 0L) {
+    return(rep(NA_integer_, length(columns[[1L]])))
+  }
+  exact <- match_on(names(keys))
+  ifelse(is.na(exact), match_on(numbers), exact)
+}
+
+# The estimates behind the rows that `x` has now, which must come from one call.
+table_estimates <- function(x) {
+  place <- locate_rows(x)
+  if (anyNA(place$row)) {
+    abort(
+      "The estimates in this table were edited, or added from elsewhere, so their covariance is ",
+      "not known."
+    )
+  }
+  if (length(unique(place$source)) > 1L) {
+    abort(
+      "The rows of this table come from different calls, so the covariance between them is not ",
+      "known. Select one call's rows."
+    )
+  }
+  source_rows(table_sources(x)[[c(place$source, 1L)[1L]]], place$row)
+}
+
+source_rows <- function(source, rows) {
+  source$estimate <- source$keys[[source$details$heading]][rows]
+  source$error <- source$keys$SE[rows]
+  source$root <- source$root[, rows, drop = FALSE]
+  if (!is.null(source$draws)) {
+    source$draws <- source$draws[, rows, drop = FALSE]
+  }
+  for (name in c("df", "scale")) {
+    if (length(source[[name]]) > 1L) source[[name]] <- source[[name]][rows]
+  }
+  source
+}
+
+# The details of the calls that made the rows of `x`, or `NULL` if some row came from elsewhere.
+table_details <- function(x) {
+  numbers <- if (nrow(x) == 0L) seq_along(table_sources(x)) else unique(locate_rows(x)$source)
+  if (!anyNA(numbers)) lapply(table_sources(x)[sort(numbers)], `[[`, "details")
+}
+
+# The names of the `at`, `by` and `link` columns that `x` has.
+scenario_columns <- function(x) {
+  names <- unlist(
+    lapply(table_sources(x), function(source) source$details[c("at", "by")]),
+    use.names = FALSE
+  )
+  intersect(names(x), names)
+}
+
+# A unique name for each row.
+row_terms <- function(x) {
+  terms <- x[["factor"]]
+  settings <- lapply(scenario_columns(x), function(name) {
+    paste0(name, " = ", as_label(x[[name]]), recycle0 = TRUE)
+  })
+  settings <- if (length(settings) > 0L) do.call(paste, c(settings, sep = ", "))
+  if (!is.null(x[["measure"]])) {
+    terms <- paste0(terms, " ", x[["measure"]], recycle0 = TRUE)
+  }
+  if (!is.null(settings)) {
+    terms <- if (is.null(terms)) settings else paste0(terms, " (", settings, ")", recycle0 = TRUE)
+  }
+  make.unique(as.character(terms %||% rep(estimate_column(x), nrow(x))), sep = " #")
+}

@@ -1,0 +1,101 @@
+# The core refits the model to each resample, and then averages over that same resample.
+bootstrap_inference <- function(job, errors) {
+  model <- job$model
+  clusters <- bootstrap_clusters(model, errors)
+  frequencies <- errors$weight_type == "frequency"
+  scheme <- list(
+    outcome = model$outcome,
+    weights = model$weights,
+    clusters = clusters[[1L]]$codes,
+    frequencies = frequencies,
+    trials = !errors$binary && is_binomial(model$family)
+  )
+  seeds <- floor(runif(replicate_count(job$options)) * 2^32)
+  # A replicate ends with one more Newton step, which squares an error that is already small.
+  control <- read_control(
+    list(epsilon = 1e-5 / count_rows(model, frequencies)),
+    model$fit[["firth"]] %||% 0,
+    model$coefficients
+  )
+  threads <- replicate_threads(job)
+  # Other rows, and typical ones, are a fixed scenario and not part of the sample.
+  resampled <- job$observed$fitted && job$options$where %in% c("observed", "outcome_mean")
+  batches <- in_batches(job, function(replicates) {
+    resampling <- c(scheme, list(seeds = seeds[replicates]))
+    refits <- core_bootstrap(model$design, model$link, model$kept, control, resampling, threads)
+    list(
+      status = refits$status,
+      draws = replicate_estimates(job, refits$coefficients, if (resampled) resampling, threads)
+    )
+  })
+  units <- if (is.null(clusters)) {
+    if (frequencies) "units" else "rows"
+  } else {
+    paste0(counted(clusters[[1L]]$count, "cluster"), " of ", clusters[[1L]]$name)
+  }
+  summarise_bootstrap(
+    job,
+    do.call(rbind, lapply(batches, `[[`, "draws")),
+    unlist(lapply(batches, `[[`, "status")),
+    units
+  )
+}
+
+bootstrap_clusters <- function(model, errors) {
+  if (model$origin == "survey") {
+    abort(
+      "Resampling rows ignores a survey's design. ",
+      "Fit `svyglm()` to a replicate design, from `survey::as.svrepdesign()`."
+    )
+  }
+  if (model$origin == "foreign" || !is_fittable(model$family)) {
+    abort(
+      "`vce = \"bootstrap\"` refits the models that `glm_fast()` fits. ",
+      "For this one, use \"unconditional\" or \"simulation\"."
+    )
+  }
+  check_finite_fit(model, "bootstrap")
+  if (errors$type == "supplied") {
+    abort("`vce = \"bootstrap\"` cannot use a matrix or function in `vcov`, only clusters.")
+  }
+  clusters <- read_clusters(model, errors)
+  if (length(clusters) > 1L) {
+    abort(
+      "`vce = \"bootstrap\"` resamples the clusters of one variable. ",
+      "For several, use `vce = \"delta\"`."
+    )
+  }
+  clusters
+}
+
+failure_reasons <- c(
+  separated = "separated",
+  `completely separated` = "separated",
+  `lost rank` = "lost a level or column",
+  `not converged` = "did not converge",
+  converged = "lost a group"
+)
+
+summarise_bootstrap <- function(job, draws, status, units) {
+  usable <- status == "converged"
+  # An estimate that is never defined has been reported already, and must not sink the others.
+  defined <- colSums(is.finite(draws[usable, , drop = FALSE])) > 0L
+  usable <- usable & is.finite(rowSums(draws[, defined, drop = FALSE]))
+  description <- paste0("bootstrap over ", units, ", ", counted(sum(usable), "replicate"))
+  if (!all(usable)) {
+    reasons <- table(failure_reasons[status[!usable]])
+    failures <- paste0(
+      with_commas(sum(!usable)), " of ", with_commas(length(usable)), " left out: ",
+      enumerate(paste(reasons, names(reasons)))
+    )
+    if (sum(usable) < 2L) {
+      abort("Too few bootstrap replicates could be fitted (", failures, "). ", firth_advice)
+    }
+    warn(
+      "Some bootstrap replicates failed (", failures,
+      "), so the errors and intervals may be too narrow."
+    )
+    description <- paste0(description, " (", failures, ")")
+  }
+  replicate_inference(draws[usable, , drop = FALSE], description)
+}

@@ -1,0 +1,33 @@
+# Krinsky and Robb's method.
+simulation_inference <- function(job, errors) {
+  model <- job$model
+  check_finite_fit(model, "simulation")
+  covariance <- coefficient_covariance(model, errors)
+  count <- replicate_count(job$options)
+  noise <- matrix(rnorm(length(model$kept) * count), ncol = count) * sqrt(covariance$scale)
+  if (!is.null(covariance$meat)) {
+    noise <- matrix_root(covariance$meat) %*% noise
+  }
+  if (!is.null(covariance$triangle)) {
+    noise <- solve_upper(covariance$triangle, noise)
+  }
+  coefficients <- model$coefficients + with_aliased(model, noise)
+  draws <- in_batches(job, function(replicates) {
+    replicate_estimates(job, coefficients[, replicates, drop = FALSE], NULL, replicate_threads(job))
+  })
+  replicate_inference(
+    do.call(rbind, draws),
+    paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
+  )
+}
+
+matrix_root <- function(covariance) {
+  spread <- sqrt(pmax(diag(covariance), .Machine$double.xmin))
+  parts <- eigen(covariance / spread / rep(spread, each = length(spread)), symmetric = TRUE)
+  if (min(parts$values) < -1e-8) {
+    abort(
+      "The coefficients' covariance is not positive semi-definite, so they cannot be drawn from it."
+    )
+  }
+  spread * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
+}
