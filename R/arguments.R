@@ -119,12 +119,19 @@ read_options <- function(frame) {
     check_names(options$variables, "variables")
   }
   if (inherits(options$by, "formula")) {
-    options$by <- all.vars(options$by)
+    options$by <- formula_columns(options$by)
   }
   if (!is.null(options$by)) {
     options$by <- unique(check_names(options$by, "by"))
   }
   options
+}
+
+formula_columns <- function(formula) {
+  if (!all(all.names(formula) %in% c(all.vars(formula), "~", "+", "*", ":"))) {
+    abort("`by` takes columns, not `", deparse1(formula), "`. Add the groups to the data first.")
+  }
+  all.vars(formula)
 }
 
 option_names <- c(

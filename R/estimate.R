@@ -19,7 +19,7 @@ estimate <- function(fit, question, options) {
   job$model <- result$model
   labels <- job_labels(job)
   result <- screen_estimates(job, result, labels)
-  errors <- read_errors(job$model, options$vcov, options$information, options$weight_type)
+  errors <- job_errors(job)
   inference <- switch(
     options$vce,
     delta = delta_inference(job, result, errors),
@@ -38,6 +38,7 @@ estimate <- function(fit, question, options) {
     meat = inference$meat,
     draws = inference$draws,
     df = errors$df,
+    residual_df = if (is.finite(errors$df)) errors$df else errors$units - length(job$model$kept),
     scale = if (isTRUE(job$levels)) prediction_scale(job) else "identity",
     details = describe_job(job, errors, inference$description)
   )
@@ -71,6 +72,9 @@ fit_arguments <- c(
 # Checks an estimating function's `...`, and fits the model if it is a formula. Gives `fit` and
 # `options`.
 read_request <- function(.model, .frame, .caller, ...) {
+  if (missing(.model)) {
+    abort("`model` is missing. Give a fitted model or a formula.")
+  }
   options <- read_options(.frame)
   if (!inherits(.model, "formula")) {
     if (...length() > 0L && any(...names() %in% fit_arguments)) {
@@ -101,24 +105,3 @@ read_request <- function(.model, .frame, .caller, ...) {
   list(fit = fit, options = options)
 }
 
-# New estimates that are functions of others. `gradient` has a row for each old one and a column for
-# each new.
-derive_estimates <- function(estimates, labels, estimate, gradient, draws = NULL) {
-  root <- estimates$root
-  unknown <- is.na(root[1L, ]) | is.na(estimates$estimate)
-  gradient[is.na(gradient)] <- Inf
-  tainted <- colSums(gradient[unknown, , drop = FALSE] != 0) > 0L
-  root <- root[, !unknown, drop = FALSE] %*% gradient[!unknown, , drop = FALSE]
-  root[, tainted] <- NA
-  if (length(estimates$df) > 1L) {
-    estimates$df <- apply(gradient != 0, 2L, function(used) min(estimates$df[used], Inf))
-  }
-  estimates[c("labels", "estimate", "root", "draws", "scale")] <- list(
-    labels,
-    estimate,
-    root,
-    draws,
-    "identity"
-  )
-  estimates
-}

@@ -15,17 +15,25 @@ read_hypothesis <- function(hypothesis, estimates, terms) {
     )
   }
   if (identical(hypothesis, "joint")) {
-    return(equation_hypothesis(
-      paste0("b", seq_len(count), " = ", as.integer(estimates$scale == "log")),
-      estimates,
-      terms,
-      terms
-    ))
+    return(null_hypothesis(estimates, terms))
   }
   if (length(hypothesis) == 1L && hypothesis %in% c("pairwise", "reference", "sequential")) {
     return(linear_hypothesis(difference_weights(hypothesis, terms), estimates))
   }
   equation_hypothesis(hypothesis, estimates, terms)
+}
+
+# Each row against no effect, on the scale that the table tests it on.
+null_hypothesis <- function(estimates, terms) {
+  count <- length(terms)
+  check_table_size(count, count)
+  values <- estimates$estimate
+  logged <- rep_len(estimates$scale == "log", count)
+  list(
+    label = terms,
+    estimate = replace(values, logged, log(values[logged])),
+    gradient = diag(ifelse(logged, 1 / values, 1), count)
+  )
 }
 
 difference_weights <- function(kind, terms) {
@@ -57,11 +65,11 @@ read_weights <- function(hypothesis, terms) {
   if (!all(is.finite(weights))) {
     abort("The weights in `hypothesis` must be finite.")
   }
-  if (!is.matrix(hypothesis) && !is.null(names(hypothesis))) {
-    check_terms(names(hypothesis), terms)
-    weights <- crossprod(outer(names(hypothesis), terms, `==`), weights)
+  if (!is.null(rownames(weights))) {
+    chosen <- term_positions(rownames(weights), terms)
+    weights <- crossprod(outer(chosen, seq_along(terms), `==`), weights)
   }
-  if (nrow(weights) != length(terms)) {
+  if (nrow(weights) != length(terms) || ncol(weights) == 0L) {
     abort(
       "`hypothesis` needs a weight for each of the table's ", counted(length(terms), "row"),
       ", down each column, but has ", nrow(weights), "."
@@ -79,15 +87,18 @@ read_weights <- function(hypothesis, terms) {
   weights
 }
 
-check_terms <- function(names, terms) {
-  unknown <- setdiff(names, terms)
-  if (length(unknown) > 0L) {
+# Rows go by their names, or else as `b1`, `b2` and so on.
+term_positions <- function(names, terms) {
+  positions <- match(names, c(terms, paste0("b", seq_along(terms))))
+  if (anyNA(positions)) {
+    unknown <- names[is.na(positions)][1L]
     abort(
-      "`hypothesis` names `", unknown[1L], "`, which is not a row of the table.",
-      suggestion(unknown[1L], c(terms, "pairwise", "reference", "sequential", "joint")),
+      "`hypothesis` names `", unknown, "`, which is not a row of the table.",
+      suggestion(unknown, c(terms, "pairwise", "reference", "sequential", "joint")),
       " Rows can also be called `b1`, `b2` and so on."
     )
   }
+  (positions - 1L) %% length(terms) + 1L
 }
 
 linear_hypothesis <- function(weights, estimates) {
@@ -105,40 +116,40 @@ linear_hypothesis <- function(weights, estimates) {
 
 # Equations are frozen and differentiated as the terms of a formula are, with the table's rows as
 # variables.
-equation_hypothesis <- function(equations, estimates, terms, labels = NULL) {
-  numbers <- paste0("b", seq_along(terms))
-  positions <- `names<-`(rep(seq_along(terms), 2L), c(terms, numbers))
-  tests <- lapply(equations, function(text) {
-    expression <- read_equation(text)
-    names <- all.vars(expression)
-    check_terms(names, names(positions))
-    values <- rbind(estimates$estimate, estimates$estimate, estimates$draws)[,
-      positions[names],
-      drop = FALSE
-    ]
-    values <- `names<-`(lapply(seq_along(names), function(k) values[, k]), names)
-    code <- explain_failure(
-      freeze_equation(expression, values), "The hypothesis `", text, "` cannot be evaluated"
+equation_hypothesis <- function(equations, estimates, terms) {
+  # The estimates come twice, since a single value would be frozen as a constant.
+  rows <- rbind(estimates$estimate, estimates$estimate, estimates$draws)
+  tests <- lapply(unname(equations), function(text) {
+    explain_failure(
+      evaluate_equation(read_equation(text), rows, terms),
+      "The hypothesis `", text, "` cannot be evaluated"
     )
-    gradient <- numeric(length(terms))
-    for (name in names) {
-      slope <- eval(derivative_code(code, name), lapply(values, `[`, 1L), environment(freeze))
-      gradient[positions[name]] <- gradient[positions[name]] + slope
-    }
-    list(values = eval(code, values, environment(freeze)), gradient = gradient)
   })
   values <- do.call(cbind, lapply(tests, `[[`, "values"))
   list(
-    label = labels %||%
-      ifelse(
-        nzchar(names(equations) %||% character(length(equations))),
-        names(equations),
-        equations
-      ),
+    label = names_or(equations, equations),
     estimate = values[1L, ],
     gradient = do.call(cbind, lapply(tests, `[[`, "gradient")),
     draws = if (!is.null(estimates$draws)) values[-(1:2), , drop = FALSE]
   )
+}
+
+names_or <- function(values, otherwise) {
+  names <- names(values) %||% character(length(values))
+  ifelse(nzchar(names), names, otherwise)
+}
+
+evaluate_equation <- function(expression, rows, terms) {
+  names <- all.vars(expression)
+  positions <- `names<-`(term_positions(names, terms), names)
+  values <- lapply(positions, function(k) rows[, k])
+  code <- freeze_equation(expression, values)
+  gradient <- numeric(length(terms))
+  for (name in names) {
+    slope <- eval(derivative_code(code, name), lapply(values, `[`, 1L), environment(freeze))
+    gradient[positions[name]] <- gradient[positions[name]] + slope
+  }
+  list(values = eval(code, values, environment(freeze)), gradient = gradient)
 }
 
 read_equation <- function(text) {
@@ -184,7 +195,7 @@ function_hypothesis <- function(hypothesis, estimates, terms) {
       # Moving by standard errors gives the steps a scale, even where the estimate is zero.
       size <- max(estimates$error[k], 1e-6 * abs(estimates$estimate[k]), 1e-300, na.rm = TRUE)
       moved <- function(shift) {
-        unname(at(replace(estimates$estimate, k, estimates$estimate[k] + shift * size)))
+        as.vector(at(replace(estimates$estimate, k, estimates$estimate[k] + shift * size)))
       }
       eval(
         call("numeric_slope", call("quote", as.call(list(moved, as.name(terms[k])))), terms[k]),
@@ -197,9 +208,13 @@ function_hypothesis <- function(hypothesis, estimates, terms) {
   draws <- if (!is.null(estimates$draws)) {
     do.call(
       rbind,
-      lapply(seq_len(nrow(estimates$draws)), function(k) unname(at(estimates$draws[k, ])))
+      lapply(seq_len(nrow(estimates$draws)), function(k) as.vector(at(estimates$draws[k, ])))
     )
   }
-  label <- if (is.null(names(estimate))) paste0("h", seq_along(estimate)) else names(estimate)
-  list(label = label, estimate = unname(estimate), gradient = gradient, draws = draws)
+  list(
+    label = names_or(estimate, paste0("h", seq_along(estimate))),
+    estimate = as.vector(estimate),
+    gradient = gradient,
+    draws = draws
+  )
 }

@@ -27,7 +27,8 @@
 #'   formula's order. A variable that is only in an offset gets an effect only if named here.
 #' @param at A named list, whose entries are crossed, or a data frame, whose rows are used as they
 #'   are. Each point's values are set in every row. A list entry may be a function of the
-#'   variable's values, as in `list(age = c(30, 50), educ = max)`.
+#'   variable's values, as in `list(age = c(30, 50), educ = max)`. It sees one value for each
+#'   row, and no weights: for a weighted mean or median, use `where`.
 #' @param ... With a formula: `family`, `weights`, `subset`, `na.action`, `offset`, `penalty`,
 #'   `start`, `control` and `contrasts`, for [glm_fast()]. Anything else is an error.
 #' @param where A string: `"observed"`, `"means"`, `"medians"`, `"modes"` or `"outcome_mean"`.

@@ -33,7 +33,7 @@ read_at <- function(at, scope, sample, rows_per_point) {
   list(count = count, values = values, labels = labels)
 }
 
-at_values <- function(entry, name, scope, sample) {
+at_values <- function(entry, name, scope, sample, argument = "at") {
   for (k in scope$owner[scope$parent == name]) {
     check_unblocked(scope, k)
   }
@@ -43,25 +43,25 @@ at_values <- function(entry, name, scope, sample) {
       observed <- observed[sample$weights > 0]
     }
     entry <- explain_failure(
-      entry(observed), "The function that `at` gives for `", name, "` failed"
+      entry(observed), "The function that `", argument, "` gives for `", name, "` failed"
     )
   }
   if (!is.atomic(entry) || length(entry) == 0L) {
-    abort("`at` must give `", name, "` some values or a function, not ", describe_value(entry), ".")
+    abort("`", argument, "` must give `", name, "` some values or a function, not ", describe_value(entry), ".")
   }
   entry <- plain_values(unname(if (is.array(entry)) c(entry) else entry))
   if (!is_categorical_variable(scope, name) && !core_is_finite(list(entry))) {
-    abort("`at` gives `", name, "` a missing or infinite value.")
+    abort("`", argument, "` gives `", name, "` a missing or infinite value.")
   }
   entry
 }
 
-note_extrapolation <- function(name, values, observed) {
+note_extrapolation <- function(name, values, observed, argument = "at") {
   ends <- c(min(observed, na.rm = TRUE), max(observed, na.rm = TRUE))
   outside <- unique(values[values < ends[1L] | values > ends[2L]])
   if (length(outside) > 0L) {
     inform(
-      "`at` sets `", name, "` to ", quoted(outside), ", outside its observed range of ",
+      "`", argument, "` sets `", name, "` to ", quoted(outside), ", outside its observed range of ",
       paste(as_label(ends), collapse = " to "), "."
     )
   }

@@ -5,14 +5,11 @@ read_changes <- function(change, scope) {
   if (is.null(change)) {
     return(NULL)
   }
-  if (!is.list(change) && is.null(names(change))) {
-    return(list(all = check_change(change, "change")))
+  if (!is.list(change) && !names_variables(names(change), scope)) {
+    return(list(all = check_change(unname(change), "change")))
   }
   if (is.null(names(change)) || !all(nzchar(names(change))) || anyDuplicated(names(change))) {
     abort("A list in `change` must name each variable once, as in `list(age = 10)`.")
-  }
-  if (!is.list(change) && !any(names(change) %in% scope$parent)) {
-    return(read_changes(unname(change), scope))
   }
   check_variables(scope, names(change), "change")
   for (name in names(change)) {
@@ -21,6 +18,13 @@ read_changes <- function(change, scope) {
     }
   }
   list(each = Map(check_change, as.list(change), paste0("change$", names(change))))
+}
+
+# The names of `c(from = 30, to = 50)`, or those that `quantile()` leaves, are only labels. Any other
+# is taken for a variable, so that a misspelt one is refused.
+names_variables <- function(names, scope) {
+  any(names %in% scope$parent) ||
+    (!identical(names, c("from", "to")) && any(names == make.names(names)))
 }
 
 check_change <- function(change, name) {
@@ -42,29 +46,45 @@ check_change <- function(change, name) {
 }
 
 change_target <- function(name, change, sample, options) {
-  target <- list(
+  values <- sample$values[[name]]
+  relative <- length(change) == 1L && !is.character(change)
+  if (is.character(change)) {
+    levels <- change_ends(change, as.numeric(values), unit_weights(sample))
+    if (!all(is.finite(levels))) {
+      abort("`change = \"", change, "\"` needs more than one value of `", name, "`.")
+    }
+  } else {
+    levels <- c(if (relative) 0, in_own_units(change, values, name))
+  }
+  if (relative) {
+    labels <- c("x", paste0("(x ", if (levels[2L] < 0) "- " else "+ ", as_label(abs(levels[2L])), ")"))
+  } else {
+    levels <- like(levels, values)
+    labels <- as_label(if (is.object(levels)) levels else signif(levels, 6L))
+    labels <- ifelse(startsWith(labels, "-"), paste0("(", labels, ")"), labels)
+  }
+  list(
     variable = name,
     factor = name,
-    relative = length(change) == 1L && !is.character(change)
+    relative = relative,
+    levels = levels,
+    contrast = difference_label(labels[2L], labels[1L], options)
   )
-  if (target$relative) {
-    step <- as.numeric(change)
-    moved <- paste0("(x ", if (step < 0) "- " else "+ ", as_label(abs(step)), ")")
-    return(c(target, list(levels = c(0, step), contrast = difference_label(moved, "x", options))))
+}
+
+# A change as plain numbers. A duration is converted to the units that the variable is stored in.
+in_own_units <- function(change, values, name) {
+  change <- plain_values(change)
+  step <- length(change) == 1L
+  wanted <- if (step && is.object(values)) values[0L] - values[0L] else values
+  if (is.object(change) && !identical(class(change), class(wanted))) {
+    abort(
+      "`change` gives `", name, "` ", describe_value(change), ", but ",
+      if (step) "its step" else "its ends", " must be numeric",
+      if (is.object(wanted)) paste(" or a", class(wanted)[1L]), "."
+    )
   }
-  values <- sample$values[[name]]
-  ends <- if (is.character(change)) {
-    change_ends(change, as.numeric(values), sample$unit_weights)
-  } else {
-    as.numeric(change)
-  }
-  if (anyNA(ends)) {
-    abort("`change = \"", change, "\"` needs more than one value of `", name, "`.")
-  }
-  attributes(ends) <- attributes(unname(values[0L]))
-  labels <- as_label(if (is.object(ends)) ends else signif(ends, 6L))
-  labels <- ifelse(startsWith(labels, "-"), paste0("(", labels, ")"), labels)
-  c(target, list(levels = ends, contrast = difference_label(labels[2L], labels[1L], options)))
+  if (inherits(change, "difftime")) as.numeric(change, units(wanted)) else as.numeric(change)
 }
 
 # As in margins, "sd" runs from one standard deviation below the mean to one above.

@@ -12,10 +12,14 @@ target_states <- function(target, sample) {
       return(list(step = list(column = target$column, value = level)))
     }
     if (isTRUE(target$relative)) {
-      level <- sample$values[[target$variable]] + level
+      level <- shifted(sample$values[[target$variable]], level)
     }
     list(name = target$variable, value = level)
   })
+}
+
+shifted <- function(values, step) {
+  if (is.list(values)) new_mix(values$levels + step, values$shares) else values + step
 }
 
 # The prediction, slope or cross-derivative with all of `states` in force.

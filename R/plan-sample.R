@@ -9,24 +9,26 @@ make_sample <- function(model, scope, options) {
       dropped = length(model$fit[["na.action"]])
     )
   } else {
-    read_new_rows(model, scope, check_data(options$data))
+    read_new_rows(model, scope, options$data)
   }
   sample$weights <- averaging_weights(model, sample, options)
-  if (!is.null(sample$weights)) {
-    # For spreads and quantiles: weights that are not counts must give the same at any scale.
-    counts <- !identical(options$weight_type %||% model$fit[["errors"]]$weight_type, "sampling") &&
-      core_is_whole(sample$weights)
-    sample$unit_weights <- if (counts) {
-      sample$weights
-    } else {
-      sample$weights / mean(sample$weights[sample$weights > 0])
-    }
-  }
+  sample$sampling <- model$origin == "survey" ||
+    identical(options$weight_type %||% model$fit[["errors"]]$weight_type, "sampling")
   if (!is.null(options$by)) {
     sample$by <- `names<-`(lapply(options$by, by_column, model, sample, options$data), options$by)
     sample$groups <- find_groups(sample$by, sample$weights)
   }
   sample
+}
+
+# The weights for spreads and quantiles. Those that are not counts must give the same at any scale.
+unit_weights <- function(sample) {
+  weights <- sample$weights
+  if (is.null(weights) || (!sample$sampling && core_is_whole(weights))) {
+    weights
+  } else {
+    weights / mean(weights[weights > 0])
+  }
 }
 
 # Rows of `data` that miss a value the model needs are left out; `rows` are those that stay.
@@ -156,7 +158,8 @@ averaging_weights <- function(model, sample, options) {
   check_weights(weighted, "weighted")
 }
 
-# The fit's weights, trials included, worked out for other rows.
+# The fit's weights, trials included, worked out for other rows. A row whose weight is missing is
+# left out, as it would be from the fit.
 new_weights <- function(model, data, rows) {
   trials <- if (is.matrix(.subset2(model$frame, 1L))) {
     call("rowSums", attr(model$fit$terms, "variables")[[2L]])
@@ -164,17 +167,27 @@ new_weights <- function(model, data, rows) {
   parts <- c(if (!is.null(.subset2(model$frame, "(weights)"))) list(model$fit$call$weights), trials)
   weights <- 1
   for (part in parts) {
-    found <- is.language(part) && all(all.vars(part) %in% names(data))
-    if (model$origin == "survey" || !found) {
+    values <- if (model$origin != "survey") evaluate_in_data(part, data, model)
+    if (is.null(values)) {
       abort(
         "The fit is weighted, but its weights cannot be found in `data`. ",
         "Give them in `weighted`, or set `weighted = FALSE`."
       )
     }
-    weights <- weights *
-      take_rows(plain_values(eval(part, data, environment(model$fit$terms))), rows)
+    weights <- weights * take_rows(plain_values(values), rows)
   }
-  check_weights(weights, "weights")
+  check_weights(replace(weights, is.na(weights), 0), "weights")
+}
+
+# `NULL` unless the expression draws on columns of `data`, and on nothing else.
+evaluate_in_data <- function(expression, data, model) {
+  names <- all.vars(expression)
+  if (length(names) > 0L && all(names %in% names(data))) {
+    explain_failure(
+      eval(expression, data, environment(model$fit$terms)),
+      "`", deparse1(expression), "` cannot be evaluated in `data`"
+    )
+  }
 }
 
 sample_rows <- function(sample, rows) {

@@ -93,11 +93,12 @@ central_values <- function(sample, scope, where) {
   } else {
     split(seq_len(sample$design$rows), sample$groups$codes)
   }
+  all_weights <- unit_weights(sample)
   Map(
     function(values, name) {
       modal <- where == "modes" || is_categorical_variable(scope, name)
       centres <- lapply(rows, function(rows) {
-        weights <- take_rows(sample$unit_weights, rows)
+        weights <- take_rows(all_weights, rows)
         if (modal) {
           weighted_mode(take_rows(values, rows), weights)
         } else {
@@ -149,9 +150,7 @@ outcome_mean_slopes <- function(model, sample, options, link, logarithm) {
 
 new_outcome <- function(model, data, rows) {
   expression <- attr(model$fit$terms, "variables")[[2L]]
-  values <- if (all(all.vars(expression) %in% names(data))) {
-    take_rows(eval(expression, data, environment(model$fit$terms)), rows)
-  }
+  values <- take_rows(evaluate_in_data(expression, data, model), rows)
   fitted <- .subset2(model$frame, 1L)
   if (!is.null(values) && is.factor(fitted)) {
     values <- as.integer(as_levels(values, levels(fitted))) - 1L

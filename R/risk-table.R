@@ -74,9 +74,13 @@ exposure_target <- function(variable, values, scope, sample, options) {
   }
   if (!is.null(values)) {
     check_variables(scope, variable, "variable")
-    values <- match_variable(scope, variable, at_values(values, variable, scope, sample), "values")
+    values <- at_values(values, variable, scope, sample, "values")
+    values <- match_variable(scope, variable, values, "values")
     if (length(values) < 2L || anyDuplicated(values)) {
       abort("`values` must hold at least two different values of `", variable, "`.")
+    }
+    if (!is_categorical_variable(scope, variable)) {
+      note_extrapolation(variable, values, scope$values[[variable]], "values")
     }
     return(list(variable = variable, levels = values))
   }

@@ -18,37 +18,44 @@ locate_rows <- function(x) {
   if (is.na(estimate_column(x))) {
     return(place)
   }
-  for (k in rev(seq_along(sources))) {
-    keys <- sources[[k]]$keys
-    shared <- intersect(names(keys), names(x))
-    rows <- if (identical(.subset(x, shared), keys[shared])) {
-      seq_len(nrow(x))
-    } else {
-      match_rows(.subset(x, shared), keys[shared])
+  # Users recode labels, so a row that no source has as it stands is sought by its numbers alone.
+  for (columns in list(names(x), intersect(c("AME", "Prediction", "SE"), names(x)))) {
+    for (k in seq_along(sources)) {
+      open <- is.na(place$row)
+      if (!any(open)) {
+        return(place)
+      }
+      place$row[open] <- match_rows(.subset(x, columns), sources[[k]])[open]
+      place$source[open & !is.na(place$row)] <- k
     }
-    place$source[!is.na(rows)] <- k
-    place$row[!is.na(rows)] <- rows[!is.na(rows)]
   }
   place
 }
 
-# Rows are matched on their numbers. Labels only break ties, since users recode them.
-match_rows <- function(columns, keys) {
-  match_on <- function(names) {
-    ids <- function(table) {
-      do.call(
-        paste,
-        lapply(names, function(name) match(as.vector(table[[name]]), as.vector(keys[[name]])))
-      )
-    }
-    match(ids(columns), ids(keys))
-  }
-  numbers <- intersect(c("AME", "Prediction", "SE"), names(keys))
-  if (length(numbers) == 0L) {
+match_rows <- function(columns, source) {
+  keys <- source$keys[names(source$keys) %in% names(columns)]
+  if (!source$details$heading %in% names(keys)) {
     return(rep(NA_integer_, length(columns[[1L]])))
   }
-  exact <- match_on(names(keys))
-  ifelse(is.na(exact), match_on(numbers), exact)
+  if (length(keys) == length(source$keys) && identical(columns[names(keys)], keys)) {
+    return(seq_along(keys[[1L]]))
+  }
+  identify <- function(table) {
+    codes <- lapply(names(keys), function(name) {
+      match(as.vector(table[[name]]), as.vector(keys[[name]]))
+    })
+    do.call(paste, codes)
+  }
+  known <- identify(keys)
+  drop_ambiguous(match(identify(columns), known), match(known, known), source$root)
+}
+
+# Rows that read the same cannot be told apart, which matters if their covariances differ.
+drop_ambiguous <- function(rows, first, root) {
+  later <- which(first != seq_along(first))
+  gaps <- abs(root[, later, drop = FALSE] - root[, first[later], drop = FALSE])
+  differ <- colSums(gaps) > 1e-8 * colSums(abs(root[, later, drop = FALSE]))
+  replace(rows, rows %in% first[later[which(differ)]], NA)
 }
 
 # The estimates behind the rows that `x` has now, which must come from one call.
@@ -56,7 +63,7 @@ table_estimates <- function(x) {
   place <- locate_rows(x)
   if (anyNA(place$row)) {
     abort(
-      "The estimates in this table were edited, or added from elsewhere, so their covariance is ",
+      "The rows of this table were edited, or added from elsewhere, so their covariance is ",
       "not known."
     )
   }

@@ -5,12 +5,12 @@
 #' @section Hypotheses:
 #' * `"pairwise"`, `"reference"`, `"sequential"`: each row minus every earlier row, the first row,
 #'   or the row before. The p-values are not adjusted for multiple tests.
-#' * `"joint"`: one Wald test that every row is zero (or 1, for the ratios of [risk_table()]).
+#' * `"joint"`: one Wald test that every row is zero (for the ratios of [risk_table()], its logarithm).
 #' * Equations in a character vector, linear or not, such as `"educ = 2 * exper"` or `"b1 / b2 =
 #'   1"`. Rows go by their names in `coef(x)`, in back-ticks where needed, or by `b1`, `b2` and so
-#'   on. Without `=`, the expression is compared with zero. Names of the vector label the results.
+#'   on. A row's own name comes first, should it be `b1`. Without `=`, the expression is compared with zero. Names of the vector label the results.
 #' * Weights: a numeric vector with one for each row, or named by rows, or a matrix with a column
-#'   for each test.
+#'   for each test. Its row names, if it has any, are matched to the table's.
 #' * A function of `coef(x)` that returns numbers. It is differentiated numerically.
 #'
 #' @param x A table from [margins_fast()] or one of its companions, or some of its rows.
@@ -40,16 +40,7 @@ test_effects <- function(x, hypothesis = "pairwise", ..., joint = FALSE, level =
     abort("`x` has no standard errors, because it was made with `vce = \"none\"`.")
   }
   joint <- check_flag(joint, "joint") || identical(hypothesis, "joint")
-  tests <- read_hypothesis(hypothesis, estimates, row_terms(x))
-  count <- length(tests$label)
-  labels <- list(
-    effect = list(
-      factor = tests$label,
-      variable = rep(NA_character_, count),
-      contrast = tests$label
-    )
-  )
-  tested <- derive_estimates(estimates, labels, tests$estimate, tests$gradient, tests$draws)
+  tested <- derive_estimates(estimates, read_hypothesis(hypothesis, estimates, row_terms(x)))
   tested$details[c("tested", "kind")] <- list(estimates$details$kind, "tests")
   if (joint) {
     wald_test(tested)
@@ -58,10 +49,53 @@ test_effects <- function(x, hypothesis = "pairwise", ..., joint = FALSE, level =
   }
 }
 
+# The estimates that `tests` make of others. A test that draws on a row without a standard error has
+# none.
+derive_estimates <- function(estimates, tests) {
+  known <- !is.na(estimates$root[1L, ] + estimates$estimate)
+  used <- is.na(tests$gradient) | tests$gradient != 0
+  gradient <- tests$gradient[known, , drop = FALSE]
+  tests$root <- estimates$root[, known, drop = FALSE] %*% gradient
+  undefined <- !is.finite(tests$estimate + colSums(gradient))
+  tests$root[, undefined | colSums(used[!known, , drop = FALSE]) > 0L] <- NA
+
+  # Rows that are equal by construction, as a linear model's are in every group, differ by rounding
+  # alone. Its ratio to its own standard error would pass for a test statistic.
+  size <- function(values) colSums(abs(gradient * values[known]))
+  cancelled <- which(
+    abs(tests$estimate) <= 1e-10 * size(abs(estimates$estimate) + estimates$error) &
+      abs(variances(tests$root, estimates$meat)) <= 1e-14 * size(estimates$error)^2
+  )
+  tests$estimate[cancelled] <- tests$root[, cancelled] <- 0
+  if (!is.null(tests$draws)) {
+    tests$draws[, cancelled] <- 0
+  }
+
+  df <- estimates$df
+  unnamed <- rep(NA_character_, length(tests$label))
+  list(
+    labels = list(effect = list(factor = tests$label, variable = unnamed, contrast = tests$label)),
+    estimate = tests$estimate,
+    root = tests$root,
+    meat = estimates$meat,
+    draws = tests$draws,
+    df = if (length(df) == 1L) df else apply(used, 2L, function(rows) min(df[rows], Inf)),
+    scale = "identity",
+    details = estimates$details
+  )
+}
+
 # Restrictions that repeat others, as pairwise differences do, cost no degree of freedom.
 wald_test <- function(tests) {
+  count <- length(tests$estimate)
+  if (count > limits$joint_estimates) {
+    abort(
+      "A joint test takes up to ", with_commas(limits$joint_estimates), " hypotheses, not ",
+      with_commas(count), "."
+    )
+  }
   covariance <- covariances(tests$root, tests$meat)
-  spread <- sqrt(diag(covariance))
+  spread <- sqrt(abs(diag(covariance)))
   unknown <- is.na(spread) | is.na(tests$estimate) | (spread == 0 & tests$estimate != 0)
   if (any(unknown) || all(spread == 0)) {
     abort(
@@ -72,6 +106,12 @@ wald_test <- function(tests) {
   }
   spread[spread == 0] <- 1
   parts <- eigen(covariance / outer(spread, spread), symmetric = TRUE)
+  if (parts$values[count] < -1e-8) {
+    abort(
+      "The covariance of these estimates is not positive semi-definite, as can happen with ",
+      "multi-way clustering, so no joint test can be made. Test fewer rows, or cluster one way."
+    )
+  }
   used <- parts$values > 1e-10 * parts$values[1L]
   wald <- sum(
     crossprod(parts$vectors[, used, drop = FALSE], tests$estimate / spread)^2 / parts$values[used]

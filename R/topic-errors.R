@@ -45,7 +45,8 @@
 #' * `"none"` leaves the errors as `NA`.
 #'
 #' The bootstrap and simulation give percentile intervals, and a `z` from the replicates' standard
-#' deviation. `set.seed()` fixes them for any number of threads. Long runs in an interactive session
+#' deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
+#' replicates' covariance. `set.seed()` fixes them for any number of threads. Long runs in an interactive session
 #' show a progress bar, which `options(marginsfast.progress = TRUE)` or `FALSE` overrides.
 #'
 #' @section Surveys:

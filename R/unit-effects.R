@@ -8,6 +8,8 @@
 #'   data to fit.
 #' @param se `TRUE` or `FALSE`: add delta-method standard errors?
 #' @param where A string. `"means"`, `"medians"` and `"modes"` give one row for each `by` group.
+#' @param weighted As in [margins_fast()]. Weights matter only to the point of `where`, and to
+#'   rules in `change` such as `"sd"`.
 #' @param by A character vector of columns to carry along.
 #' @returns A data frame of class `marginsfast_units`, with any `at` and `by` columns, `fitted`, and
 #'   `dydx_<factor>` for each effect (or `eyex_<factor>`, and so on). With `se = TRUE`, each has a
@@ -33,13 +35,14 @@ unit_effects <- function(
   change = NULL,
   dummies = "difference",
   type = "response",
+  weighted = TRUE,
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
   threads = NULL
 ) {
   check_flag(se, "se")
-  if (inherits(model, "mira")) {
+  if (!missing(model) && inherits(model, "mira")) {
     abort(
       "Rows differ between imputations, so take `unit_effects()` of each fit in `model$analyses`."
     )
@@ -49,16 +52,16 @@ unit_effects <- function(
   }
   request <- read_request(model, environment(), unit_effects, ...)
   options <- request$options
+  # Other rows need not have the fit's weights unless something is summarised.
+  if (options$where == "observed" && !is.character(unlist(options$change))) {
+    options$weighted <- FALSE
+  }
   job <- make_job(request$fit, ask_effects, options)
   check_unit_size(job)
   screen <- screen_units(job)
   job$model <- screen$model
-  covariance <- if (se) {
-    coefficient_covariance(
-      job$model,
-      read_errors(job$model, options$vcov, options$information, options$weight_type)
-    )
-  }
+  job$sample$weights <- NULL
+  covariance <- if (se) coefficient_covariance(job$model, job_errors(job))
   names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
   points <- over_points(job, function(sample, plan) {
     unit_columns(job$model, sample, plan, covariance)
@@ -108,8 +111,8 @@ blank_units <- function(columns, names, screen) {
   undefined <- intersect(undefined, names)
   if (length(undefined) > 0L) {
     warn(
-      "A term has an infinite slope, or is not defined, in some rows. There, ", ticked(undefined),
-      " is `NA`."
+      ticked(undefined), " is `NA` in some rows, where a term has an infinite slope or is not ",
+      "defined, or where the data cannot identify it."
     )
   }
   columns
@@ -124,7 +127,14 @@ unit_columns <- function(model, sample, plan, covariance) {
     core_units(sample$design, plan, model$coefficients, model$threads)
   })
   errors <- if (!is.null(covariance)) lapply(plans, unit_errors, model, sample$design, covariance)
-  unlist(c(values, errors), recursive = FALSE)
+  columns <- unlist(c(values, errors), recursive = FALSE)
+  if (ncol(model$aliased) > 0L) {
+    unidentified <- rows_along(model, model$aliased, sample$design)
+    for (k in c(1L, if (!is.null(errors)) length(columns) / 2L + 1L)) {
+      columns[[k]][unidentified] <- NA
+    }
+  }
+  columns
 }
 
 # Each row is averaged as a group of its own, a run of rows at a time.

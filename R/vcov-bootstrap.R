@@ -89,7 +89,10 @@ summarise_bootstrap <- function(job, draws, status, units) {
       enumerate(paste(reasons, names(reasons)))
     )
     if (sum(usable) < 2L) {
-      abort("Too few bootstrap replicates could be fitted (", failures, "). ", firth_advice)
+      abort(
+        "Too few bootstrap replicates could be used (", failures, "). ",
+        if ("separated" %in% names(reasons)) firth_advice else "Merge rare levels or groups."
+      )
     }
     warn(
       "Some bootstrap replicates failed (", failures,

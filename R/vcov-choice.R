@@ -1,14 +1,16 @@
 # Which standard errors are asked for, with the defaults filled in.
 #
 # `type` is "model", "robust", "HC0" to "HC3", "cluster", "survey" or "supplied". With
-# `frequencies`, a row of weight w counts as w of the `units`.
-read_errors <- function(model, vcov = NULL, information = NULL, weight_type = NULL) {
+# `frequencies`, a row of weight w counts as w of the `units`. Clusters are sought in `data` if
+# the fit's own data is lost.
+read_errors <- function(model, vcov = NULL, information = NULL, weight_type = NULL, data = NULL) {
   inherited <- model$fit[["errors"]]
   errors <- list(
     as_fitted = !is.null(model$fit[["covariance"]]) &&
       is.null(c(information, weight_type)) &&
       is.null(vcov),
     vcov = vcov %||% inherited$vcov,
+    data = data,
     binary = has_binary_outcome(model),
     information = if (is.null(information)) {
       inherited$information %||% "expected"
@@ -29,7 +31,7 @@ read_errors <- function(model, vcov = NULL, information = NULL, weight_type = NU
     error_type(errors$vcov, model)
   }
   errors$frequencies <- errors$weight_type == "frequency" &&
-    (errors$stated || !(errors$type == "model" || startsWith(errors$type, "HC")))
+    (errors$stated || errors$type == "robust" || errors$type == "cluster")
   errors$units <- count_rows(model, errors$frequencies)
   errors$df <- if (model$origin == "survey") {
     survey_df(model)
@@ -42,6 +44,11 @@ read_errors <- function(model, vcov = NULL, information = NULL, weight_type = NU
     abort("The model has as many coefficients as rows, so it has no standard errors.")
   }
   errors
+}
+
+job_errors <- function(job) {
+  options <- job$options
+  read_errors(job$model, options$vcov, options$information, options$weight_type, options$data)
 }
 
 read_weight_type <- function(model, stated, binary) {

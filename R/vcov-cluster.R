@@ -8,7 +8,7 @@ read_clusters <- function(model, errors) {
   if (attr(terms, "response") != 0L || length(attr(terms, "factors")) == 0L) {
     abort("Clusters in `vcov` must be a one-sided formula, as in `~ id` or `~ firm + year`.")
   }
-  columns <- lapply(as.list(attr(terms, "variables"))[-1L], cluster_column, model)
+  columns <- lapply(as.list(attr(terms, "variables"))[-1L], cluster_column, model, errors$data)
   members <- attr(terms, "factors") > 0L
   ways <- ncol(members)
   subsets <- unlist(
@@ -25,8 +25,8 @@ read_clusters <- function(model, errors) {
   })
 }
 
-cluster_column <- function(expression, model) {
-  values <- fit_column(model, expression, "vcov")
+cluster_column <- function(expression, model, data) {
+  values <- fit_column(model, expression, "vcov", data)
   if (NCOL(values) != 1L) {
     abort("The cluster variable `", deparse1(expression), "` is not a simple column.")
   }

@@ -16,9 +16,8 @@ pool_imputations <- function(mira, question, options) {
     one$root / rep(ifelse(logged, one$estimate, 1), each = nrow(one$root))
   })
   within <- do.call(rbind, Map(variances, roots, lapply(each, `[[`, "meat")))
-  complete_df <- if (inherits(fits[[1L]], "svyglm")) pooled$df else df.residual(fits[[1L]])
   rules <- lapply(seq_len(ncol(values)), function(k) {
-    mice::pool.scalar(values[, k], within[, k], n = complete_df + 1)
+    mice::pool.scalar(values[, k], within[, k], n = pooled$residual_df + 1)
   })
   centre <- vapply(rules, `[[`, 0, "qbar")
 
@@ -31,6 +30,8 @@ pool_imputations <- function(mira, question, options) {
   pooled["meat"] <- list(stack_meats(each, nrow(root)))
   pooled["draws"] <- list(NULL)
   pooled$df <- vapply(rules, `[[`, 0, "df")
+  # An estimate with no variance at all leaves mice with 0 / 0.
+  pooled$df[is.na(pooled$df)] <- pooled$residual_df
   pooled$details$errors <- paste0(
     pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"
   )

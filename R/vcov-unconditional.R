@@ -8,6 +8,7 @@ unconditional_inference <- function(job, result, errors) {
   influence <- influence_function(job, result, with_aliased(model, solve_upper(triangle, root)))
   chunks <- row_chunks(model$design$rows, job$size)
   if (model$origin == "survey") {
+    check_table_size(job$size, model$design$rows)
     return(list(
       root = diag(job$size),
       meat = survey_covariance(model, do.call(rbind, lapply(chunks, influence))),
@@ -45,12 +46,8 @@ unconditional_errors <- function(job, errors) {
     )
   }
   if (is.null(errors$vcov) && errors$type == "model") {
-    return(read_errors(
-      job$model,
-      "robust",
-      errors$information,
-      if (errors$stated) errors$weight_type
-    ))
+    job$options$vcov <- "robust"
+    return(job_errors(job))
   }
   if (!errors$type %in% c("robust", "HC0", "HC1", "cluster", "survey")) {
     abort(
@@ -96,14 +93,8 @@ influence_function <- function(job, result, through_coefficients) {
 independent_influence <- function(model, errors, influence, chunks) {
   meat <- 0
   for (rows in chunks) {
-    meat <- meat +
-      crossprod(
-        if (errors$frequencies) {
-          influence(rows) / sqrt(pmax(model$weights[rows], 1))
-        } else {
-          influence(rows)
-        }
-      )
+    copies <- if (errors$frequencies) pmax(model$weights[rows], 1) else 1
+    meat <- meat + crossprod(influence(rows) / sqrt(copies))
   }
   meat
 }
