@@ -3,8 +3,8 @@
 #' Fits one formula under each link with [glm_fast()], and gives the marginal effects of each, with
 #' measures of fit and the number of linear predictions outside 0 and 1.
 #'
-#' Each model gets its own default errors, so the linear model's are robust. The covariance between
-#' models is not estimated: select one link's rows for [test_effects()].
+#' Each model gets its own default errors, so the linear model's are robust for a 0/1 outcome. The
+#' covariance between models is not estimated: select one link's rows for [test_effects()].
 #'
 #' @inheritParams margins_fast
 #' @param formula A formula with a binary outcome.
@@ -38,8 +38,8 @@ compare_links <- function(
   level = 0.95,
   threads = NULL
 ) {
-  if (!inherits(formula, "formula")) {
-    abort("`formula` must be a formula, not ", describe_value(formula), ".")
+  if (missing(formula) || !inherits(formula, "formula")) {
+    abort("`formula` must be a formula, such as `y ~ x`: each link needs a fit of its own.")
   }
   links <- unique(vapply(
     check_names(links, "links"),
@@ -57,6 +57,13 @@ compare_links <- function(
   )
   if (length(dim(vcov)) == 2L) {
     abort("One matrix in `vcov` cannot serve several models. Give a function of the model.")
+  }
+  outcome <- formula[[2L]]
+  if ("lpm" %in% links && is.call(outcome) && function_name(outcome[[1L]]) == "cbind") {
+    abort(
+      "A linear probability model takes no counts in `cbind()`. Give the 0/1 outcome, with the ",
+      "counts as `weights`, or leave \"lpm\" out of `links`."
+    )
   }
   frame <- environment()
   tables <- once_each(lapply(links, function(link) {

@@ -104,4 +104,3 @@ read_request <- function(.model, .frame, .caller, ...) {
   options[c("data", "vcov", "information", "weight_type")] <- list(NULL)
   list(fit = fit, options = options)
 }
-

@@ -121,8 +121,8 @@ equation_hypothesis <- function(equations, estimates, terms) {
   rows <- rbind(estimates$estimate, estimates$estimate, estimates$draws)
   tests <- lapply(unname(equations), function(text) {
     explain_failure(
-      evaluate_equation(read_equation(text), rows, terms),
-      "The hypothesis `", text, "` cannot be evaluated"
+      evaluate_equation(read_equation(text), rows, terms), "The hypothesis `", text,
+      "` cannot be evaluated"
     )
   })
   values <- do.call(cbind, lapply(tests, `[[`, "values"))
@@ -144,12 +144,16 @@ evaluate_equation <- function(expression, rows, terms) {
   positions <- `names<-`(term_positions(names, terms), names)
   values <- lapply(positions, function(k) rows[, k])
   code <- freeze_equation(expression, values)
+  results <- eval(code, values, environment(freeze))
+  if (!is.numeric(results) || length(results) != nrow(rows)) {
+    abort("The hypothesis `", deparse1(expression), "` does not give one number.")
+  }
   gradient <- numeric(length(terms))
   for (name in names) {
     slope <- eval(derivative_code(code, name), lapply(values, `[`, 1L), environment(freeze))
     gradient[positions[name]] <- gradient[positions[name]] + slope
   }
-  list(values = eval(code, values, environment(freeze)), gradient = gradient)
+  list(values = results, gradient = gradient)
 }
 
 read_equation <- function(text) {

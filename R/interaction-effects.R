@@ -52,15 +52,14 @@ ask_interactions <- function(scope, sample, options) {
     effect_targets(scope, sample, replace(options, "variables", name))
   })
   pairs <- unlist(
-    lapply(sides[[1L]], function(first) lapply(sides[[2L]], list, first)),
+    lapply(sides[[1L]], function(first) lapply(sides[[2L]], function(second) list(first, second))),
     recursive = FALSE
   )
-  pairs <- lapply(pairs, rev)
-  if (options$variables[1L] == options$variables[2L]) {
-    pairs <- Filter(function(pair) is.null(c(pair[[1L]]$levels, pair[[2L]]$levels)), pairs)
-    if (length(pairs) == 0L) {
-      abort("`", options$variables[1L], "` changes in steps, so it has no interaction with itself.")
-    }
+  pairs <- Filter(function(pair) can_move_apart(pair[[1L]], pair[[2L]]), pairs)
+  if (length(pairs) == 0L) {
+    abort(
+      "`", sides[[1L]][[1L]]$variable, "` changes in steps, so it has no interaction with itself."
+    )
   }
   crossed <- lapply(pairs, function(pair) cross_labels(pair[[1L]], pair[[2L]]))
   check_table_size(sum(lengths(lapply(crossed, `[[`, "factor"))))
@@ -75,6 +74,12 @@ ask_interactions <- function(scope, sample, options) {
       }))
     }
   )
+}
+
+# A variable, or a step that two variables share, cannot make two moves at once. It can have two
+# slopes.
+can_move_apart <- function(first, second) {
+  first$variable != second$variable || is.null(c(first$levels, second$levels))
 }
 
 cross_labels <- function(first, second) {

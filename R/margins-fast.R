@@ -40,7 +40,8 @@
 #' @param change A discrete change in place of the derivative. A number `h` moves each row from `x`
 #'   to `x + h`, and `c(from, to)` moves every row between those values. `"sd"` runs from one
 #'   standard deviation below the mean to one above, `"iqr"` between the quartiles, and `"minmax"`
-#'   over the range. A named list, such as `list(age = 10)`, applies to those variables alone.
+#'   over the range. A named list, such as `list(age = 10)`, applies to those variables alone. A
+#'   step in a date or time may be a `difftime`.
 #' @param dummies A string. With `"difference"`, a numeric variable that is only 0 or 1 in the
 #'   estimation sample gets the change from 0 to 1. With `"slope"` it gets the derivative.
 #' @param type A string: `"response"` for effects on the probability, or `"link"` on the index.

@@ -13,6 +13,9 @@ read_at <- function(at, scope, sample, rows_per_point) {
   crossed <- !is.data.frame(at)
   labels <- Map(at_values, as.list(at), names(at), MoreArgs = list(scope = scope, sample = sample))
   count <- if (crossed) prod(lengths(labels)) else nrow(at)
+  if (!crossed && any(lengths(labels) != count)) {
+    abort("`", names(at)[lengths(labels) != count][1L], "` is not a simple column of `at`.")
+  }
   check_table_size(count * rows_per_point)
   values <- Map(match_variable, list(scope), names(at), labels, "at")
   names(values) <- names(at)
@@ -46,8 +49,11 @@ at_values <- function(entry, name, scope, sample, argument = "at") {
       entry(observed), "The function that `", argument, "` gives for `", name, "` failed"
     )
   }
-  if (!is.atomic(entry) || length(entry) == 0L) {
-    abort("`", argument, "` must give `", name, "` some values or a function, not ", describe_value(entry), ".")
+  if (!is.atomic(entry) || is.complex(entry) || is.raw(entry) || length(entry) == 0L) {
+    abort(
+      "`", argument, "` must give `", name, "` some values or a function, not ",
+      describe_value(entry), "."
+    )
   }
   entry <- plain_values(unname(if (is.array(entry)) c(entry) else entry))
   if (!is_categorical_variable(scope, name) && !core_is_finite(list(entry))) {

@@ -20,8 +20,8 @@ read_changes <- function(change, scope) {
   list(each = Map(check_change, as.list(change), paste0("change$", names(change))))
 }
 
-# The names of `c(from = 30, to = 50)`, or those that `quantile()` leaves, are only labels. Any other
-# is taken for a variable, so that a misspelt one is refused.
+# The names of `c(from = 30, to = 50)`, or those that `quantile()` leaves, are only labels. Any
+# other is taken for a variable, so that a misspelt one is refused.
 names_variables <- function(names, scope) {
   any(names %in% scope$parent) ||
     (!identical(names, c("from", "to")) && any(names == make.names(names)))
@@ -57,7 +57,10 @@ change_target <- function(name, change, sample, options) {
     levels <- c(if (relative) 0, in_own_units(change, values, name))
   }
   if (relative) {
-    labels <- c("x", paste0("(x ", if (levels[2L] < 0) "- " else "+ ", as_label(abs(levels[2L])), ")"))
+    labels <- c(
+      "x",
+      paste0("(x ", if (levels[2L] < 0) "- " else "+ ", as_label(abs(levels[2L])), ")")
+    )
   } else {
     levels <- like(levels, values)
     labels <- as_label(if (is.object(levels)) levels else signif(levels, 6L))

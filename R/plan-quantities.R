@@ -98,7 +98,18 @@ plan_interaction <- function(first, second, scope, sample, options) {
       c(rep(a - 1L, each = length(b)) * length(inner) + b, 0L, 0L, 0L)[1:4]
     })
   })
-  list(quantities = quantities, effects = unlist(effects))
+  # An interaction that cannot exist is left empty, since its four parts cancel only to rounding.
+  exists <- !options$linear || share_a_term(first, second, scope)
+  list(quantities = quantities, effects = unlist(effects) * exists)
+}
+
+share_a_term <- function(first, second, scope) {
+  columns <- lapply(list(first, second), function(target) {
+    variables <- c(target$variable, scope$parent[scope$owner %in% target$column])
+    scope$owner[scope$parent %in% variables]
+  })
+  terms <- lapply(columns, function(k) colSums(scope$design$coding[k, , drop = FALSE]) > 0L)
+  any(columns[[1L]] %in% columns[[2L]]) || any(terms[[1L]] & terms[[2L]])
 }
 
 join_plans <- function(plans) {

@@ -11,7 +11,14 @@ make_sample <- function(model, scope, options) {
   } else {
     read_new_rows(model, scope, options$data)
   }
-  sample$weights <- averaging_weights(model, sample, options)
+  if (isTRUE(options$weighted) && !sample$fitted && !is.null(model$weights)) {
+    # A row whose weight is missing is left out, as it would be from the fit.
+    weights <- new_weights(model, options$data, sample$rows)
+    sample$dropped <- sample$dropped + sum(is.na(weights))
+    sample$weights <- check_weights(replace(weights, is.na(weights), 0), "weights")
+  } else {
+    sample$weights <- averaging_weights(model, sample, options)
+  }
   sample$sampling <- model$origin == "survey" ||
     identical(options$weight_type %||% model$fit[["errors"]]$weight_type, "sampling")
   if (!is.null(options$by)) {
@@ -139,7 +146,7 @@ averaging_weights <- function(model, sample, options) {
     )
   }
   if (isTRUE(weighted)) {
-    return(if (sample$fitted) model$weights else new_weights(model, options$data, sample$rows))
+    return(model$weights)
   }
   if (length(weighted) != sample$design$rows) {
     rows <- if (sample$fitted) {
@@ -158,8 +165,7 @@ averaging_weights <- function(model, sample, options) {
   check_weights(weighted, "weighted")
 }
 
-# The fit's weights, trials included, worked out for other rows. A row whose weight is missing is
-# left out, as it would be from the fit.
+# The fit's weights, trials included, worked out for other rows.
 new_weights <- function(model, data, rows) {
   trials <- if (is.matrix(.subset2(model$frame, 1L))) {
     call("rowSums", attr(model$fit$terms, "variables")[[2L]])
@@ -176,7 +182,7 @@ new_weights <- function(model, data, rows) {
     }
     weights <- weights * take_rows(plain_values(values), rows)
   }
-  check_weights(replace(weights, is.na(weights), 0), "weights")
+  weights
 }
 
 # `NULL` unless the expression draws on columns of `data`, and on nothing else.
@@ -184,8 +190,8 @@ evaluate_in_data <- function(expression, data, model) {
   names <- all.vars(expression)
   if (length(names) > 0L && all(names %in% names(data))) {
     explain_failure(
-      eval(expression, data, environment(model$fit$terms)),
-      "`", deparse1(expression), "` cannot be evaluated in `data`"
+      eval(expression, data, environment(model$fit$terms)), "`", deparse1(expression),
+      "` cannot be evaluated in `data`"
     )
   }
 }

@@ -14,6 +14,9 @@ make_job <- function(fit, question, options) {
   scope <- read_scope(model, options$data)
   scope$weights <- model$weights
   observed <- make_sample(model, scope, options)
+  link <- if (options$type == "link") identity_link else model$link
+  logarithm <- startsWith(options$slope, "ey")
+  options$linear <- link$kind == "identity" && !logarithm
   job <- question(scope, observed, options)
   groups <- observed$groups$count %||% 1L
   points <- read_at(options$at, scope, observed, groups * length(job$discrete))
@@ -30,8 +33,8 @@ make_job <- function(fit, question, options) {
       groups = groups,
       size = size,
       options = options,
-      link = if (options$type == "link") identity_link else model$link,
-      logarithm = startsWith(options$slope, "ey")
+      link = link,
+      logarithm = logarithm
     )
   )
   if (options$where == "observed") job else relocate_job(job)

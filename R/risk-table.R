@@ -41,16 +41,18 @@ risk_table <- function(
     abort("`variable` must name one variable, the exposure.")
   }
   request <- read_request(model, environment(), risk_table, ...)
-  answer(request$fit, function(...) ask_risks(variable, values, ...), request$options)
+  answer(request$fit, ask_risks, c(request$options, list(exposure = variable, values = values)))
 }
 
-ask_risks <- function(variable, values, scope, sample, options) {
-  target <- exposure_target(variable, values, scope, sample, options)
+ask_risks <- function(scope, sample, options) {
+  variable <- options$exposure
+  target <- exposure_target(variable, options$values, scope, sample, options)
   levels <- as_label(target$levels)
   name <- if (is.null(target$column)) variable else names(scope$design$values)[target$column]
   list(
     kind = "risks",
     levels = TRUE,
+    values = if (is.function(options$values)) target$levels,
     discrete = rep(TRUE, length(levels)),
     labels = list(
       factor = paste0(name, levels),

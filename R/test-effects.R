@@ -5,10 +5,12 @@
 #' @section Hypotheses:
 #' * `"pairwise"`, `"reference"`, `"sequential"`: each row minus every earlier row, the first row,
 #'   or the row before. The p-values are not adjusted for multiple tests.
-#' * `"joint"`: one Wald test that every row is zero (for the ratios of [risk_table()], its logarithm).
+#' * `"joint"`: one Wald test that every row is zero (for the ratios of [risk_table()], its
+#'   logarithm).
 #' * Equations in a character vector, linear or not, such as `"educ = 2 * exper"` or `"b1 / b2 =
 #'   1"`. Rows go by their names in `coef(x)`, in back-ticks where needed, or by `b1`, `b2` and so
-#'   on. A row's own name comes first, should it be `b1`. Without `=`, the expression is compared with zero. Names of the vector label the results.
+#'   on. A row's own name comes first, should it be `b1`. Without `=`, the expression is compared
+#'   with zero. Names of the vector label the results.
 #' * Weights: a numeric vector with one for each row, or named by rows, or a matrix with a column
 #'   for each test. Its row names, if it has any, are matched to the table's.
 #' * A function of `coef(x)` that returns numbers. It is differentiated numerically.
@@ -32,7 +34,7 @@
 #' @export
 test_effects <- function(x, hypothesis = "pairwise", ..., joint = FALSE, level = NULL) {
   check_dots(...length(), ...names(), test_effects)
-  if (!inherits(x, "marginsfast") || nrow(x) == 0L) {
+  if (missing(x) || !inherits(x, "marginsfast") || nrow(x) == 0L) {
     abort("`x` must be a table of estimates with some rows, such as `margins_fast()` returns.")
   }
   estimates <- table_estimates(x)
@@ -40,13 +42,10 @@ test_effects <- function(x, hypothesis = "pairwise", ..., joint = FALSE, level =
     abort("`x` has no standard errors, because it was made with `vce = \"none\"`.")
   }
   joint <- check_flag(joint, "joint") || identical(hypothesis, "joint")
+  level <- check_level(level %||% estimates$details$level)
   tested <- derive_estimates(estimates, read_hypothesis(hypothesis, estimates, row_terms(x)))
   tested$details[c("tested", "kind")] <- list(estimates$details$kind, "tests")
-  if (joint) {
-    wald_test(tested)
-  } else {
-    new_table(tested, check_level(level %||% estimates$details$level))
-  }
+  if (joint) wald_test(tested) else new_table(tested, level)
 }
 
 # The estimates that `tests` make of others. A test that draws on a row without a standard error has

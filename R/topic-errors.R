@@ -46,8 +46,9 @@
 #'
 #' The bootstrap and simulation give percentile intervals, and a `z` from the replicates' standard
 #' deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
-#' replicates' covariance. `set.seed()` fixes them for any number of threads. Long runs in an interactive session
-#' show a progress bar, which `options(marginsfast.progress = TRUE)` or `FALSE` overrides.
+#' replicates' covariance. `set.seed()` fixes them for any number of threads. Long runs in an
+#' interactive session show a progress bar, which `options(marginsfast.progress = TRUE)` or `FALSE`
+#' overrides.
 #'
 #' @section Surveys:
 #' A `survey::svyglm()` fit brings its design's weights, covariance and degrees of freedom, for
@@ -56,8 +57,8 @@
 #'
 #' @section Multiple imputation:
 #' A `mira` object from mice is pooled by Rubin's rules, with the degrees of freedom of Barnard and
-#' Rubin, by `mice::pool.scalar()`. Ratios are pooled as logarithms. Functions in `at` and rules in
-#' `change` are worked out in the first imputation.
+#' Rubin, by `mice::pool.scalar()`. Ratios are pooled as logarithms. Functions in `at` or `values`,
+#' and rules in `change`, are worked out in the first imputation.
 #' @examples
 #' fit <- glm(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
 #' margins_fast(fit, vcov = "robust", information = "observed")

@@ -15,7 +15,8 @@ pool_imputations <- function(mira, question, options) {
   roots <- lapply(each, function(one) {
     one$root / rep(ifelse(logged, one$estimate, 1), each = nrow(one$root))
   })
-  within <- do.call(rbind, Map(variances, roots, lapply(each, `[[`, "meat")))
+  meats <- lapply(each, `[[`, "meat")
+  within <- do.call(rbind, Map(variances, roots, meats))
   rules <- lapply(seq_len(ncol(values)), function(k) {
     mice::pool.scalar(values[, k], within[, k], n = pooled$residual_df + 1)
   })
@@ -24,10 +25,13 @@ pool_imputations <- function(mira, question, options) {
   count <- length(fits)
   between <- (values - rep(centre, each = count)) * sqrt((1 + 1 / count) / (count - 1))
   pooled$estimate <- ifelse(logged, exp(centre), centre)
-  root <- rbind(do.call(rbind, roots) / sqrt(count), between)
-  pooled$root <- root * rep(ifelse(logged, pooled$estimate, 1), each = nrow(root))
-  pooled$root[, is.na(colSums(root))] <- NA
-  pooled["meat"] <- list(stack_meats(each, nrow(root)))
+  total <- add_covariances(
+    c(lapply(roots, `/`, sqrt(count)), list(between)),
+    c(meats, list(NULL))
+  )
+  pooled$root <- total$root * rep(ifelse(logged, pooled$estimate, 1), each = nrow(total$root))
+  pooled$root[, is.na(colSums(within + values))] <- NA
+  pooled["meat"] <- list(total$meat)
   pooled["draws"] <- list(NULL)
   pooled$df <- vapply(rules, `[[`, 0, "df")
   # An estimate with no variance at all leaves mice with 0 / 0.
@@ -39,13 +43,14 @@ pool_imputations <- function(mira, question, options) {
   pooled
 }
 
-# The first imputation settles what `at` functions and `change` rules stand for, so that all
-# estimate the same thing.
+# The first imputation settles what functions of a variable and `change` rules stand for, so that
+# all estimate the same thing.
 estimate_imputations <- function(fits, question, options) {
   first <- make_job(fits[[1L]], question, options)
   if (!is.null(first$points$labels)) {
     options$at <- new_frame(first$points$labels)
   }
+  options$values <- first$values %||% options$values
   moves <- Filter(function(target) isFALSE(target$relative), first$targets)
   if (length(moves) > 0L) {
     given <- if (is.list(options$change)) options$change else list()
@@ -82,18 +87,22 @@ once_each <- function(code) {
   )
 }
 
-stack_meats <- function(each, size) {
-  if (all(vapply(each, function(one) is.null(one$meat), NA))) {
-    return(NULL)
-  }
-  meat <- diag(size)
-  before <- 0L
-  for (one in each) {
-    rows <- before + seq_len(nrow(one$root))
-    if (!is.null(one$meat)) {
-      meat[rows, rows] <- one$meat
+# A sum of covariances as one root and meat, in whichever form is the smaller.
+add_covariances <- function(roots, meats) {
+  heights <- vapply(roots, nrow, 0L)
+  size <- ncol(roots[[1L]])
+  supplied <- which(lengths(meats) > 0L)
+  if (size < sum(heights) && length(supplied) > 0L) {
+    meat <- 0
+    for (k in seq_along(roots)) {
+      meat <- meat + covariances(roots[[k]], meats[[k]])
     }
-    before <- before + nrow(one$root)
+    return(list(root = diag(size), meat = replace(meat, is.na(meat), 0)))
   }
-  meat
+  meat <- if (length(supplied) > 0L) diag(sum(heights))
+  for (k in supplied) {
+    rows <- sum(heights[seq_len(k - 1L)]) + seq_len(heights[k])
+    meat[rows, rows] <- meats[[k]]
+  }
+  list(root = do.call(rbind, roots), meat = meat)
 }

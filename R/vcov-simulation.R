@@ -5,6 +5,10 @@ simulation_inference <- function(job, errors) {
   covariance <- coefficient_covariance(model, errors)
   count <- replicate_count(job$options)
   noise <- matrix(rnorm(length(model$kept) * count), ncol = count) * sqrt(covariance$scale)
+  if (!is.null(covariance$triangle)) {
+    # The signs of a triangle's rows are arbitrary, and must not change the draws from a seed.
+    noise <- noise * sign(diag(covariance$triangle))
+  }
   if (!is.null(covariance$meat)) {
     noise <- matrix_root(covariance$meat) %*% noise
   }

@@ -1,0 +1,55 @@
+data <- hard_fit$data
+names <- c("educ", "place", "city")
+quantities <- reference_quantities(reference_prediction(hard_fit), data, names)
+
+test_that("other rows are averaged with their own weights, less the incomplete ones", {
+  rows <- data[seq(700, 1, by = -9), ]
+  rows$age[2] <- rows$count[5] <- NA
+  kept <- rows[-c(2, 5), ]
+  table <- margins_fast(hard_fit, rows, names, list(exper = 9), by = "young")
+  moved <- with_values(kept, c(exper = 9))
+  expect_reference(table[table$young, ], hard_fit, quantities, moved, kept$count * kept$young)
+  expect_identical(table_details(table)[[1]][c("rows", "dropped")], list(rows = 76L, dropped = 2L))
+})
+
+test_that("`weighted` replaces the weights of the average alone", {
+  expect_reference(
+    margins_fast(hard_fit, NULL, names, weighted = FALSE),
+    hard_fit,
+    quantities,
+    data
+  )
+  table <- margins_fast(hard_fit, NULL, names, weighted = data$unem)
+  expect_reference(table, hard_fit, quantities, data, data$unem)
+})
+
+test_that("a weight for each row of the data is lined up with the rows used", {
+  gappy <- transform(women, age = replace(age, 1:20, NA))
+  fit <- probit(lfp ~ age, gappy)
+  expected <- margins_fast(fit, weighted = women$unem[-(1:20)])
+  expect_same_numbers(margins_fast(fit, weighted = women$unem), expected)
+  expect_same_numbers(margins_fast(fit, gappy, weighted = women$unem), expected)
+})
+
+test_that("rows of trials equal the rows that they stand for", {
+  cells <- aggregate(cbind(yes = lfp, no = 1 - lfp) ~ educ + place, women, sum)
+  counts <- tight_glm(cbind(yes, no) ~ educ + place, binomial(), cells)
+  rows <- tight_glm(lfp ~ educ + place, binomial(), women)
+  for (where in c("observed", "means", "medians", "modes", "outcome_mean")) {
+    expected <- margins_fast(rows, where = where, change = "sd")
+    expect_same_numbers(margins_fast(counts, where = where, change = "sd"), expected)
+    expect_same_numbers(margins_fast(counts, cells, where = where, change = "sd"), expected)
+  }
+})
+
+test_that("bad rows and weights are refused", {
+  expect_refusal(margins_fast(hard_fit, data[names(data) != "count"]), "weighted = FALSE")
+  expect_refusal(margins_fast(hard_fit, data[names(data) != "educ"]), "no column `educ`")
+  expect_refusal(margins_fast(hard_fit, data[0, ]), "no rows")
+  expect_refusal(margins_fast(hard_fit, as.list(data)), "data frame")
+  expect_refusal(margins_fast(hard_fit, transform(data, place = "east")), "east")
+  expect_refusal(margins_fast(hard_fit, transform(data, age = NA_real_)), "complete")
+  for (weighted in list(NA, 1:3, "count", -data$count, 0 * data$count, data$place, mean)) {
+    expect_refusal(margins_fast(hard_fit, weighted = weighted), "`weighted`")
+  }
+})

@@ -1,0 +1,57 @@
+test_that("clusters line up after a subset and missing values", {
+  data <- transform(women, age = replace(age, 1:20, NA), id = replace(id, 5, NA))[753:1, ]
+  kept <- subset(data, !is.na(age) & exper > 3)
+  for (fit_with in list(glm, glm_fast)) {
+    gappy <- fit_with(lfp ~ age, binomial(), data, subset = exper > 3, na.action = na.exclude)
+    expected <- margins_fast(fit_with(lfp ~ age, binomial(), kept), vcov = ~id)
+    expect_same_numbers(margins_fast(gappy, vcov = ~id), expected)
+  }
+})
+
+test_that("clusters of any type, size or crossing are summed by hand", {
+  data <- transform(sampled_women, name = paste0("n", id), pair = pmax(seq_along(id) %/% 2, 100))
+  fit <- probit(lfp ~ age + school, data)
+  by_hand <- function(...) {
+    totals <- rowsum(coefficient_influence(fit), paste(...))
+    crossprod(totals) * nrow(totals) / (nrow(totals) - 1)
+  }
+  expect_errors_from(margins_fast(fit, vcov = ~name), fit, by_hand(data$id))
+  expect_errors_from(margins_fast(fit, vcov = ~pair), fit, by_hand(data$pair))
+  expect_errors_from(margins_fast(fit, vcov = ~ id:wave), fit, by_hand(data$id, data$wave))
+  expect_errors_from(margins_fast(fit, vcov = ~ I(id %/% 2)), fit, by_hand(data$id %/% 2))
+  expect_same_numbers(
+    margins_fast(fit, vcov = ~ seq_along(id)),
+    margins_fast(fit, vcov = "robust")
+  )
+})
+
+test_that("`data` restores the clusters of a fit whose own data is gone", {
+  lost <- women
+  fit <- lm(lfp ~ age, lost)
+  expected <- margins_fast(fit, vcov = ~id)
+  rm(lost)
+  expect_refusal(margins_fast(fit, vcov = ~id), "original data")
+  expect_same_numbers(margins_fast(fit, women, vcov = ~id), expected)
+})
+
+test_that("a negative multi-way variance is reported", {
+  data <- expand.grid(row = 1:4, column = 1:4)
+  data$y <- (data$row + data$column) %% 2
+  expect_caution(
+    table <- predictions_fast(lm(y ~ 1, data), vcov = ~ row + column),
+    "negative variance"
+  )
+  expect_identical(table$SE, NA_real_)
+  expect_refusal(test_effects(table, "joint"), "multi-way")
+})
+
+test_that("bad clusters are refused", {
+  fit <- probit(lfp ~ age, transform(women, one = 1, gap = replace(id, 7, NA)))
+  expect_refusal(margins_fast(fit, vcov = ~gap), "`gap` is missing in 1 row.*row 7")
+  expect_refusal(margins_fast(fit, vcov = ~one), "single cluster")
+  expect_refusal(margins_fast(fit, vcov = ~idd), "Did you mean `id`")
+  expect_refusal(margins_fast(fit, vcov = ~ cbind(id, age)), "simple column")
+  expect_refusal(margins_fast(fit, vcov = lfp ~ id), "one-sided")
+  expect_refusal(margins_fast(fit, vcov = ~1), "one-sided")
+  expect_refusal(margins_fast(fit, vcov = ~.), "cannot be read")
+})

@@ -1,0 +1,26 @@
+simulate <- function(...) withr::with_seed(1, margins_fast(..., vce = "simulation"))
+
+test_that("coefficients are drawn with their covariance", {
+  fit <- probit(lfp ~ age + educ + kids5)
+  for (vcov in list("model", ~id, vcov(fit) * 9)) {
+    table <- simulate(fit, type = "link", vcov = vcov, iterations = 2e4)
+    expected <- vcov(margins_fast(fit, type = "link", vcov = vcov))
+    spreads <- sqrt(diag(expected))
+    # Four standard errors of a variance from this many draws.
+    expect_lt(max(abs(vcov(table) - expected) / outer(spreads, spreads)), 4 * sqrt(2 / 2e4))
+  }
+})
+
+test_that("each draw goes through the link, for any number of threads", {
+  fit <- probit(lfp ~ age)
+  draws <- function(...) {
+    table <- withr::with_seed(1, predictions_fast(fit, women[1, ], vce = "simulation", ...))
+    table_estimates(table)$draws
+  }
+  expect_close(draws(threads = 1), pnorm(draws(type = "link")))
+  expect_identical(draws(threads = 2), draws(threads = 1))
+})
+
+test_that("a matrix that is no covariance cannot be drawn from", {
+  expect_refusal(simulate(probit(lfp ~ age), vcov = matrix(c(1, 2, 2, 1), 2)), "semi-definite")
+})
