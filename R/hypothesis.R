@@ -1,7 +1,6 @@
 # Each kind of hypothesis as values that are zero under it: their `label`, `estimate`, `gradient`
 # in the rows of the table, and their `draws` if the table has any.
 read_hypothesis <- function(hypothesis, estimates, terms) {
-  count <- length(terms)
   if (is.function(hypothesis)) {
     return(function_hypothesis(hypothesis, estimates, terms))
   }

@@ -36,7 +36,7 @@ unconditional_errors <- function(job, errors) {
   if (!job$sample$fitted || job$options$where != "observed") {
     abort(
       "`vce = \"unconditional\"` is for averages over the estimation sample, so it takes neither ",
-      "`data` nor `where`."
+      "`data` nor `where`. Those fix the covariates, so `vcov = \"robust\"` is the counterpart."
     )
   }
   if (job$size > limits$joint_estimates) {
