@@ -24,8 +24,8 @@ estimate <- function(fit, question, options) {
     options$vce,
     delta = delta_inference(job, result, errors),
     unconditional = unconditional_inference(job, result, errors),
-    bootstrap = bootstrap_inference(job, errors),
-    simulation = simulation_inference(job, errors),
+    bootstrap = bootstrap_inference(job, result, errors),
+    simulation = simulation_inference(job, result, errors),
     none = list(root = matrix(NA_real_, 1L, job$size), description = "none")
   )
   if (length(result$no_error) > 0L) {

@@ -74,16 +74,19 @@ read_weights <- function(hypothesis, terms) {
       ", down each column, but has ", nrow(weights), "."
     )
   }
-  colnames(weights) <- colnames(weights) %||%
-    apply(weights, 2L, function(column) {
-      used <- column != 0
-      parts <- paste0(
-        ifelse(column[used] < 0, "- ", "+ "),
-        ifelse(abs(column[used]) == 1, "", paste(as_label(abs(column[used])), "* ")), terms[used]
-      )
-      sub("^\\+ ", "", paste(parts, collapse = " "))
-    })
+  colnames(weights) <- fill_names(
+    colnames(weights),
+    apply(weights, 2L, describe_combination, terms)
+  )
   weights
+}
+
+describe_combination <- function(weights, terms) {
+  used <- weights != 0
+  sizes <- abs(weights[used])
+  factors <- ifelse(sizes == 1, "", paste(as_label(sizes), "* "))
+  parts <- paste0(ifelse(weights[used] < 0, "- ", "+ "), factors, terms[used])
+  if (any(used)) sub("^\\+ ", "", paste(parts, collapse = " ")) else "0"
 }
 
 # Rows go by their names, or else as `b1`, `b2` and so on.
@@ -126,16 +129,15 @@ equation_hypothesis <- function(equations, estimates, terms) {
   })
   values <- do.call(cbind, lapply(tests, `[[`, "values"))
   list(
-    label = names_or(equations, equations),
+    label = fill_names(names(equations), unname(equations)),
     estimate = values[1L, ],
     gradient = do.call(cbind, lapply(tests, `[[`, "gradient")),
     draws = if (!is.null(estimates$draws)) values[-(1:2), , drop = FALSE]
   )
 }
 
-names_or <- function(values, otherwise) {
-  names <- names(values) %||% character(length(values))
-  ifelse(nzchar(names), names, otherwise)
+fill_names <- function(names, otherwise) {
+  if (is.null(names)) otherwise else ifelse(nzchar(names), names, otherwise)
 }
 
 evaluate_equation <- function(expression, rows, terms) {
@@ -143,7 +145,7 @@ evaluate_equation <- function(expression, rows, terms) {
   positions <- `names<-`(term_positions(names, terms), names)
   values <- lapply(positions, function(k) rows[, k])
   code <- freeze_equation(expression, values)
-  results <- eval(code, values, environment(freeze))
+  results <- suppressWarnings(eval(code, values, environment(freeze)))
   if (!is.numeric(results) || length(results) != nrow(rows)) {
     abort("The hypothesis `", deparse1(expression), "` does not give one number.")
   }
@@ -189,25 +191,18 @@ function_hypothesis <- function(hypothesis, estimates, terms) {
   if (!is.numeric(estimate) || length(estimate) == 0L) {
     abort("The function in `hypothesis` must return numbers.")
   }
-  gradient <- do.call(
-    rbind,
-    lapply(seq_along(terms), function(k) {
-      if (is.na(estimates$estimate[k])) {
-        return(numeric(length(estimate)))
-      }
-      # Moving by standard errors gives the steps a scale, even where the estimate is zero.
-      size <- max(estimates$error[k], 1e-6 * abs(estimates$estimate[k]), 1e-300, na.rm = TRUE)
-      moved <- function(shift) {
-        as.vector(at(replace(estimates$estimate, k, estimates$estimate[k] + shift * size)))
-      }
-      eval(
-        call("numeric_slope", call("quote", as.call(list(moved, as.name(terms[k])))), terms[k]),
-        `names<-`(list(0), terms[k]),
-        environment(freeze)
-      ) /
-        size
-    })
-  )
+  slopes <- lapply(seq_along(terms), function(k) {
+    slope <- if (is.na(estimates$estimate[k])) {
+      0 * as.vector(estimate)
+    } else {
+      row_slope(at, estimates, k)
+    }
+    if (!is.numeric(slope) || length(slope) != length(estimate)) {
+      abort("The function in `hypothesis` must be smooth, but has no slope in `", terms[k], "`.")
+    }
+    slope
+  })
+  gradient <- do.call(rbind, slopes)
   draws <- if (!is.null(estimates$draws)) {
     do.call(
       rbind,
@@ -215,9 +210,20 @@ function_hypothesis <- function(hypothesis, estimates, terms) {
     )
   }
   list(
-    label = names_or(estimate, paste0("h", seq_along(estimate))),
+    label = fill_names(names(estimate), paste0("h", seq_along(estimate))),
     estimate = as.vector(estimate),
     gradient = gradient,
     draws = draws
   )
+}
+
+# The slope of `f` in row `k`, or `NULL` if none can be found. Moving by standard errors gives the
+# steps a scale, even where the estimate is zero.
+row_slope <- function(f, estimates, k) {
+  values <- estimates$estimate
+  size <- max(estimates$error[k], 1e-6 * abs(values[k]), 1e-300, na.rm = TRUE)
+  moved <- function(shift) as.vector(f(replace(values, k, values[k] + shift * size)))
+  code <- quote(numeric_slope(quote(moved(shift)), "shift"))
+  slope <- attempt(eval(code, list(moved = moved, shift = 0), environment(freeze)))
+  if (is.numeric(slope)) slope / size
 }

@@ -88,7 +88,7 @@ intervals <- function(estimate, error, source, level) {
   tails <- (1 + c(-1, 1) * level) / 2
   if (!is.null(source$draws)) {
     ends <- apply(source$draws, 2L, quantile, tails, names = FALSE, na.rm = TRUE, type = 6L)
-    ends[, is.na(error)] <- NA
+    ends[, is.na(error) | is.na(colSums(source$draws))] <- NA
     return(list(lower = ends[1L, ], upper = ends[2L, ]))
   }
   margin <- qt(tails[2L], source$df) * error

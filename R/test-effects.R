@@ -55,8 +55,16 @@ derive_estimates <- function(estimates, tests) {
   used <- is.na(tests$gradient) | tests$gradient != 0
   gradient <- tests$gradient[known, , drop = FALSE]
   tests$root <- estimates$root[, known, drop = FALSE] %*% gradient
+  tainted <- colSums(used[!known, , drop = FALSE]) > 0L
   undefined <- !is.finite(tests$estimate + colSums(gradient))
-  tests$root[, undefined | colSums(used[!known, , drop = FALSE]) > 0L] <- NA
+  if (any(undefined & !tainted)) {
+    warn(
+      ticked(tests$label[undefined & !tainted]),
+      " has no finite value or slope at these estimates, so it cannot be tested."
+    )
+  }
+  tests$estimate[!is.finite(tests$estimate)] <- NA
+  tests$root[, undefined | tainted] <- NA
 
   # Rows that are equal by construction, as a linear model's are in every group, differ by rounding
   # alone. Its ratio to its own standard error would pass for a test statistic.

@@ -1,5 +1,5 @@
 # The core refits the model to each resample, and then averages over that same resample.
-bootstrap_inference <- function(job, errors) {
+bootstrap_inference <- function(job, result, errors) {
   model <- job$model
   clusters <- bootstrap_clusters(model, errors)
   frequencies <- errors$weight_type == "frequency"
@@ -34,8 +34,7 @@ bootstrap_inference <- function(job, errors) {
     paste0(counted(clusters[[1L]]$count, "cluster"), " of ", clusters[[1L]]$name)
   }
   summarise_bootstrap(
-    job,
-    do.call(rbind, lapply(batches, `[[`, "draws")),
+    join_draws(lapply(batches, `[[`, "draws"), result),
     unlist(lapply(batches, `[[`, "status")),
     units
   )
@@ -76,11 +75,8 @@ failure_reasons <- c(
   converged = "lost a group"
 )
 
-summarise_bootstrap <- function(job, draws, status, units) {
-  usable <- status == "converged"
-  # An estimate that is never defined has been reported already, and must not sink the others.
-  defined <- colSums(is.finite(draws[usable, , drop = FALSE])) > 0L
-  usable <- usable & is.finite(rowSums(draws[, defined, drop = FALSE]))
+summarise_bootstrap <- function(draws, status, units) {
+  usable <- status == "converged" & is.finite(rowSums(draws))
   description <- paste0("bootstrap over ", units, ", ", counted(sum(usable), "replicate"))
   if (!all(usable)) {
     reasons <- table(failure_reasons[status[!usable]])

@@ -42,6 +42,14 @@ replicate_estimates <- function(job, coefficients, resampling, threads) {
   )
 }
 
+# An estimate without a standard error has been reported already, and its draws must not sink the
+# replicates of the others.
+join_draws <- function(batches, result) {
+  draws <- do.call(rbind, batches)
+  draws[, result$no_error] <- 0
+  draws
+}
+
 replicate_inference <- function(draws, description) {
   centred <- draws - rep(colMeans(draws), each = nrow(draws))
   list(root = centred / sqrt(nrow(draws) - 1), draws = draws, description = description)

@@ -1,5 +1,5 @@
 # Krinsky and Robb's method.
-simulation_inference <- function(job, errors) {
+simulation_inference <- function(job, result, errors) {
   model <- job$model
   check_finite_fit(model, "simulation")
   covariance <- coefficient_covariance(model, errors)
@@ -16,11 +16,20 @@ simulation_inference <- function(job, errors) {
     noise <- solve_upper(covariance$triangle, noise)
   }
   coefficients <- model$coefficients + with_aliased(model, noise)
-  draws <- in_batches(job, function(replicates) {
+  batches <- in_batches(job, function(replicates) {
     replicate_estimates(job, coefficients[, replicates, drop = FALSE], NULL, replicate_threads(job))
   })
+  draws <- join_draws(batches, result)
+  undefined <- which(!is.finite(colSums(draws)))
+  if (length(undefined) > 0L) {
+    warn(
+      "At some draws of the coefficients, ", describe_rows(job_labels(job), undefined),
+      " is not defined, and so has no standard error. Use `vce = \"delta\"`."
+    )
+    draws[, undefined] <- NA
+  }
   replicate_inference(
-    do.call(rbind, draws),
+    draws,
     paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
   )
 }

@@ -85,6 +85,16 @@ test_that("a row without an estimate spoils only the tests that use it", {
   expect_refusal(test_effects(table, "joint"), "`exper`")
 })
 
+test_that("a hypothesis with no finite value is missing, with a warning", {
+  expect_caution(tests <- test_effects(table, c("log(age)", "1 / (b1 - b1)", "educ")), "log\\(age")
+  expect_close(tests[c("AME", "SE")], c(NA, NA, table$AME[2], NA, NA, table$SE[2]))
+})
+
+test_that("tests without names are labelled by their weights", {
+  weights <- cbind(first = c(1, 0, 0, 0), c(0, -1, 2.5, 0), 0)
+  expect_identical(test_effects(table, weights)$factor, c("first", "- educ + 2.5 * exper", "0"))
+})
+
 test_that("bad hypotheses are refused", {
   refuse <- function(hypothesis, message) expect_refusal(test_effects(table, hypothesis), message)
   refuse("edu = 0", "Did you mean `educ`")
@@ -102,6 +112,7 @@ test_that("bad hypotheses are refused", {
   refuse(c(1, NA, 0, 0), "finite")
   refuse(list(), "must be")
   refuse(function(b) "a", "numbers")
+  refuse(function(b) as.numeric(b[2] > table$AME[2]), "no slope in `educ`")
   refuse(function(b) stop("no"), "failed: no")
   expect_refusal(test_effects(table[1, ]), "only one")
   expect_refusal(test_effects(fit), "table of estimates")

@@ -84,6 +84,13 @@ test_that("failed replicates are counted, by cause", {
   expect_refusal(bootstrap(lfp ~ age, data, by = "faminc", iterations = 20), "Too few")
 })
 
+test_that("an effect that does not exist costs the others no replicates", {
+  fit <- glm_fast(lfp ~ age + sqrt(wait), data = transform(women, wait = c(0, educ[-1])))
+  expect_caution(table <- bootstrap(fit, iterations = 40), "infinite slope")
+  expect_identical(is.na(table$lower), c(FALSE, TRUE))
+  expect_same_numbers(table[1, ], bootstrap(fit, variables = "age", iterations = 40))
+})
+
 test_that("what cannot be resampled is refused", {
   expect_refusal(bootstrap(fit, vcov = ~ id + wave), "one variable")
   expect_refusal(bootstrap(fit, vcov = vcov(fit)), "matrix")

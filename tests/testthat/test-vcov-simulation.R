@@ -21,6 +21,14 @@ test_that("each draw goes through the link, for any number of threads", {
   expect_identical(draws(threads = 2), draws(threads = 1))
 })
 
+test_that("draws at which an estimate is not defined are not dropped", {
+  fit <- lm(lfp ~ kids5, women)
+  expect_caution(table <- simulate(fit, change = c(0, 3), slope = "eydx"), "not defined")
+  expect_identical(c(table$SE, table$lower), c(NA_real_, NA_real_))
+  table <- withr::with_seed(1, predictions_fast(fit, at = list(kids5 = 3), vce = "simulation"))
+  expect_true(is.na(test_effects(table, "sqrt(b1)")$lower))
+})
+
 test_that("a matrix that is no covariance cannot be drawn from", {
   expect_refusal(simulate(probit(lfp ~ age), vcov = matrix(c(1, 2, 2, 1), 2)), "semi-definite")
 })
