@@ -19,13 +19,13 @@ estimate <- function(fit, question, options) {
   job$model <- result$model
   labels <- job_labels(job)
   result <- screen_estimates(job, result, labels)
-  errors <- read_errors(job$model, options$vcov, options$information, options$weight_type)
+  errors <- job_errors(job)
   inference <- switch(
     options$vce,
     delta = delta_inference(job, result, errors),
     unconditional = unconditional_inference(job, result, errors),
-    bootstrap = bootstrap_inference(job, errors),
-    simulation = simulation_inference(job, errors),
+    bootstrap = bootstrap_inference(job, result, errors),
+    simulation = simulation_inference(job, result, errors),
     none = list(root = matrix(NA_real_, 1L, job$size), description = "none")
   )
   if (length(result$no_error) > 0L) {
@@ -38,6 +38,7 @@ estimate <- function(fit, question, options) {
     meat = inference$meat,
     draws = inference$draws,
     df = errors$df,
+    residual_df = if (is.finite(errors$df)) errors$df else errors$units - length(job$model$kept),
     scale = if (isTRUE(job$levels)) prediction_scale(job) else "identity",
     details = describe_job(job, errors, inference$description)
   )
@@ -71,6 +72,9 @@ fit_arguments <- c(
 # Checks an estimating function's `...`, and fits the model if it is a formula. Gives `fit` and
 # `options`.
 read_request <- function(.model, .frame, .caller, ...) {
+  if (missing(.model)) {
+    abort("`model` is missing. Give a fitted model or a formula.")
+  }
   options <- read_options(.frame)
   if (!inherits(.model, "formula")) {
     if (...length() > 0L && any(...names() %in% fit_arguments)) {
@@ -99,26 +103,4 @@ read_request <- function(.model, .frame, .caller, ...) {
   )
   options[c("data", "vcov", "information", "weight_type")] <- list(NULL)
   list(fit = fit, options = options)
-}
-
-# New estimates that are functions of others. `gradient` has a row for each old one and a column for
-# each new.
-derive_estimates <- function(estimates, labels, estimate, gradient, draws = NULL) {
-  root <- estimates$root
-  unknown <- is.na(root[1L, ]) | is.na(estimates$estimate)
-  gradient[is.na(gradient)] <- Inf
-  tainted <- colSums(gradient[unknown, , drop = FALSE] != 0) > 0L
-  root <- root[, !unknown, drop = FALSE] %*% gradient[!unknown, , drop = FALSE]
-  root[, tainted] <- NA
-  if (length(estimates$df) > 1L) {
-    estimates$df <- apply(gradient != 0, 2L, function(used) min(estimates$df[used], Inf))
-  }
-  estimates[c("labels", "estimate", "root", "draws", "scale")] <- list(
-    labels,
-    estimate,
-    root,
-    draws,
-    "identity"
-  )
-  estimates
 }

@@ -27,7 +27,8 @@
 #'   formula's order. A variable that is only in an offset gets an effect only if named here.
 #' @param at A named list, whose entries are crossed, or a data frame, whose rows are used as they
 #'   are. Each point's values are set in every row. A list entry may be a function of the
-#'   variable's values, as in `list(age = c(30, 50), educ = max)`.
+#'   variable's values, as in `list(age = c(30, 50), educ = max)`. It sees one value for each
+#'   row, and no weights: for a weighted mean or median, use `where`.
 #' @param ... With a formula: `family`, `weights`, `subset`, `na.action`, `offset`, `penalty`,
 #'   `start`, `control` and `contrasts`, for [glm_fast()]. Anything else is an error.
 #' @param where A string: `"observed"`, `"means"`, `"medians"`, `"modes"` or `"outcome_mean"`.
@@ -39,7 +40,8 @@
 #' @param change A discrete change in place of the derivative. A number `h` moves each row from `x`
 #'   to `x + h`, and `c(from, to)` moves every row between those values. `"sd"` runs from one
 #'   standard deviation below the mean to one above, `"iqr"` between the quartiles, and `"minmax"`
-#'   over the range. A named list, such as `list(age = 10)`, applies to those variables alone.
+#'   over the range. A named list, such as `list(age = 10)`, applies to those variables alone. A
+#'   step in a date or time may be a `difftime`.
 #' @param dummies A string. With `"difference"`, a numeric variable that is only 0 or 1 in the
 #'   estimation sample gets the change from 0 to 1. With `"slope"` it gets the derivative.
 #' @param type A string: `"response"` for effects on the probability, or `"link"` on the index.

@@ -1,0 +1,46 @@
+# Krinsky and Robb's method.
+simulation_inference <- function(job, result, errors) {
+  model <- job$model
+  check_finite_fit(model, "simulation")
+  covariance <- coefficient_covariance(model, errors)
+  count <- replicate_count(job$options)
+  noise <- matrix(rnorm(length(model$kept) * count), ncol = count) * sqrt(covariance$scale)
+  if (!is.null(covariance$triangle)) {
+    # The signs of a triangle's rows are arbitrary, and must not change the draws from a seed.
+    noise <- noise * sign(diag(covariance$triangle))
+  }
+  if (!is.null(covariance$meat)) {
+    noise <- matrix_root(covariance$meat) %*% noise
+  }
+  if (!is.null(covariance$triangle)) {
+    noise <- solve_upper(covariance$triangle, noise)
+  }
+  coefficients <- model$coefficients + with_aliased(model, noise)
+  batches <- in_batches(job, function(replicates) {
+    replicate_estimates(job, coefficients[, replicates, drop = FALSE], NULL, replicate_threads(job))
+  })
+  draws <- join_draws(batches, result)
+  undefined <- which(!is.finite(colSums(draws)))
+  if (length(undefined) > 0L) {
+    warn(
+      "At some draws of the coefficients, ", describe_rows(job_labels(job), undefined),
+      " is not defined, and so has no standard error. Use `vce = \"delta\"`."
+    )
+    draws[, undefined] <- NA
+  }
+  replicate_inference(
+    draws,
+    paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
+  )
+}
+
+matrix_root <- function(covariance) {
+  spread <- sqrt(pmax(diag(covariance), .Machine$double.xmin))
+  parts <- eigen(covariance / spread / rep(spread, each = length(spread)), symmetric = TRUE)
+  if (min(parts$values) < -1e-8) {
+    abort(
+      "The coefficients' covariance is not positive semi-definite, so they cannot be drawn from it."
+    )
+  }
+  spread * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
+}
