@@ -29,8 +29,8 @@ core_replicates <- function(design, plan, coefficients, weights, groups, resampl
     .Call(`_marginsfast_core_replicates`, design, plan, coefficients, weights, groups, resampling, threads)
 }
 
-core_units <- function(design, plan, coefficients, threads) {
-    .Call(`_marginsfast_core_units`, design, plan, coefficients, threads)
+core_units <- function(design, plan, coefficients, threads, spread = NULL) {
+    .Call(`_marginsfast_core_units`, design, plan, coefficients, threads, spread)
 }
 
 core_index <- function(design, coefficients, with_offset, threads) {
@@ -63,6 +63,10 @@ core_contributions <- function(what, link, index, outcome, weights, threads) {
 
 core_backsolve <- function(triangle, right, transpose, threads) {
     .Call(`_marginsfast_core_backsolve`, triangle, right, transpose, threads)
+}
+
+core_variances <- function(root, meat) {
+    .Call(`_marginsfast_core_variances`, root, meat)
 }
 
 core_whitened_gram <- function(design, kept, triangle, weights, threads) {

@@ -94,9 +94,7 @@ call_notes <- function(details, digits, intervals = TRUE, model = TRUE) {
 describe_intervals <- function(details) {
   if (details$vce != "none") {
     # Pooling keeps the variance of the draws, and not their percentiles.
-    drawn <- details$vce %in%
-      c("bootstrap", "simulation") &&
-      !grepl("Rubin's rules$", details$errors)
+    drawn <- any(details$vce == c("bootstrap", "simulation")) && is.null(details$imputations)
     paste0("Intervals: ", as_label(100 * details$level), "%", if (drawn) ", percentile", ".")
   }
 }

@@ -202,6 +202,10 @@ glance.marginsfast_joint <- function(x, ...) {
 
 #' @rdname marginsfast-tidy
 #' @export
+glance.marginsfast_units <- glance.marginsfast_joint
+
+#' @rdname marginsfast-tidy
+#' @export
 glance.glm_fast <- function(x, vcov = NULL, ...) {
   model <- verify_model(as_model(x))
   fit_row(

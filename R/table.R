@@ -20,7 +20,7 @@ fixed_columns <- c(
 
 new_table <- function(estimates, level) {
   labels <- estimates$labels
-  variance <- variances(estimates$root, estimates$meat)
+  variance <- core_variances(estimates$root, estimates$meat)
   if (any(variance < 0, na.rm = TRUE)) {
     variance <- drop_negative(variance, estimates)
   }
@@ -71,7 +71,7 @@ unclash <- function(columns, suffix, taken) {
 }
 
 drop_negative <- function(variance, estimates) {
-  rounding <- 1e-12 * variances(abs(estimates$root), abs(estimates$meat))
+  rounding <- 1e-12 * core_variances(abs(estimates$root), abs(estimates$meat))
   negative <- which(variance < -rounding)
   if (length(negative) > 0L) {
     warn(

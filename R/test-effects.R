@@ -71,7 +71,7 @@ derive_estimates <- function(estimates, tests) {
   size <- function(values) colSums(abs(gradient * values[known]))
   cancelled <- which(
     abs(tests$estimate) <= 1e-10 * size(abs(estimates$estimate) + estimates$error) &
-      abs(variances(tests$root, estimates$meat)) <= 1e-14 * size(estimates$error)^2
+      abs(core_variances(tests$root, estimates$meat)) <= 1e-14 * size(estimates$error)^2
   )
   tests$estimate[cancelled] <- tests$root[, cancelled] <- 0
   if (!is.null(tests$draws)) {

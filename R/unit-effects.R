@@ -62,13 +62,15 @@ unit_effects <- function(
   job$model <- screen$model
   job$sample$weights <- NULL
   covariance <- if (se) coefficient_covariance(job$model, job_errors(job))
+  spread <- if (se) covariance_spread(job$model, covariance)
   names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
   points <- over_points(job, function(sample, plan) {
-    unit_columns(job$model, sample, plan, covariance)
+    unit_columns(job$model, sample, plan, spread)
   })
   columns <- if (length(points) == 1L) points[[1L]] else do.call(Map, c(c, points))
   names(columns) <- c(names, if (se) paste0("SE_", names))
-  unit_table(job, blank_units(columns, names, screen))
+  details <- describe_job(job, job_errors(job), covariance$description %||% "none")
+  unit_table(job, blank_units(columns, names, screen), details)
 }
 
 check_unit_size <- function(job) {
@@ -118,15 +120,16 @@ blank_units <- function(columns, names, screen) {
   columns
 }
 
-unit_columns <- function(model, sample, plan, covariance) {
+unit_columns <- function(model, sample, plan, spread) {
   plans <- list(
     replace(plan, c(names(plan_prediction()), "logarithm"), c(plan_prediction(), FALSE)),
     plan
   )
-  values <- lapply(plans, function(plan) {
-    core_units(sample$design, plan, model$coefficients, model$threads)
-  })
-  errors <- if (!is.null(covariance)) lapply(plans, unit_errors, model, sample$design, covariance)
+  run <- function(plan, spread) {
+    core_units(sample$design, plan, model$coefficients, model$threads, spread)
+  }
+  values <- lapply(plans, run, NULL)
+  errors <- if (!is.null(spread)) lapply(plans, run, spread)
   columns <- unlist(c(values, errors), recursive = FALSE)
   if (ncol(model$aliased) > 0L) {
     unidentified <- rows_along(model, model$aliased, sample$design)
@@ -137,32 +140,8 @@ unit_columns <- function(model, sample, plan, covariance) {
   columns
 }
 
-# Each row is averaged as a group of its own, a run of rows at a time.
-unit_errors <- function(plan, model, design, covariance) {
-  effects <- length(plan$effects) / 4L
-  chunks <- lapply(row_chunks(design$rows, effects * length(model$coefficients)), function(rows) {
-    cut <- function(values) if (NROW(values) == design$rows) take_rows(values, rows) else values
-    design[c("values", "rows")] <- list(lapply(design$values, cut), length(rows))
-    plan$quantities <- lapply(plan$quantities, lapply, function(part) {
-      if (!is.null(part)) list(part[[1L]], lapply(part[[2L]], cut))
-    })
-    jacobian <- core_averages(
-      design,
-      plan,
-      model$coefficients,
-      NULL,
-      seq_along(rows),
-      NULL,
-      model$threads
-    )$jacobian
-    matrix(variances(whiten(covariance, kept_rows(model, jacobian)), covariance$meat), length(rows))
-  })
-  errors <- sqrt(pmax(do.call(rbind, chunks), 0))
-  lapply(seq_len(effects), function(k) errors[, k])
-}
-
 # Rows that were dropped come back as `NA` under `na.exclude`, and always for `data`.
-unit_table <- function(job, columns) {
+unit_table <- function(job, columns, details) {
   sample <- job$sample
   rows <- sample$design$rows
   names <- .set_row_names(rows)
@@ -192,19 +171,10 @@ unit_table <- function(job, columns) {
   length <- length(columns[[1L]])
   at <- unclash(lapply(job$points$labels, rep, each = length / count), "_at", names(columns))
   by <- unclash(lapply(by, rep, count), "_by", c(names(columns), names(at)))
-  table <- new_frame(
-    c(at, by, columns),
-    if (count == 1L) names else .set_row_names(length),
-    "marginsfast_units"
+  columns <- c(at, by, columns)
+  attr(columns, "details") <- c(
+    details,
+    list(at = names(at), by = names(by), format = saved_format)
   )
-  attr(table, "details") <- list(
-    format = saved_format,
-    slope = job$options$slope,
-    type = job$options$type,
-    outcome = names(job$model$frame)[1L],
-    at = names(at),
-    by = names(by),
-    effects = c(list(column = names(columns)[seq_along(job$discrete) + 1L]), job$labels)
-  )
-  table
+  new_frame(columns, if (count == 1L) names else .set_row_names(length), "marginsfast_units")
 }

@@ -15,7 +15,7 @@ match_covariance <- function(covariance, model) {
     nrow(covariance),
     model
   )
-  covariance <- unname(covariance[rows, columns, drop = FALSE])
+  covariance <- unname(covariance[rows, columns, drop = FALSE]) + 0
   if (!all(is.finite(covariance))) {
     abort(
       "`vcov` has missing or infinite entries for ",
@@ -58,7 +58,7 @@ covariance_positions <- function(given, size, model) {
 # A plain matrix cannot carry the covariance of nearly collinear coefficients.
 check_cancellation <- function(root, meat) {
   rounding <- .Machine$double.eps * colSums(abs(root) * (abs(meat) %*% abs(root)))
-  if (any(rounding > 1e-3 * abs(variances(root, meat)))) {
+  if (any(rounding > 1e-3 * abs(core_variances(root, meat)))) {
     abort(
       "The model's terms are so nearly collinear that rounding in its covariance matrix would ",
       "swamp the standard errors. ",

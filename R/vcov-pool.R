@@ -16,7 +16,7 @@ pool_imputations <- function(mira, question, options) {
     one$root / rep(ifelse(logged, one$estimate, 1), each = nrow(one$root))
   })
   meats <- lapply(each, `[[`, "meat")
-  within <- do.call(rbind, Map(variances, roots, meats))
+  within <- do.call(rbind, Map(core_variances, roots, meats))
   rules <- lapply(seq_len(ncol(values)), function(k) {
     mice::pool.scalar(values[, k], within[, k], n = pooled$residual_df + 1)
   })
@@ -36,6 +36,7 @@ pool_imputations <- function(mira, question, options) {
   pooled$df <- vapply(rules, `[[`, 0, "df")
   # An estimate with no variance at all leaves mice with 0 / 0.
   pooled$df[is.na(pooled$df)] <- pooled$residual_df
+  pooled$details$imputations <- count
   pooled$details$errors <- paste0(
     pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"
   )

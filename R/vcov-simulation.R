@@ -35,12 +35,11 @@ simulation_inference <- function(job, result, errors) {
 }
 
 matrix_root <- function(covariance) {
-  spread <- sqrt(pmax(diag(covariance), .Machine$double.xmin))
-  parts <- eigen(covariance / spread / rep(spread, each = length(spread)), symmetric = TRUE)
+  parts <- scaled_eigen(covariance)
   if (min(parts$values) < -1e-8) {
     abort(
       "The coefficients' covariance is not positive semi-definite, so they cannot be drawn from it."
     )
   }
-  spread * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
+  parts$sizes * parts$vectors %*% (sqrt(pmax(parts$values, 0)) * t(parts$vectors))
 }

@@ -95,8 +95,30 @@ delta_inference <- function(job, result, errors) {
   list(root = root, meat = covariance$meat, description = covariance$description)
 }
 
-variances <- function(root, meat) {
-  .colSums(root * if (is.null(meat)) root else meat %*% root, nrow(root), ncol(root))
+# The same covariance as a sum of sign * direction %*% t(direction), with a column for each
+# direction.
+covariance_spread <- function(model, covariance) {
+  directions <- diag(length(model$kept))
+  signs <- rep(1, ncol(directions))
+  if (!is.null(covariance$meat)) {
+    parts <- scaled_eigen(covariance$meat)
+    directions <- parts$sizes * parts$vectors * rep(sqrt(abs(parts$values)), each = length(signs))
+    signs <- sign(parts$values)
+  }
+  if (!is.null(covariance$triangle)) {
+    directions <- solve_upper(covariance$triangle, directions)
+  }
+  list(directions = with_aliased(model, directions) * sqrt(covariance$scale), signs = signs)
+}
+
+# The eigensystem of a covariance's correlations, which no choice of units can spoil, and its
+# `sizes`.
+scaled_eigen <- function(covariance) {
+  sizes <- sqrt(pmax(abs(diag(covariance)), .Machine$double.xmin))
+  c(
+    eigen(covariance / sizes / rep(sizes, each = length(sizes)), symmetric = TRUE),
+    list(sizes = sizes)
+  )
 }
 
 covariances <- function(root, meat) {

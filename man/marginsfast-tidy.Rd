@@ -8,6 +8,7 @@
 \alias{tidy.glm_fast}
 \alias{glance.marginsfast}
 \alias{glance.marginsfast_joint}
+\alias{glance.marginsfast_units}
 \alias{glance.glm_fast}
 \title{Tidy estimates and measures of fit}
 \usage{
@@ -29,6 +30,8 @@
 \method{glance}{marginsfast}(x, ...)
 
 \method{glance}{marginsfast_joint}(x, ...)
+
+\method{glance}{marginsfast_units}(x, ...)
 
 \method{glance}{glm_fast}(x, vcov = NULL, ...)
 }

@@ -31,7 +31,8 @@ missing values are left out. With a formula, the data to fit.}
 
 \item{at}{A named list, whose entries are crossed, or a data frame, whose rows are used as they
 are. Each point's values are set in every row. A list entry may be a function of the
-variable's values, as in \code{list(age = c(30, 50), educ = max)}.}
+variable's values, as in \code{list(age = c(30, 50), educ = max)}. It sees one value for each
+row, and no weights: for a weighted mean or median, use \code{where}.}
 
 \item{...}{With a formula: \code{family}, \code{weights}, \code{subset}, \code{na.action}, \code{offset}, \code{penalty},
 \code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an error.}

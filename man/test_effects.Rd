@@ -30,11 +30,13 @@ Compares effects, predictions or risks with each other, using their joint covari
 \itemize{
 \item \code{"pairwise"}, \code{"reference"}, \code{"sequential"}: each row minus every earlier row, the first row,
 or the row before. The p-values are not adjusted for multiple tests.
-\item \code{"joint"}: one Wald test that every row is zero (or 1, for the ratios of \code{\link[=risk_table]{risk_table()}}).
+\item \code{"joint"}: one Wald test that every row is zero (for the ratios of \code{\link[=risk_table]{risk_table()}}, its
+logarithm).
 \item Equations in a character vector, linear or not, such as \code{"educ = 2 * exper"} or \code{"b1 / b2 = 1"}. Rows go by their names in \code{coef(x)}, in back-ticks where needed, or by \code{b1}, \code{b2} and so
-on. Without \code{=}, the expression is compared with zero. Names of the vector label the results.
+on. A row's own name comes first, should it be \code{b1}. Without \code{=}, the expression is compared
+with zero. Names of the vector label the results.
 \item Weights: a numeric vector with one for each row, or named by rows, or a matrix with a column
-for each test.
+for each test. Its row names, if it has any, are matched to the table's.
 \item A function of \code{coef(x)} that returns numbers. It is differentiated numerically.
 }
 }

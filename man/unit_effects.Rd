@@ -17,6 +17,7 @@ unit_effects(
   change = NULL,
   dummies = "difference",
   type = "response",
+  weighted = TRUE,
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
@@ -35,7 +36,8 @@ formula's order. A variable that is only in an offset gets an effect only if nam
 
 \item{at}{A named list, whose entries are crossed, or a data frame, whose rows are used as they
 are. Each point's values are set in every row. A list entry may be a function of the
-variable's values, as in \code{list(age = c(30, 50), educ = max)}.}
+variable's values, as in \code{list(age = c(30, 50), educ = max)}. It sees one value for each
+row, and no weights: for a weighted mean or median, use \code{where}.}
 
 \item{...}{With a formula: \code{family}, \code{weights}, \code{subset}, \code{na.action}, \code{offset}, \code{penalty},
 \code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an error.}
@@ -53,12 +55,16 @@ in the logarithm under \code{"eyex"} and \code{"eydx"}, and the plain difference
 \item{change}{A discrete change in place of the derivative. A number \code{h} moves each row from \code{x}
 to \code{x + h}, and \code{c(from, to)} moves every row between those values. \code{"sd"} runs from one
 standard deviation below the mean to one above, \code{"iqr"} between the quartiles, and \code{"minmax"}
-over the range. A named list, such as \code{list(age = 10)}, applies to those variables alone.}
+over the range. A named list, such as \code{list(age = 10)}, applies to those variables alone. A
+step in a date or time may be a \code{difftime}.}
 
 \item{dummies}{A string. With \code{"difference"}, a numeric variable that is only 0 or 1 in the
 estimation sample gets the change from 0 to 1. With \code{"slope"} it gets the derivative.}
 
 \item{type}{A string: \code{"response"} for effects on the probability, or \code{"link"} on the index.}
+
+\item{weighted}{As in \code{\link[=margins_fast]{margins_fast()}}. Weights matter only to the point of \code{where}, and to
+rules in \code{change} such as \code{"sd"}.}
 
 \item{vcov}{The covariance of the coefficients: \code{"model"}, \code{"robust"}, \code{"HC0"} to \code{"HC3"}, a
 formula of clusters such as \code{~ id} or \code{~ firm + year}, a matrix (matched by name), or a

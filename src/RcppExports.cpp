@@ -100,15 +100,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_units
-Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan, const Rcpp::NumericVector& coefficients, int threads);
-RcppExport SEXP _marginsfast_core_units(SEXP designSEXP, SEXP planSEXP, SEXP coefficientsSEXP, SEXP threadsSEXP) {
+Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan, const Rcpp::NumericVector& coefficients, int threads, SEXP spread);
+RcppExport SEXP _marginsfast_core_units(SEXP designSEXP, SEXP planSEXP, SEXP coefficientsSEXP, SEXP threadsSEXP, SEXP spreadSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type coefficients(coefficientsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_units(design, plan, coefficients, threads));
+    Rcpp::traits::input_parameter< SEXP >::type spread(spreadSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_units(design, plan, coefficients, threads, spread));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -215,6 +216,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_variances
+Rcpp::NumericVector core_variances(const Rcpp::NumericMatrix& root, SEXP meat);
+RcppExport SEXP _marginsfast_core_variances(SEXP rootSEXP, SEXP meatSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type meat(meatSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_variances(root, meat));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_whitened_gram
 Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP weights, int threads);
 RcppExport SEXP _marginsfast_core_whitened_gram(SEXP designSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP weightsSEXP, SEXP threadsSEXP) {
@@ -265,7 +277,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_piecewise", (DL_FUNC) &_marginsfast_core_piecewise, 5},
     {"_marginsfast_core_averages", (DL_FUNC) &_marginsfast_core_averages, 7},
     {"_marginsfast_core_replicates", (DL_FUNC) &_marginsfast_core_replicates, 7},
-    {"_marginsfast_core_units", (DL_FUNC) &_marginsfast_core_units, 4},
+    {"_marginsfast_core_units", (DL_FUNC) &_marginsfast_core_units, 5},
     {"_marginsfast_core_index", (DL_FUNC) &_marginsfast_core_index, 4},
     {"_marginsfast_core_curve", (DL_FUNC) &_marginsfast_core_curve, 4},
     {"_marginsfast_core_targets", (DL_FUNC) &_marginsfast_core_targets, 0},
@@ -274,6 +286,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_bootstrap", (DL_FUNC) &_marginsfast_core_bootstrap, 6},
     {"_marginsfast_core_contributions", (DL_FUNC) &_marginsfast_core_contributions, 6},
     {"_marginsfast_core_backsolve", (DL_FUNC) &_marginsfast_core_backsolve, 4},
+    {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},

@@ -52,6 +52,8 @@ struct Kernels {
   void (*stream)(const double* values, int rows, double* out);
   void (*convert)(const int* values, int rows, double* out);
   void (*multiply)(const double* left, const double* right, int rows, double* out);
+  // out += scale * left * right
+  void (*add_product)(const double* left, const double* right, double scale, int rows, double* out);
   // Zeroes `out` where the code is another.
   void (*keep_matches)(const double* codes, double code, int rows, double* out);
   // Infinite if no value is positive.

@@ -34,6 +34,23 @@ Plan as_plan(const Rcpp::List& plan, const Design& design) {
           std::move(effects)};
 }
 
+std::vector<std::vector<double>> as_thetas(const Rcpp::NumericMatrix& coefficients,
+                                           const Design& design, bool with_offset) {
+  require_size(coefficients.nrow(), design.coefficients());
+  std::vector<std::vector<double>> thetas(coefficients.ncol());
+  for (int k = 0; k < coefficients.ncol(); ++k) {
+    thetas[k] = design.theta(coefficients.begin() + Index{coefficients.nrow()} * k, with_offset);
+  }
+  return thetas;
+}
+
+Spread as_spread(const Rcpp::List& parts, const Design& design) {
+  Spread spread{as_thetas(parts["directions"], design, false),
+                Rcpp::as<std::vector<double>>(parts["signs"])};
+  require_size(count_of(spread.signs), count_of(spread.thetas));
+  return spread;
+}
+
 StoredRows as_stored_rows(SEXP stored, Index rows) {
   if (stored == R_NilValue) return {};
   const Rcpp::List columns(stored);
@@ -95,9 +112,12 @@ Rcpp::NumericMatrix core_replicates(const Rcpp::List& design, const Rcpp::List& 
   return out;
 }
 
+// Each row's effects, or their standard errors if `spread` has the `directions` and `signs` of a
+// covariance.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
-                      const Rcpp::NumericVector& coefficients, int threads) {
+                      const Rcpp::NumericVector& coefficients, int threads,
+                      SEXP spread = R_NilValue) {
   const Design model = as_design(design);
   require_size(coefficients.size(), model.coefficients());
   const Plan job = as_plan(plan, model);
@@ -109,7 +129,11 @@ Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
     columns.push_back(column.begin());
   }
   Workers workers = make_workers(threads);
-  unit_values(job, coefficients.begin(), columns, workers);
+  if (spread == R_NilValue) {
+    unit_values(job, coefficients.begin(), columns, workers);
+  } else {
+    unit_errors(job, coefficients.begin(), as_spread(spread, model), columns, workers);
+  }
   return out;
 }
 
@@ -118,14 +142,9 @@ Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
 Rcpp::NumericMatrix core_index(const Rcpp::List& design, const Rcpp::NumericMatrix& coefficients,
                                bool with_offset, int threads) {
   const Design model = as_design(design);
-  require_size(coefficients.nrow(), model.coefficients());
-  std::vector<std::vector<double>> thetas(coefficients.ncol());
-  for (int k = 0; k < coefficients.ncol(); ++k) {
-    thetas[k] = model.theta(coefficients.begin() + Index{coefficients.nrow()} * k, with_offset);
-  }
   Workers workers = make_workers(threads);
   Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(model.rows()), coefficients.ncol());
-  row_indices(model, thetas, out.begin(), workers);
+  row_indices(model, as_thetas(coefficients, model, with_offset), out.begin(), workers);
   return out;
 }
 

@@ -96,8 +96,7 @@ void row_quadratics(const Basis& basis, const Matrix& matrix, double* out, Worke
     kernels().fill(0, rows, sum);
     for (int k = 0; k < count_of(form.dense); ++k) {
       own.block.index(by_slots.col(form.dense[k].slot).data(), part);
-      kernels().multiply(part, own.block.dense().values[k], rows, part);
-      add_scaled(part, 1, rows, sum);
+      kernels().add_product(part, own.block.dense().values[k], 1, rows, sum);
     }
     add_celled_quadratic(own.block, by_slots, sum);
     write(sum, span, out);

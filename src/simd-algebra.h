@@ -35,6 +35,12 @@ inline void multiply(const double* left, const double* right, int rows, double* 
   for (int i = 0; i < rows; i += kLanes) store(load(left + i) * load(right + i), out + i);
 }
 
+inline void add_product(const double* left, const double* right, double scale, int rows,
+                        double* out) {
+  for (int i = 0; i < rows; i += kLanes)
+    store(load(out + i) + scale * load(left + i) * load(right + i), out + i);
+}
+
 inline void keep_matches(const double* codes, double code, int rows, double* out) {
   for (int i = 0; i < rows; i += kLanes)
     store(load(codes + i) == code ? load(out + i) : all(0.0), out + i);

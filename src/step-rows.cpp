@@ -60,7 +60,7 @@ const double* StepRows::product(int left, int right, int out) {
 }
 
 void StepRows::add_product(int left, int right, int out) {
-  add_scaled(product(left, right, kScratch), 1, block_.rows(), buffers_[out]);
+  kernels().add_product(buffers_[left], buffers_[right], 1, block_.rows(), buffers_[out]);
 }
 
 void StepRows::evaluate(const Step& step) {

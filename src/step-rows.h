@@ -38,7 +38,7 @@ class StepRows {
     kByIndex,
     kByFirst,
     kBySecond,
-    kScratch,
+
     kCurve,
     kMovedCurve = kCurve + 4,
     kCount = kMovedCurve + 4

@@ -13,6 +13,16 @@ namespace marginsfast {
 void unit_values(const Plan& plan, const double* coefficients, const std::vector<double*>& out,
                  Workers& workers);
 
+// The coefficients' covariance, as the sum of sign * direction * direction' over some directions.
+struct Spread {
+  std::vector<std::vector<double>> thetas;
+  std::vector<double> signs;
+};
+
+// The delta-method standard error of each of unit_values().
+void unit_errors(const Plan& plan, const double* coefficients, const Spread& spread,
+                 const std::vector<double*>& out, Workers& workers);
+
 }  // namespace marginsfast
 
 #endif

@@ -30,7 +30,6 @@ coefficient_influence <- function(fit) {
   (design * working * fit$residuals) %*% solve(crossprod(design * sqrt(working)))
 }
 
-# nolint start: object_usage_linter.
 # Each row's influence on the weighted average of a quantity.
 reference_influence <- function(fit, quantity, data, weights = rep(1, nrow(data))) {
   average <- reference_average(fit, quantity, data, weights)
@@ -47,4 +46,3 @@ expect_rows <- function(table, keep, fit, quantities, data, rows = TRUE, ...) {
 expect_errors_from <- function(table, fit, covariance, ...) {
   expect_close(table$SE, margins_fast(fit, vcov = covariance, ...)$SE)
 }
-# nolint end

@@ -4,7 +4,6 @@ test_that("the effect of age is the known one at the means and at the mean outco
   expect_equal(round(coef(margins_fast(fit, where = "outcome_mean"))[["age"]], 6), -0.021837)
 })
 
-# nolint start: object_usage_linter.
 # At means, the index is averaged over independent levels of the categorical variables.
 at_shares <- function(fit, data, weights, names, transform = family(fit)$linkinv) {
   index <- reference_prediction(fit, identity)
@@ -23,7 +22,6 @@ at_shares <- function(fit, data, weights, names, transform = family(fit)$linkinv
     function(coefficients) transform(sum(shares * indices(coefficients)))
   }
 }
-# nolint end
 
 test_that("means are weighted, taken within groups, and then transformed", {
   data <- hard_fit$data

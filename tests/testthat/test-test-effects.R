@@ -1,12 +1,10 @@
 fit <- tight_glm(lfp ~ age + educ + exper + kids5, binomial("probit"), women)
 table <- margins_fast(fit)
 
-# nolint start: object_usage_linter.
 expect_combination <- function(tests, weights, estimate = crossprod(weights, coef(table))) {
   expect_close(tests$AME, estimate)
   expect_close(vcov(tests), crossprod(weights, vcov(table) %*% weights), 1e-7)
 }
-# nolint end
 
 test_that("named comparisons subtract earlier rows", {
   rows <- diag(4)

@@ -11,7 +11,6 @@ error_options <- list(
   list(where = "medians", change = "sd")
 )
 
-# nolint start: object_usage_linter.
 expect_same_inference <- function(actual, expected, options, ...) {
   effects <- function(fit, ...) {
     table <- withr::with_seed(1, do.call(margins_fast, c(list(fit, ...), options)))
@@ -19,7 +18,6 @@ expect_same_inference <- function(actual, expected, options, ...) {
   }
   expect_close(effects(actual, ...), effects(expected), 1e-7)
 }
-# nolint end
 
 test_that("frequency weights give the errors of the expanded data", {
   data <- transform(women, count = count - (id < 3) * count)
