@@ -18,8 +18,18 @@ data_candidates <- function(fit, data) {
     # Evaluating anything but a name could read a file, draw random numbers or change the workspace.
     if (!inherits(fit, "glm_fast") && is_harmless(fit$call$data)) {
       function() eval(fit$call$data, env) %||% env
+    },
+    if (!inherits(fit, "glm_fast") && selects_rows(fit$call$data)) {
+      function() eval(fit$call$data[[2L]], env)
     }
   )
+}
+
+# The rows of `d[i, ]` can be found in `d` by their names, whatever has become of `i`.
+selects_rows <- function(expression) {
+  is.call(expression) &&
+    function_name(expression[[1L]]) %in% c("[", "subset") &&
+    is.symbol(expression[[2L]])
 }
 
 is_harmless <- function(expression) {
@@ -89,11 +99,7 @@ align_source <- function(model, data, env) {
   if (is.environment(data) && identical(data, environment(model$fit$terms))) {
     data <- env
   }
-  size <- if (is.data.frame(data)) {
-    .row_names_info(data, 2L)
-  } else {
-    NROW(eval(attr(model$fit$terms, "variables")[[2L]], data, env))
-  }
+  size <- NROW(eval(attr(model$fit$terms, "variables")[[2L]], data, env))
   source <- list(data = data, env = env, size = size)
   for (find_rows in list(rows_by_position, rows_by_name)) {
     rows <- attempt(find_rows(model, source))
@@ -124,7 +130,11 @@ rows_by_position <- function(model, source) {
 
 rows_by_name <- function(model, source) {
   names <- if (is.data.frame(source$data)) attr(source$data, "row.names") else seq_len(source$size)
-  match(attr(model$frame, "row.names"), names)
+  fitted <- attr(model$frame, "row.names")
+  rows <- match(fitted, names)
+  # A row drawn twice is named "7" and then "7.1".
+  repeats <- is.na(rows)
+  replace(rows, repeats, match(sub("[.][0-9]+$", "", fitted[repeats]), names))
 }
 
 # A spot check of the variables that the frame holds as they are. Whatever is then computed from
@@ -176,7 +186,7 @@ with_same_seed <- function(code) {
 
 # The value of `expression` in each row of the estimation sample, for `by` and clusters.
 fit_column <- function(model, expression, argument, data = NULL) {
-  name <- if (is.symbol(expression)) as.character(expression) else deparse1(expression)
+  name <- leaf_name(expression)
   known <- NULL
   column <- .subset2(model$frame, name) %||%
     with_fit_data(model, data, function(source) {

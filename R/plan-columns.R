@@ -132,6 +132,9 @@ column_slopes <- function(scope, values, names, elastic, weights) {
     } else {
       column_values(scope, k, code, values)
     }
+    if (is.call(code) && length(names) == 1L && anyNA(slope)) {
+      slope <- settle_slope(slope, scope$codes[[k]], names, values, elastic)
+    }
     # A row without weight must not spoil the average with an infinite slope.
     if (!is.null(weights) && NROW(slope) == length(weights) && !core_is_finite(list(slope))) {
       slope[weights == 0] <- 0
@@ -140,6 +143,22 @@ column_slopes <- function(scope, values, names, elastic, weights) {
     slopes[[length(positions)]] <- slope
   }
   list(positions, slopes)
+}
+
+# The chain rule can give zero times infinity where there is a slope: `sqrt(x * z)` has one in `x`
+# when `z` is 0. Those rows are differentiated numerically, and stay `NaN` if that fails.
+settle_slope <- function(slope, code, name, values, elastic) {
+  inputs <- values[all.vars(code)]
+  if (any(vapply(inputs, is.list, NA))) {
+    return(slope)
+  }
+  rows <- which(!complete.cases(slope))
+  inputs <- lapply(inputs, function(x) if (length(x) == 1L) rep(x, length(rows)) else x[rows])
+  limits <- checked_slope(code, name, inputs)
+  if (elastic) {
+    limits <- replace(limits, inputs[[name]] == 0, 0) * as.numeric(inputs[[name]])
+  }
+  replace(slope, is.na(slope), limits[is.na(take_rows(slope, rows))])
 }
 
 slope_code <- function(code, name, elastic) {

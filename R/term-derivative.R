@@ -109,6 +109,8 @@ flat_functions <- c(
   "signif",
   "sign",
   "%/%",
+  "is.na",
+  "holds",
   "stepwise",
   "look_up"
 )
@@ -119,7 +121,7 @@ extremum_slope <- function(name, wins) {
     if (is_zero(da) && is_zero(db)) {
       return(0)
     }
-    call("ifelse", call("==", a, b), folded(name, da, db), call("ifelse", call(wins, a, b), da, db))
+    call("pick", call("==", a, b), folded(name, da, db), call("pick", call(wins, a, b), da, db))
   }
 }
 
@@ -161,12 +163,12 @@ special_slopes <- list(
       binary_slopes$pmax(code[[2L]], call("-", code[[2L]]), inner, minus(0, inner))
     }
   },
-  ifelse = function(code, slope) {
+  pick = function(code, slope) {
     branches <- lapply(as.list(code)[3:4], slope)
     if (is_zero(branches[[1L]]) && is_zero(branches[[2L]])) {
       0
     } else {
-      call("ifelse", code[[2L]], branches[[1L]], branches[[2L]])
+      call("pick", code[[2L]], branches[[1L]], branches[[2L]])
     }
   },
   cbind = function(code, slope) {
@@ -224,15 +226,15 @@ derivative_code <- function(code, name) {
   if (is.symbol(code)) {
     return(differentiate(code, name))
   }
-  if (identical(code[[1L]], quote(cbind)) && all(vapply(code[-1L], is.symbol, NA))) {
-    return(rbind(as.numeric(as.character(code[-1L]) == name)))
+  if (identical(code[[1L]], quote(cbind)) && all(vapply(as.list(code)[-1L], is.symbol, NA))) {
+    return(rbind(as.numeric(vapply(as.list(code)[-1L], as.character, "") == name)))
   }
   held <- differentiate(code, name)
   if (is_zero(held) || !any(all.names(code) %in% comparisons)) {
     return(held)
   }
   nudged <- nudge_right(code, name)
-  call("ifelse", call("==", nudged, code), differentiate(nudged, name), held)
+  call("pick", call("==", nudged, code), differentiate(nudged, name), held)
 }
 
 nudge_right <- function(code, name) {
@@ -249,6 +251,6 @@ nudge_right <- function(code, name) {
   }
   call(
     "stepwise",
-    call("ifelse", call("==", code[[2L]], code[[3L]]), folded(head, sides[[1L]], sides[[2L]]), code)
+    call("pick", call("==", code[[2L]], code[[3L]]), folded(head, sides[[1L]], sides[[2L]]), code)
   )
 }

@@ -47,7 +47,7 @@ freeze <- function(expression, place, fitted = NULL) {
     return(expression)
   }
   name <- function_name(expression[[1L]])
-  if (is_accessor(expression) || any(name == c("function", "with", "::"))) {
+  if (is_accessor(expression) || any(name == c("function", "::"))) {
     if (any(all.vars(expression) %in% names(place$locals))) {
       abort_not_rowwise(expression)
     }
@@ -57,23 +57,15 @@ freeze <- function(expression, place, fitted = NULL) {
     return(as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], freeze, place))))
   }
   callee <- find_function(expression[[1L]], place)
+  if (is_users_function(callee)) {
+    place$findings$constants <- place$findings$constants + 1L
+  }
   if (!identical(callee, standard_function(name))) {
     name <- ""
   }
   pin <- if (nzchar(name)) pinned_functions[[name]]
   code <- if (!is.null(pin)) pin(expression, place, fitted)
   code %||% freeze_call(expression, name, callee, place)
-}
-
-# `d$age`, `d[["age"]]` and `d[, "age"]` name a variable, as a symbol does.
-is_accessor <- function(expression) {
-  if (!is.call(expression) || length(expression) < 3L) {
-    return(FALSE)
-  }
-  name <- function_name(expression[[1L]])
-  selects <- any(name == c("$", "[[", "@")) ||
-    (name == "[" && is_empty_argument(expression[[3L]]))
-  selects && (is.symbol(expression[[2L]]) || is_accessor(expression[[2L]]))
 }
 
 find_function <- function(head, place) {
@@ -92,50 +84,14 @@ find_function <- function(head, place) {
   }
 }
 
+is_users_function <- function(x) is.function(x) && !is.primitive(x) && !isNamespace(environment(x))
+
 standard_function <- function(name) {
   if (nzchar(name)) {
     baseenv()[[name]] %||%
       asNamespace("stats")[[name]] %||%
       if (name == "ns" || name == "bs") asNamespace("splines")[[name]]
   }
-}
-
-freeze_leaf <- function(expression, place, value = eval(expression, place$data, place$env)) {
-  findings <- place$findings
-  if (!is.atomic(value) || NROW(value) != findings$size) {
-    findings$constants <- findings$constants + 1L
-    if (varies(value)) {
-      abort_not_rowwise(expression)
-    }
-    return(value)
-  }
-  name <- if (is.symbol(expression)) as.character(expression) else deparse1(expression)
-  columns <- split_variable(name, value)
-  for (k in seq_along(columns)) {
-    findings$variables[[names(columns)[k]]] <- columns[[k]]
-    findings$origins[[names(columns)[k]]] <- list(
-      expression = expression,
-      column = if (is.matrix(value)) k
-    )
-  }
-  variable_code(names(columns), is.matrix(value))
-}
-
-# Each column of a matrix is a variable, named as its coefficient would be.
-split_variable <- function(name, value) {
-  if (!is.matrix(value)) {
-    return(`names<-`(list(value), name))
-  }
-  names <- if (ncol(value) == 1L) {
-    name
-  } else {
-    make.unique(paste0(name, colnames(value) %||% seq_len(ncol(value))))
-  }
-  `names<-`(lapply(seq_len(ncol(value)), function(k) as.vector(value[, k])), names)
-}
-
-variable_code <- function(names, matrix) {
-  if (matrix) as.call(c(quote(cbind), lapply(names, as.name))) else as.name(names)
 }
 
 fit_time_value <- function(code, place) eval(code, place$findings$variables, environment(freeze))
@@ -165,9 +121,24 @@ freeze_call <- function(expression, name, callee, place) {
     findings$statistics <- findings$statistics + 1L
     return(value)
   }
-  pin_categories(expression, arguments[varying], value, place) %||%
+  if (inherits(value, "difftime")) {
+    # Left alone, a difference of times would choose its units from the rows at hand.
+    return(opaque_code(expression, call("units<-", code, units(value)), value, place))
+  }
+  branching_code(function_name(expression[[1L]]), code, value, place) %||%
+    pin_categories(expression, arguments[varying], value, place) %||%
     inline_function(callee, code, value, place) %||%
     opaque_code(expression, code, value, place)
+}
+
+# Whether `code` gives what the call that it stands for gave.
+reproduces <- function(code, value, place) {
+  varies(code) && isTRUE(attempt(same_with_missing(fit_time_value(code, place), value)))
+}
+
+same_with_missing <- function(found, expected) {
+  usable <- if (is_categorical(expected)) !is.na(expected) else is.finite(expected)
+  length(found) == length(expected) && same_values(found[usable], expected[usable])
 }
 
 # Arithmetic on times picks its own units, so the rules of calculus do not hold for the bare
@@ -191,7 +162,8 @@ ruled_code <- function(name, arguments) {
     return(arguments[[1L]])
   }
   if (name == "ifelse") {
-    return(match.call(ifelse, as.call(c(quote(ifelse), arguments))))
+    matched <- match.call(ifelse, as.call(c(quote(pick), arguments)))
+    return(if (varies(matched$test)) matched)
   }
   if (name == "log" && count == 2L) {
     matched <- match.call(function(x, base) NULL, as.call(c(quote(log), arguments)))
@@ -207,50 +179,6 @@ ruled_code <- function(name, arguments) {
   if (has_rule(name, count)) {
     as.call(c(as.name(name), if (name == "cbind") unname(arguments) else arguments))
   }
-}
-
-factor_makers <- c(
-  "factor",
-  "as.factor",
-  "ordered",
-  "as.ordered",
-  "as_factor",
-  "as.character",
-  "addNA",
-  "interaction"
-)
-
-# A function of one categorical value is a table, whatever else it looked at to make it.
-pin_categories <- function(expression, varying, value, place) {
-  name <- function_name(expression[[1L]])
-  makes_factor <- name %in% factor_makers
-  if (makes_factor) {
-    place$findings$categorical <- c(
-      place$findings$categorical,
-      as.character(Filter(is.symbol, varying))
-    )
-  }
-  if ((length(varying) > 1L && name != "reorder") || !is.atomic(value) || !is.null(dim(value))) {
-    return(NULL)
-  }
-  key <- plain_values(fit_time_value(varying[[1L]], place))
-  if ((makes_factor || is_categorical(key)) && is.null(dim(key))) {
-    lookup_code(varying[[1L]], key, value)
-  }
-}
-
-# `NULL` unless `value` is the same wherever `key` is.
-lookup_code <- function(code, key, value) {
-  first <- which(!duplicated(key))
-  keys <- unname(key[first])
-  values <- plain_values(unname(value[first]))
-  if (identical(look_up(key, keys, values), plain_values(unname(value)))) {
-    call("look_up", code, keys, values)
-  }
-}
-
-look_up <- function(key, keys, values) {
-  values[if (is.factor(key) && !anyNA(key)) match(levels(key), keys)[key] else match(key, keys)]
 }
 
 # Drops classes, such as haven's, that label numbers without changing what they mean.

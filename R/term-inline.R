@@ -1,34 +1,32 @@
 # Writes out a function that the user defined, so that it is differentiated exactly and the
 # statistics inside it are held. Gives `NULL` for anything but a straight run of statements.
 inline_function <- function(callee, code, value, place) {
-  if (
-    is.primitive(callee) || isNamespace(environment(callee)) || "..." %in% names(formals(callee))
-  ) {
+  if (!is_users_function(callee)) {
     return(NULL)
   }
   inlined <- attempt({
-    inner <- new_place(
-      place$findings,
-      NULL,
-      environment(callee),
-      as.list(match.call(callee, code))[-1L]
-    )
-    defaults <- formals(callee)[setdiff(names(formals(callee)), names(inner$locals))]
+    arguments <- as.list(match.call(callee, code, expand.dots = FALSE))[-1L]
+    dots <- as.list(arguments[["..."]])
+    stand_ins <- sprintf("...%d", seq_along(dots))
+    locals <- c(arguments[names(arguments) != "..."], `names<-`(dots, stand_ins))
+    inner <- new_place(place$findings, NULL, environment(callee), locals)
+    defaults <- formals(callee)[setdiff(names(formals(callee)), names(locals))]
     for (name in names(defaults)[nzchar(as.character(defaults))]) {
       inner$locals[name] <- list(freeze(defaults[[name]], inner))
     }
-    freeze_statements(list(body(callee)), inner)
+    body <- splice_dots(body(callee), `names<-`(lapply(stand_ins, as.name), names(dots)))
+    freeze_statements(list(body), inner)
   })
-  if (
-    varies(inlined) && isTRUE(attempt(same_with_missing(fit_time_value(inlined, place), value)))
-  ) {
-    inlined
-  }
+  if (reproduces(inlined, value, place)) inlined
 }
 
-same_with_missing <- function(found, expected) {
-  usable <- if (is_categorical(expected)) !is.na(expected) else is.finite(expected)
-  length(found) == length(expected) && same_values(found[usable], expected[usable])
+splice_dots <- function(code, dots) {
+  if (!is.call(code) || !any(all.names(code) == "...")) {
+    return(code)
+  }
+  parts <- lapply(code, splice_dots, dots)
+  at <- Position(function(part) identical(part, quote(...)), parts)
+  as.call(if (is.na(at)) parts else append(parts[-at], dots, at - 1L))
 }
 
 freeze_statements <- function(statements, place) {
@@ -69,5 +67,5 @@ freeze_assignment <- function(target, value, place) {
   ) {
     abort_not_rowwise(target)
   }
-  call("ifelse", freeze(target[[3L]], place), value, freeze(target[[2L]], place))
+  first_that_holds(list(freeze(target[[3L]], place)), value, freeze(target[[2L]], place))
 }

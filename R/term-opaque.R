@@ -1,28 +1,59 @@
-# Functions that can only be called: they must treat each row on its own, and are differentiated
-# numerically, with a check on the error.
+# Functions that can only be called. They must treat each row on its own, or else just standardise.
 
 opaque_code <- function(expression, code, value, place) {
   variables <- place$findings$variables[all.vars(code)]
-  usable <- which(
-    if (is.atomic(value)) complete.cases(as.matrix(unclass(value))) else rep(TRUE, NROW(value))
-  )
-  rows <- rev(usable[spread_rows(length(usable), 40L)])
-  on_rows <- function(rows) lapply(variables, function(x) plain_values(x[rows]))
-  for (chosen in list(rows, rows[1L], rows[length(rows)])) {
-    found <- attempt(eval(code, on_rows(chosen), environment(freeze)))
-    if (!isTRUE(attempt(same_with_missing(unlist(found), unlist(take_rows(value, chosen)))))) {
-      abort_not_rowwise(expression)
+  on_rows <- function(rows) lapply(variables, function(x) plain_values(take_rows(x, rows)))
+  trials <- trial_rows(value)
+  for (rows in trials) {
+    found <- attempt(eval(code, on_rows(rows), environment(freeze)))
+    if (!isTRUE(attempt(same_with_missing(unlist(found), unlist(take_rows(value, rows)))))) {
+      return(pin_standardised(code, value, place) %||% abort_not_rowwise(expression))
     }
   }
   if (is.factor(value)) {
     levels <- unname(value[!duplicated(value)])
     return(call("look_up", code, levels, levels))
   }
-  if (is.logical(value) || is.character(value) || is_flat(code, on_rows(rows))) {
-    call("stepwise", code)
-  } else {
-    code
+  flat <- is.logical(value) ||
+    is.character(value) ||
+    (is_flat(code, on_rows(trials[[1L]])) && is_flat(code, on_rows(NULL)))
+  if (flat) call("stepwise", code) else code
+}
+
+# Sets of rows on which a function that looks at other rows would give other results: a spread in
+# reverse order, and single rows. Trimming shows only in the extremes, when they are paired.
+trial_rows <- function(value) {
+  usable <- if (is.atomic(value)) which(complete.cases(unclass(value))) else seq_len(NROW(value))
+  spread <- rev(usable[spread_rows(length(usable), 40L)])
+  extremes <- if (is.numeric(value) && is.null(dim(value))) c(which.min(value), which.max(value))
+  c(list(spread), spread[1L], spread[length(spread)], if (!is.null(extremes)) list(extremes))
+}
+
+# A function such as `scales::rescale()` shifts and scales its argument by statistics. It must be a
+# straight line on other values too, which `rank()` of evenly spaced values is not.
+pin_standardised <- function(code, value, place) {
+  position <- which(vapply(as.list(code)[-1L], varies, NA)) + 1L
+  if (length(position) != 1L || !is.numeric(value) || NCOL(value) != 1L) {
+    return(NULL)
   }
+  input <- code[[position]]
+  x <- fit_time_value(input, place)
+  line <- if (is.numeric(x)) attempt(line_through(x, value))
+  code[[position]] <- probe <- c(2, 0.1, 7, 3.3, 1, 29)
+  if (!is.numeric(line) || !is.numeric(attempt(line_through(probe, fit_time_value(code, place))))) {
+    return(NULL)
+  }
+  count_statistic(place)
+  call("+", call("*", call("-", input, line[["x"]]), line[["slope"]]), line[["y"]])
+}
+
+# A point and the slope of the line that `y` follows, or `NULL`.
+line_through <- function(x, y) {
+  x <- as.vector(unclass(x))
+  y <- as.vector(unclass(y))
+  ends <- c(which.min(x), which.max(x))
+  line <- c(x = x[ends[1L]], y = y[ends[1L]], slope = diff(y[ends]) / diff(x[ends]))
+  if (same_with_missing((x - line[["x"]]) * line[["slope"]] + line[["y"]], y)) line
 }
 
 # Whether no numeric variable has a slope, just off the values that the data take.
@@ -43,52 +74,3 @@ typical_step <- function(x) {
 
 # Marks code whose derivative is zero wherever it has one.
 stepwise <- function(x) x
-
-# The derivative from the right, by Richardson's extrapolation over halving steps. Each row keeps
-# the estimate with the least error, since no one step suits both a logarithm near zero and a large
-# value.
-numeric_slope <- function(code, name) {
-  frame <- parent.frame()
-  x <- get(name, frame)
-  at <- function(x) unclass(suppressWarnings(eval(code, `names<-`(list(x), name), frame))) + 0
-  base <- at(x)
-  best <- base * NA
-  least_error <- rep(Inf, length(base))
-  first_step <- 2^floor(log2(typical_step(x)) - 1)
-  earlier <- list()
-  for (halvings in 0:44) {
-    moved <- x + first_step / 2^halvings
-    step <- as.numeric(moved) - as.numeric(x)
-    estimates <- list((at(moved) - base) / step)
-    rounding <- 8 * .Machine$double.eps * (abs(base) + abs(estimates[[1L]] * as.numeric(x))) / step
-    for (order in seq_len(min(length(earlier), 6L))) {
-      estimate <- estimates[[order]] + (estimates[[order]] - earlier[[order]]) / (2^order - 1)
-      error <- abs(estimate - earlier[[order]]) + rounding
-      better <- which(error < least_error)
-      best[better] <- estimate[better]
-      least_error[better] <- error[better]
-      estimates[[order + 1L]] <- estimate
-    }
-    earlier <- estimates
-    if (
-      !any(
-        rounding < least_error & least_error > 1e-11 * abs(best),
-        is.na(best) & !is.na(base),
-        na.rm = TRUE
-      )
-    ) {
-      break
-    }
-  }
-  tolerance <- 1e-7 * (abs(best) + mean(abs(best), na.rm = TRUE)) + 1e-11 * abs(base) / first_step
-  failed <- !is.na(base) & (is.na(best) | least_error > tolerance)
-  if (any(failed)) {
-    abort(
-      "A function in the formula has no derivative in `", name,
-      "` that can be found accurately at `", name, "` = ",
-      quoted(rep_len(x, length(base))[failed][1L]),
-      ". Write the term with standard functions, or ask for a discrete `change`."
-    )
-  }
-  best
-}

@@ -16,7 +16,8 @@ pin_poly <- function(expression, place, fitted) {
   # The frame's column tells the degree, even if the name that gave it has changed since.
   stored <- !is.null(colnames(fitted)) && (raw || !is.null(matched$coefs))
   if (!stored) {
-    fitted <- fit_time_value(with_frozen_arguments(callee, expression, place), place)
+    matched$simple <- NULL
+    fitted <- fit_time_value(with_frozen_arguments(callee, matched, place), place)
   }
   if (!stored && !raw) {
     count_statistic(place)
@@ -121,8 +122,11 @@ pin_cut <- function(expression, place, fitted) {
   if (!varies(code$x) || !is.numeric(code$breaks) || length(code$breaks) != 1L) {
     return(NULL)
   }
-  count_statistic(place)
   ends <- range(fit_time_value(code$x, place), na.rm = TRUE)
+  if (!is.numeric(ends)) {
+    return(NULL)
+  }
+  count_statistic(place)
   breaks <- seq.int(ends[1L], ends[2L], length.out = code$breaks + 1L)
   code$breaks <- replace(breaks, c(1L, length(breaks)), ends + c(-1, 1) * diff(ends) / 1000)
   call("stepwise", code)
@@ -156,6 +160,36 @@ pin_integer <- function(expression, place, fitted) {
   if (is.numeric(value) && all(value == trunc(value), na.rm = TRUE)) code
 }
 
+# `as.numeric(as.character(x))` of a number is that number, and does not make it categorical.
+pin_number <- function(expression, place, fitted) {
+  inner <- expression[[2L]]
+  if (is.call(inner) && identical(inner[[1L]], quote(as.character))) {
+    code <- freeze(inner[[2L]], place)
+    if (is.numeric(fit_time_value(code, place))) code
+  }
+}
+
+# `C()` chooses contrasts, which the design has already.
+pin_contrasts <- function(expression, place, fitted) {
+  freeze(match.call(stats::C, expression)$object, place)
+}
+
+pin_with <- function(expression, place, fitted) {
+  matched <- match.call(function(data, expr) NULL, expression)
+  columns <- intersect(all.vars(matched$expr), names(freeze(matched$data, place)))
+  accessors <- lapply(columns, function(name) call("$", matched$data, as.name(name)))
+  freeze(do.call(substitute, list(matched$expr, `names<-`(accessors, columns))), place)
+}
+
+pin_eval <- function(expression, place, fitted) {
+  if (length(expression) != 2L || is.null(place$data)) {
+    abort_not_rowwise(expression)
+  }
+  place$findings$constants <- place$findings$constants + 1L
+  code <- eval(expression[[2L]], place$data, place$env)
+  freeze(if (is.expression(code)) code[[1L]] else code, place)
+}
+
 pinned_functions <- list(
   poly = pin_poly,
   polym = pin_poly,
@@ -165,5 +199,9 @@ pinned_functions <- list(
   `[` = pin_columns,
   cut = pin_cut,
   ave = pin_ave,
-  as.integer = pin_integer
+  as.integer = pin_integer,
+  as.numeric = pin_number,
+  C = pin_contrasts,
+  with = pin_with,
+  eval = pin_eval
 )

@@ -19,14 +19,11 @@ read_scope <- function(model, data = NULL) {
     categorical = NULL
   )
   scope <- add_plain_variables(scope, names)
-  if (all(plain)) {
-    return(link_parents(scope))
+  if (!all(plain)) {
+    frozen <- freeze_terms(model, expressions[!plain], design$values[!plain], data)
+    scope <- add_frozen_terms(scope, which(!plain), frozen)
   }
-  link_parents(merge_twins(add_frozen_terms(
-    scope,
-    which(!plain),
-    freeze_terms(model, expressions[!plain], design$values[!plain], data)
-  )))
+  link_parents(if (length(scope$origins) > 0L) merge_twins(scope) else scope)
 }
 
 design_expressions <- function(model) {
@@ -86,60 +83,6 @@ add_plain_variables <- function(scope, names) {
   scope
 }
 
-# Freezes the terms against the first source that reproduces their columns, or else the best.
-freeze_terms <- function(model, expressions, columns, data) {
-  best <- NULL
-  try_source <- function(source, checked = TRUE) {
-    frozen <- with_same_seed(freeze_against(source, expressions, columns, checked))
-    if (is.null(best) || frozen$unmatched < best$unmatched) {
-      best <<- frozen
-    }
-    if (frozen$unmatched == 0L) frozen
-  }
-  env <- term_environment(model$fit)
-  in_frame <- all(unlist(lapply(expressions, all.vars)) %in% names(model$frame))
-  (if (in_frame) try_source(list(data = model$frame, env = env, size = model$design$rows))) %||%
-    with_fit_data(model, data, try_source) %||%
-    # Terms that took nothing from the fit's data can be read from other rows.
-    (if (!is.null(data)) {
-      try_source(list(data = data, env = env, size = nrow(data)), checked = FALSE)
-    }) %||%
-    best %||%
-    list(codes = rep(list(simpleError("")), length(expressions)))
-}
-
-freeze_against <- function(source, expressions, columns, checked) {
-  findings <- new_findings(source$size)
-  place <- new_place(findings, source$data, source$env)
-  codes <- lapply(seq_along(expressions), function(k) {
-    attempt(freeze(expressions[[k]], place, columns[[k]]))
-  })
-  values <- lapply(findings$variables, function(x) plain_values(take_rows(x, source$rows)))
-  unmatched <- 0L
-  for (k in seq_along(codes)) {
-    if (inherits(codes[[k]], "marginsfast_not_rowwise")) {
-      next
-    }
-    matches <- varies(codes[[k]]) &&
-      if (checked) {
-        isTRUE(attempt(same_values(eval(codes[[k]], values, environment(freeze)), columns[[k]])))
-      } else {
-        findings$statistics + findings$constants == 0L
-      }
-    if (!matches) {
-      codes[[k]] <- simpleError("")
-      unmatched <- unmatched + 1L
-    }
-  }
-  list(
-    codes = codes,
-    values = values,
-    findings = findings,
-    unmatched = unmatched,
-    checked = checked
-  )
-}
-
 add_frozen_terms <- function(scope, positions, frozen) {
   for (j in seq_along(positions)) {
     k <- positions[j]
@@ -149,9 +92,6 @@ add_frozen_terms <- function(scope, positions, frozen) {
     } else {
       scope$blocked[[k]] <- code
     }
-  }
-  if (is.null(frozen$findings)) {
-    return(scope)
   }
   used <- intersect(
     names(frozen$values),
@@ -164,19 +104,6 @@ add_frozen_terms <- function(scope, positions, frozen) {
   scope$origins[names(frozen$findings$origins)] <- frozen$findings$origins
   scope$held <- frozen$findings$held
   scope$categorical <- frozen$findings$categorical
-  scope
-}
-
-# `d$age` and `age` in one formula are one variable if they hold the same values.
-merge_twins <- function(scope) {
-  for (name in names(scope$origins)) {
-    origin <- scope$origins[[name]]$expression
-    field <- if (is_accessor(origin)) as.character(origin[[length(origin)]])[1L] else name
-    if (field != name && identical(scope$values[[field]], scope$values[[name]])) {
-      scope$codes <- lapply(scope$codes, replace_code, as.name(name), as.name(field))
-      scope$values[[name]] <- NULL
-    }
-  }
   scope
 }
 
@@ -193,11 +120,19 @@ replace_code <- function(code, old, new) {
 link_parents <- function(scope) {
   parents <- lapply(scope$codes, all.vars)
   for (k in which(lengths(scope$blocked) > 0L)) {
-    parents[[k]] <- all.vars(scope$expressions[[k]])
+    parents[[k]] <- possible_parents(scope, scope$expressions[[k]])
   }
   scope$parent <- unlist(parents) %||% character()
   scope$owner <- rep(seq_along(parents), lengths(parents))
   scope
+}
+
+# Every variable that a term which cannot be recomputed might depend on.
+possible_parents <- function(scope, expression) {
+  appears <- function(origin) !identical(replace_code(expression, origin$expression, 0), expression)
+  known <- scope$origins[intersect(names(scope$origins), names(scope$values))]
+  names <- union(names(Filter(appears, known)), all.vars(expression))
+  if (length(names) > 0L) names else deparse1(expression)
 }
 
 check_unblocked <- function(scope, k) {

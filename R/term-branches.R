@@ -1,0 +1,77 @@
+# The many ways to write a condition, as the one that `differentiate()` has a rule for.
+
+# Unlike `ifelse()`, this recycles a test that a contrast has pinned to one value.
+pick <- function(test, yes, no) {
+  longer <- if (length(yes) > length(no)) yes else no
+  if (length(test) < length(longer)) {
+    test <- `dim<-`(rep_len(test, length(longer)), dim(longer))
+  }
+  ifelse(test, yes, no)
+}
+
+holds <- function(test) !is.na(test) & test
+
+first_that_holds <- function(tests, values, otherwise) {
+  for (k in rev(seq_along(tests))) {
+    otherwise <- call("pick", call("holds", tests[[k]]), values[[k]], otherwise)
+  }
+  otherwise
+}
+
+first_known <- function(...) {
+  Reduce(function(x, rest) call("pick", call("is.na", x), rest, x), list(...), right = TRUE)
+}
+
+two_way <- function(test, yes, no, missing) {
+  code <- call("pick", test, yes, no)
+  if (is.null(missing)) code else call("pick", call("is.na", test), missing, code)
+}
+
+extremum_of_known <- function(name) {
+  function(..., na.rm = FALSE) {
+    Reduce(
+      function(a, b) if (na.rm) first_known(call(name, a, b), a, b) else call(name, a, b),
+      list(...)
+    )
+  }
+}
+
+between_code <- function(x, low, high) call("&", call(">=", x, low), call("<=", x, high))
+
+# Each takes the frozen arguments of the function of its name in base R, dplyr, tidyr or data.table.
+branching_functions <- list(
+  if_else = function(condition, true, false, missing = NULL) {
+    two_way(condition, true, false, missing)
+  },
+  fifelse = function(test, yes, no, na = NULL) two_way(test, yes, no, na),
+  case_when = function(..., .default = NA) {
+    first_that_holds(lapply(list(...), `[[`, 2L), lapply(list(...), `[[`, 3L), .default)
+  },
+  fcase = function(..., default = NA) {
+    first_that_holds(list(...)[c(TRUE, FALSE)], list(...)[c(FALSE, TRUE)], default)
+  },
+  replace = function(x, list, values) {
+    if (!varies(values) && length(values) == 1L) first_that_holds(c(list), values, x)
+  },
+  coalesce = first_known,
+  fcoalesce = first_known,
+  replace_na = first_known,
+  between = between_code,
+  pmin = extremum_of_known("pmin"),
+  pmax = extremum_of_known("pmax")
+)
+
+branching_code <- function(name, code, value, place) {
+  rewrite <- if (nzchar(name)) branching_functions[[name]]
+  arguments <- as.list(code)[-1L]
+  if (
+    is.null(rewrite) ||
+      is_users_function(code[[1L]]) ||
+      !(is.numeric(value) || is.logical(value)) ||
+      involves_time(arguments, place)
+  ) {
+    return(NULL)
+  }
+  rewritten <- attempt(do.call(rewrite, arguments, quote = TRUE))
+  if (reproduces(rewritten, value, place)) rewritten
+}

@@ -1,0 +1,48 @@
+# Functions of categorical values, frozen as tables.
+
+factor_makers <- c(
+  "factor",
+  "as.factor",
+  "ordered",
+  "as.ordered",
+  "as_factor",
+  "as.character",
+  "addNA",
+  "interaction"
+)
+
+# A function of one categorical value is a table, whatever else it looked at to make it.
+pin_categories <- function(expression, varying, value, place) {
+  name <- function_name(expression[[1L]])
+  makes_factor <- name %in% factor_makers
+  if (makes_factor) {
+    place$findings$categorical <- c(
+      place$findings$categorical,
+      as.character(Filter(is.symbol, varying))
+    )
+  }
+  # These look at a second variable only to put the levels in order.
+  reorders <- name %in% c("reorder", "fct_reorder")
+  if ((length(varying) > 1L && !reorders) || !is.atomic(value) || is.matrix(value)) {
+    return(NULL)
+  }
+  key <- plain_values(fit_time_value(varying[[1L]], place))
+  if ((makes_factor || is_categorical(key)) && is.null(dim(key))) {
+    lookup_code(varying[[1L]], key, value)
+  }
+}
+
+# `NULL` unless `value` is the same wherever `key` is.
+lookup_code <- function(code, key, value) {
+  bare <- function(x) as.vector(unclass(x))
+  first <- which(!duplicated(key))
+  keys <- unname(key[first])
+  values <- `dim<-`(plain_values(unname(value[first])), NULL)
+  if (identical(bare(look_up(key, keys, values)), bare(value))) {
+    call("look_up", code, keys, values)
+  }
+}
+
+look_up <- function(key, keys, values) {
+  values[if (is.factor(key) && !anyNA(key)) match(levels(key), keys)[key] else match(key, keys)]
+}
