@@ -69,14 +69,20 @@ describe_rows <- function(labels, rows) {
 describe_undefined <- function(job, variables) {
   scope <- job$scope
   columns <- scope$owner[scope$parent %in% c(variables, names(job$points$values))]
-  terms <- names(scope$design$values)[unique(columns[!vapply(scope$codes[columns], is.symbol, NA)])]
-  if (length(terms) > 0L) {
-    paste0(
-      ticked(terms, "or"), " has an infinite slope, or is not defined, at some of the values used."
-    )
-  } else {
-    "The prediction or its logarithm is not finite at some of the values used."
+  columns <- unique(columns[!vapply(scope$codes[columns], is.symbol, NA)])
+  if (length(columns) == 0L) {
+    return("The prediction or its logarithm is not finite at some of the values used.")
   }
+  categorical <- scope$design$level_counts[columns] > 0L
+  faults <- c(
+    if (!all(categorical)) "has an infinite slope, or is not defined,",
+    if (any(categorical)) "takes a level that the fit never saw"
+  )
+  paste(
+    ticked(names(scope$design$values)[columns], "or"),
+    paste(faults, collapse = " or "),
+    "at some of the values used."
+  )
 }
 
 # Whether each estimate (row) changes along each direction of the coefficients (column).

@@ -20,7 +20,7 @@
 #' @param weights,offset Numeric vectors, looked up in `data` first.
 #' @param subset A logical or integer vector of rows, looked up in `data` first.
 #' @param na.action A function, by default `getOption("na.action")`.
-#' @param ... Not used.
+#' @param ... `maxit` and `epsilon`, as entries of `control`.
 #' @param vcov,information,weight_type The standard errors, as in [margins_fast()]. Later calls on
 #'   the fit inherit them.
 #' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
@@ -63,7 +63,13 @@ glm_fast <- function(
   contrasts = NULL,
   threads = NULL
 ) {
-  check_dots(...length(), ...names(), glm_fast)
+  if (...length() > 0L) {
+    check_dots(...length(), ...names(), glm_fast, c("maxit", "epsilon"))
+    control <- c(list(...), control)
+  }
+  if (missing(formula)) {
+    abort("`formula` is missing. Give one such as `y ~ x`.")
+  }
   if (is.character(formula) && length(formula) == 1L) {
     formula <- explain_failure(as.formula(formula, parent.frame()), "The formula cannot be read")
   }
@@ -147,11 +153,7 @@ term_constants <- function(terms, call, data) {
     ifnotfound = list(NULL),
     inherits = TRUE
   )
-  from_user <- function(value) {
-    !is.null(value) &&
-      !is.primitive(value) &&
-      !(is.function(value) && isNamespace(environment(value)))
-  }
+  from_user <- function(value) if (is.function(value)) is_users_function(value) else !is.null(value)
   constants[vapply(constants, from_user, NA)]
 }
 

@@ -39,6 +39,7 @@ verify_model <- function(model, audit = audit_alone(model)) {
     check_outcome_varies(model)
   } else if (model$origin != "foreign") {
     model$diverging <- check_maximum(model, audit)
+    return(model)
   }
   if (isFALSE(model$fit[["converged"]])) {
     abort_not_converged(model$fit$iter)
@@ -81,7 +82,8 @@ check_outcome_varies <- function(model) {
 abort_not_converged <- function(iterations) {
   abort(
     "The fit did not converge in ", counted(iterations, "iteration"),
-    ", so its coefficients are not estimates. ", "Refit it with a larger `maxit` in `control`."
+    ", so its coefficients are not estimates. ",
+    "Refit it with a larger `maxit` in `control`, or another `start`."
   )
 }
 
@@ -102,15 +104,29 @@ check_maximum <- function(model, audit) {
   if (!is.null(model$weights)) {
     step <- step[model$weights > 0]
   }
-  diverging <- if (!isTRUE(max(abs(step)) < 0.01)) find_divergence(model)
-  stray <- is.null(diverging) && !isTRUE(decrement < audit$pearson / model$design$rows)
-  if (stray && isTRUE(model$fit$converged) && !isTRUE(model$fit$boundary)) {
+  model$diverging <- if (!isTRUE(max(abs(step)) < 0.01)) find_divergence(model)
+  check_settled(model, decrement, audit$pearson / model$design$rows)
+  model$diverging
+}
+
+# A fit can run out of iterations and still be usable: if it diverges but its other coefficients
+# have settled, or if it was asked for more accuracy than rounding allows.
+check_settled <- function(model, decrement, mean_pearson) {
+  if (is_diverging(model)) {
+    if (!isTRUE(decrement < 1e-3 * mean(model$weights %||% 1))) {
+      abort(
+        describe_separation(model), " `glm()` stopped before the other coefficients had settled. ",
+        "`glm_fast()` finds them, and with `penalty = \"firth\"` gives finite estimates of all."
+      )
+    }
+  } else if (isFALSE(model$fit$converged)) {
+    if (!isTRUE(decrement < 1e-12 * mean_pearson)) abort_not_converged(model$fit$iter)
+  } else if (!isTRUE(decrement < mean_pearson) && !isTRUE(model$fit[["boundary"]])) {
     abort(
       "`glm()` stopped far from the maximum of the likelihood, as it can with very large weights. ",
       "Refit the model with `glm_fast()`, or with weights that average 1."
     )
   }
-  diverging
 }
 
 # Whether a maximum exists depends on where the outcomes lie, not on the link or the weights' sizes.

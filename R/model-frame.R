@@ -10,6 +10,9 @@ build_frame <- function(formula, data, extras, subset, na_action, threads) {
   env <- environment(terms)
   expressions <- as.list(attr(terms, "variables"))[-1L]
   names(expressions) <- column_names(terms)
+  if (any(all.names(attr(terms, "variables")) %in% c("|", "||"))) {
+    check_no_bars(expressions)
+  }
   extras <- extras[lengths(extras) > 0L]
   columns <- evaluate_columns(c(expressions, extras), data, env)
   attr(terms, "predvars") <- prediction_calls(attr(terms, "variables"), columns)
@@ -34,12 +37,28 @@ build_frame <- function(formula, data, extras, subset, na_action, threads) {
   settle_levels(frame)
 }
 
+# `glm()` would fit the syntax of lme4 or fixest as a logical "or".
+check_no_bars <- function(expressions) {
+  for (expression in expressions[-1L]) {
+    if (is.call(expression) && function_name(expression[[1L]]) %in% c("|", "||")) {
+      abort(
+        "`", deparse1(expression), "` looks like a random or absorbed effect, which cannot be ",
+        "fitted. Add the groups with `factor()`, or for a logical \"or\" write `I(",
+        deparse1(expression), ")`."
+      )
+    }
+  }
+}
+
 column_names <- function(terms) {
   variables <- attr(terms, "variables")
-  names <- as.character(variables)[-1L]
+  names <- character(length(variables) - 1L)
   for (k in seq_along(names)) {
-    if (!is.symbol(variables[[k + 1L]])) {
-      names[k] <- rownames(attr(terms, "factors"))[k] %||% deparse1(variables[[k + 1L]])
+    variable <- variables[[k + 1L]]
+    names[k] <- if (is.symbol(variable)) {
+      as.character(variable)
+    } else {
+      rownames(attr(terms, "factors"))[k] %||% deparse1(variable)
     }
   }
   names
@@ -111,6 +130,9 @@ subset_rows <- function(subset, frame) {
       "`subset` has ", counted(length(subset), "value"), ", but there are ", counted(rows, "row"),
       "."
     )
+  }
+  if (is.factor(subset)) {
+    abort("`subset` must be a condition, or the numbers or names of rows, not a factor.")
   }
   if (is.character(subset)) {
     subset <- match(subset, row.names(frame))

@@ -34,10 +34,10 @@ is_fittable <- function(family) {
 
 read_family <- function(family) {
   if (is.character(family) && length(family) == 1L) {
-    family <- get0(family, asNamespace("stats"), mode = "function") %||% family
+    family <- get0(family, asNamespace("stats"), mode = "function", inherits = FALSE) %||% family
   }
   if (is.function(family)) {
-    family <- family()
+    family <- explain_failure(family(), "`family` is not a family function")
   }
   if (!inherits(family, "family")) {
     abort(

@@ -22,7 +22,7 @@ abort_separated <- function(design, coefficients, outcome, weights, name, thread
   )
 }
 
-is_diverging <- function(model) length(model$diverging) > 0L
+is_diverging <- function(model) length(model[["diverging"]]) > 0L
 
 # Which coefficients take part in each direction, beyond rounding.
 direction_members <- function(model, directions) {

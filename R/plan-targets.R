@@ -65,7 +65,8 @@ step_columns <- function(scope, options) {
 # `NULL` for a variable that enters through steps alone.
 variable_target <- function(scope, sample, name, steps, change, common_change, options) {
   if (is_categorical_variable(scope, name)) {
-    return(level_target(name, variable_levels(scope, name), options))
+    levels <- weighted_levels(variable_levels(scope, name), scope$values[[name]], scope$weights)
+    return(level_target(name, levels, options))
   }
   if (is.null(change) && is_discrete_variable(scope, name, options)) {
     return(level_target(name, 0:1, options, suffix = FALSE))
@@ -81,6 +82,16 @@ variable_target <- function(scope, sample, name, steps, change, common_change, o
   if (length(steps) < length(columns)) {
     list(variable = name, factor = name, contrast = slope_labels[[options$slope]])
   }
+}
+
+# A level whose rows all have no weight is outside the sample. If that leaves no contrast, the
+# levels stay, and their effects are reported as not estimable.
+weighted_levels <- function(levels, values, weights) {
+  if (is.null(weights) || min(weights) > 0 || length(values) != length(weights)) {
+    return(levels)
+  }
+  present <- levels %in% unique(values[weights > 0])
+  if (sum(present) > 1L) levels[present] else levels
 }
 
 slope_labels <- list(dydx = "dy/dx", eyex = "ey/ex", eydx = "ey/dx", dyex = "dy/ex")
@@ -128,6 +139,7 @@ step_target <- function(scope, k, options) {
       "Compute it as a column of the data before fitting, or ask for a discrete `change`."
     )
   }
+  levels <- weighted_levels(levels, column, scope$weights)
   target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
   parents <- scope$parent[scope$owner == k]
   if (length(parents) == 1L) {

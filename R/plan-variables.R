@@ -67,6 +67,9 @@ variable_levels <- function(scope, name) {
 match_levels <- function(scope, name, values, argument) {
   levels <- variable_levels(scope, name)
   values <- plain_values(values)
+  if (is.factor(levels) && inherits(values, c("Date", "POSIXct"))) {
+    values <- as.character(values)
+  }
   positions <- look_up(
     if (is.factor(values)) values else as.vector(values),
     as.vector(levels),

@@ -1,0 +1,69 @@
+#' How formulas and data are read
+#'
+#' There is one effect for each variable, not for each coefficient. This page says what counts as a
+#' variable, how terms are differentiated, and when an effect does not exist.
+#'
+#' @section Variables:
+#' A variable is anything in the formula with a value for each row: a column, a free vector, or
+#' `d$age`. Each column of a matrix is a variable. Anything else, such as `k` in `I(age - k)`, is a
+#' constant. A `Date` has effects per day, a date-time per second, and a `difftime` per its own
+#' unit. Labelled columns count as their numbers.
+#'
+#' A variable is categorical if it is a factor, character or logical, or stands directly inside
+#' `factor()`, `interaction()` or the like. Each level is then set in every term that uses it.
+#'
+#' @section Derivatives:
+#' Derivatives are exact for arithmetic, R's mathematical functions, `poly()`, `ns()`, `bs()`,
+#' `scale()`, `pmin()`, `pmax()`, `abs()`, `ifelse()`, offsets, and functions of your own that are a
+#' straight run of such statements. Any other function must treat each row on its own. It is
+#' differentiated numerically, and refused if the error cannot be brought below 1e-7, relative.
+#' Functions such as `rank()` and `cumsum()` are refused: compute them as columns first.
+#'
+#' * **Statistics** inside a term, such as `mean(age)` or `ave(age, city)`, stay at their values
+#'   from the fit.
+#' * **Kinks** take the derivative from the right.
+#' * **Steps** that make up a whole term, such as `I(age > 40)`, `cut(age, 3)` or `floor(age / 10)`,
+#'   get a contrast for each step. The variable's slope is that of its other terms, with the steps
+#'   held. A step inside a term that also has a slope is held, and gets no row. `at` and `change`
+#'   move a variable through its steps.
+#'
+#' @section The fit's own data:
+#' Effects come from the model frame. What that lacks, such as `age` behind `log(age)`, is taken
+#' from the data kept in the fit, from `data`, or from the workspace. It is used only if it
+#' reproduces the frame, and the frame only if it reproduces the fit's linear predictor.
+#'
+#' An `lm` keeps no data. A later change that leaves its frame as it was, such as doubling `x`
+#' when the only term is `I(x / max(x))`, cannot be noticed. Nor can a change to a `by` or cluster
+#' column that is not in the model.
+#'
+#' @section Effects that do not exist:
+#' | Cause | Result |
+#' |---|---|
+#' | Collinear terms, or an empty cell | `NA` for the effects that are not estimable |
+#' | An infinite slope, as of `sqrt(x)` at 0 | `NA` for that effect |
+#' | A level that predicts the outcome perfectly | Its limit, with no standard error |
+#' | Quasi-complete separation by continuous variables | `NA` for their effects |
+#' | Complete separation, a constant outcome, no convergence | An error |
+#'
+#' Separation is checked in a `glm` too, even if R called it converged. The remedy is
+#' `penalty = "firth"` in [glm_fast()]. Errors have the class `marginsfast_error`, and warnings
+#' `marginsfast_warning`.
+#'
+#' @section Other models:
+#' A `glm` may have any family with a standard or power link, `MASS::glm.nb()` included. Other
+#' subclasses of `lm` are used with their own `vcov()` if their linear predictor can be reproduced,
+#' and are otherwise refused, as `mgcv::gam()` is.
+#'
+#' @section Limits:
+#' Input past a limit is refused at once. Ctrl-C stops long work.
+#'
+#' | What | Limit |
+#' |---|---|
+#' | Coefficients | 10,000 |
+#' | Rows of a table | 1,000,000 |
+#' | Rows of a table times coefficients, replicates or clusters | 500,000,000 |
+#' | Values from [unit_effects()] | 500,000,000 |
+#' | Rows of a table with `vce = "unconditional"` | 5,000 |
+#' | Steps in a numeric term | 100 |
+#' @name marginsfast-formulas
+NULL

@@ -1,0 +1,54 @@
+test_that("an infinite slope is NA, with its cause", {
+  for (fit in probit_routes(lfp ~ sqrt(exper) + age)) {
+    expect_caution(effects <- margins_fast(fit), "`sqrt\\(exper\\)` has an infinite slope")
+    expect_identical(c(effects$AME[1], effects$SE[1]), c(NA_real_, NA_real_))
+    expect_close(c(effects$AME[2], effects$SE[2]), hand_slope(fit, 1))
+    expect_silent(margins_fast(fit, at = list(exper = 4)))
+  }
+})
+
+test_that("only the effects of collinear variables are NA", {
+  data <- transform(women, twice = 2 * age, tiny = (age + exper) * 1e-9, never = 0)
+  plain <- probit_routes(lfp ~ age + exper + educ)
+  for (extra in c("twice", "tiny", "never")) {
+    fits <- probit_routes(reformulate(c("age", "exper", extra, "educ"), "lfp"), data)
+    lost <- list(twice = c(1, 3), tiny = 1:3, never = 3)[[extra]]
+    for (route in 1:2) {
+      expect_caution(effects <- margins_fast(fits[[route]]), paste0("identify `", extra, "`"))
+      expect_equal(which(is.na(effects$AME)), lost)
+      expect_same_numbers(effects[4, ], margins_fast(plain[[route]])[3, ])
+    }
+  }
+  expect_caution(margins_fast(lm(lfp ~ age + twice + educ, data)), "`age` and `twice` are `NA`")
+})
+
+test_that("redundant coding loses nothing", {
+  expect_same_model(lfp ~ school:place + age, lfp ~ school * place + age)
+  expect_same_model(lfp ~ age + poly(age, 2), lfp ~ age + I(age^2))
+  expect_same_model(lfp ~ city + I(city^2) + age, lfp ~ city + age)
+})
+
+test_that("an empty cell takes out the same effects whatever the coding", {
+  data <- women[!(women$school == "high" & women$place == "town"), ]
+  data$cell <- droplevels(interaction(data$school, data$place))
+  age <- margins_fast(lfp ~ cell + age, data, variables = "age")
+  formulas <- c(
+    lfp ~ school * place + age,
+    lfp ~ ordered(school) * relevel(factor(place), "town") + age,
+    lfp ~ interaction(school, place) + age
+  )
+  middle <- lapply(formulas, function(formula) {
+    expect_caution(effects <- margins_fast(formula, data), "`schoolhigh` and `place")
+    expect_identical(is.na(effects$AME), c(FALSE, TRUE, TRUE, FALSE))
+    expect_same_numbers(effects[4, ], age)
+    effects[1, ]
+  })
+  expect_same_numbers(middle[[2]], middle[[1]])
+  expect_same_numbers(middle[[3]], middle[[1]])
+  expect_silent(margins_fast(
+    formulas[[1]],
+    data,
+    variables = "school",
+    at = list(place = "country")
+  ))
+})
