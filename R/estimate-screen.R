@@ -18,15 +18,16 @@ screen_estimates <- function(job, result, labels) {
     take_out(undefined, describe_undefined(job, labels$effect$variable[undefined]))
     result$jacobian[, undefined] <- 0
   }
+  on_index <- if (is_diverging(model)) index_jacobian(job, model)
   if (ncol(model$aliased) > 0L) {
-    aliased <- which(rowSums(leans_on(model, result$jacobian, model$aliased)) > 0L)
+    aliased <- not_estimable(model, result$jacobian, on_index)
     take_out(
       aliased, "The data cannot identify ", ticked(names(model$coefficients)[-model$kept]),
       ", because of collinear terms or an empty cell. What depends on that is not estimable."
     )
   }
   if (is_diverging(model)) {
-    verdict <- screen_divergence(job, model, result$jacobian)
+    verdict <- screen_divergence(job, model, on_index)
     cause <- describe_separation(model)
     limited <- setdiff(verdict$limit_only, c(verdict$lost, gone))
     warn(
@@ -85,7 +86,7 @@ describe_undefined <- function(job, variables) {
   )
 }
 
-# Whether each estimate (row) changes along each direction of the coefficients (column).
+# Whether each estimate changes along any of these directions of the coefficients.
 leans_on <- function(model, jacobian, directions, tolerance = 1e-8) {
   scales <- coefficient_scales(model)
   directions <- directions * direction_members(model, directions)
@@ -93,52 +94,61 @@ leans_on <- function(model, jacobian, directions, tolerance = 1e-8) {
   largest <- sizes[cbind(max.col(t(sizes), "first"), seq_len(ncol(sizes)))]
   leaning <- abs(crossprod(jacobian, directions)) >
     tolerance * outer(largest, colSums(abs(directions) * scales))
-  leaning | is.na(leaning)
+  rowSums(leaning, na.rm = TRUE) > 0L
 }
 
-# Separated rows have probabilities of 0 or 1, and no slope. The effects on the other rows exist
-# unless they involve a diverging direction, which shows on the scale of the index. A change to a
-# separated level still has a limit, but the delta method says nothing about its error.
-screen_divergence <- function(job, model, jacobian) {
-  averaged <- job$options$where == "observed" &&
+# Separated rows leave only a trace in the Jacobian, which depends on where the search stopped.
+not_estimable <- function(model, jacobian, on_index) {
+  which(
+    if (is.null(on_index)) {
+      leans_on(model, jacobian, model$aliased)
+    } else {
+      leans_on(model, on_index, model$aliased) | leans_on(model, jacobian, model$aliased, 1e-4)
+    }
+  )
+}
+
+# Whether separated rows, with their probabilities of 0 or 1 and no slope, just dilute an average.
+is_diluted <- function(job) {
+  job$options$where == "observed" &&
     any(job$link$kind == c(probability_links, "log")) &&
     !job$logarithm
-  job[c("link", "logarithm", "multipliers")] <- list(identity_link, FALSE, NULL)
-  on_index <- over_points(job, function(sample, plan) {
-    weights <- sample$weights
-    if (averaged) {
-      weights <- (weights %||% 1) * !diverging_rows(model, sample$design)
-    }
-    core_averages(
-      sample$design,
-      plan,
-      model$coefficients,
-      weights,
-      sample$groups$codes,
-      NULL,
-      model$threads
-    )$jacobian
-  })
-  on_index <- join_points(job, on_index)
-  all_separated <- is.na(on_index[1L, ])
-  leaning <- leans_on(model, on_index, model$diverging) & !all_separated
-  involved <- rowSums(leaning) > 0L
-  unbounded <- rowSums(leaning[, continuous_directions(model), drop = FALSE]) > 0L
-  lost <- involved &
-    (!averaged | unbounded | !rep(job$discrete, each = job$groups * job$points$count))
-  list(lost = which(lost), limit_only = which(involved | all_separated))
 }
 
-# The diverging directions that draw on a continuous variable, along which a limit depends on the
-# path.
-continuous_directions <- function(model) {
+# The Jacobian on the scale of the index, where a diverging direction shows. It is `NA` for an
+# average of separated rows alone.
+index_jacobian <- function(job, model) {
+  diluted <- is_diluted(job)
+  job[c("link", "logarithm", "multipliers")] <- list(identity_link, FALSE, NULL)
+  parts <- over_points(job, function(sample, plan) {
+    weights <- sample$weights
+    if (diluted) {
+      # Uneven weights keep rows that diverge in opposite senses from cancelling.
+      uneven <- 2 + sin(seq_len(sample$design$rows))
+      weights <- (weights %||% 1) * uneven * !diverging_rows(model, sample$design)
+    }
+    groups <- sample$groups$codes
+    core_averages(sample$design, plan, model$coefficients, weights, groups, NULL, model$threads)
+  })
+  join_points(job, lapply(parts, `[[`, "jacobian"))
+}
+
+# An effect exists unless it involves a diverging direction. A change to a separated level may still
+# have a limit, but the delta method says nothing about its error.
+screen_divergence <- function(job, model, on_index) {
+  all_separated <- is.na(on_index[1L, ])
+  involved <- leans_on(model, on_index, model$diverging)
+  has_limit <- rep(job$discrete, each = job$groups * job$points$count) &
+    (is_diluted(job) && !limits_depend_on_path(model))
+  list(lost = which(involved & !has_limit), limit_only = which(involved | all_separated))
+}
+
+# Changing one variable can put a row between two infinities: across a continuous variable's cut, or
+# in one factor's level of failures and another's level of successes.
+limits_depend_on_path <- function(model) {
   design <- model$design
+  columns <- term_columns(design, diverging_terms(model))
   continuous <- design$level_counts == 0L & !core_is_binary(design$values)
-  terms <- which(colSums(design$coding[continuous, , drop = FALSE]) > 0L)
-  colSums(direction_members(model, model$diverging)[
-    coefficient_terms(design) %in% terms,
-    ,
-    drop = FALSE
-  ]) >
-    0L
+  any(continuous[columns]) ||
+    (length(columns) > 1L && length(unique(model$outcome[separated_rows(model)])) > 1L)
 }

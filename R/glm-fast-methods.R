@@ -1,20 +1,21 @@
 #' Methods for `glm_fast()` fits
 #'
 #' A [glm_fast()] fit answers the usual questions about a model. `coef()`, `update()`, `deviance()`,
-#' `df.residual()`, `AIC()` and `BIC()` work too.
+#' `df.residual()`, `AIC()`, `BIC()`, `drop1()` and `step()` work too.
 #'
 #' Standard errors and intervals use the covariance chosen at the fit. Intervals are Wald intervals,
 #' where `confint()` of a `glm` profiles the likelihood. A coefficient that is aliased, or that
 #' diverges under separation, has a variance of `NA`.
 #'
-#' @param object,x,formula A `glm_fast` fit.
+#' @param object,x,formula,fit A `glm_fast` fit.
 #' @param parm Names or positions of coefficients. The default is all of them.
 #' @param level A number between 0 and 1: the confidence level.
 #' @param type A string: the kind of residual or weight, as for a `glm`.
 #' @param complete `TRUE` or `FALSE`: keep rows and columns of `NA` for aliased coefficients?
 #' @param nsim A whole number: how many sets of outcomes to draw.
 #' @param seed `NULL`, or a seed that is used for these draws and leaves the random state as it was.
-#' @param ... Not used.
+#' @param k A number: the penalty for each coefficient.
+#' @param scale,... Not used.
 #' @returns What the method of the same name returns for a `glm`.
 #' @seealso [predict.glm_fast()], [anova.glm_fast()], and [glm_fast-sandwich] for other packages.
 #' @examples
@@ -63,6 +64,10 @@ logLik.glm_fast <- function(object, ...) {
     class = "logLik"
   )
 }
+
+#' @rdname glm_fast-methods
+#' @export
+extractAIC.glm_fast <- function(fit, scale = 0, k = 2, ...) c(fit$rank, AIC(fit, k = k))
 
 #' @rdname glm_fast-methods
 #' @export

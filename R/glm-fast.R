@@ -209,11 +209,3 @@ warn_about_fit <- function(model) {
     )
   }
 }
-
-diverging_coefficients <- function(model) {
-  if (is_diverging(model)) {
-    which(rowSums(direction_members(model, model$diverging)) > 0L)
-  } else {
-    integer()
-  }
-}

@@ -57,28 +57,37 @@ rows_along <- function(model, directions, design) {
 
 diverging_rows <- function(model, design = model$design) rows_along(model, model$diverging, design)
 
+# Those of the estimation sample.
+separated_rows <- function(model) diverging_rows(model) & (model$weights %||% 1) > 0
+
+diverging_coefficients <- function(model) {
+  which(rowSums(direction_members(model, model$diverging)) > 0L)
+}
+
+diverging_terms <- function(model) {
+  setdiff(coefficient_terms(model$design)[diverging_coefficients(model)], 0L)
+}
+
+term_columns <- function(design, terms) which(rowSums(design$coding[, terms, drop = FALSE]) > 0L)
+
 describe_separation <- function(model) {
   design <- model$design
-  separated <- diverging_rows(model)
-  counted_rows <- if (is.null(model$weights)) TRUE else model$weights > 0
-  terms <- setdiff(
-    coefficient_terms(design)[rowSums(direction_members(model, model$diverging)) > 0L],
-    0L
-  )
-  holders <- which(rowSums(design$coding[, terms, drop = FALSE]) > 0L)
-  places <- unlist(lapply(holders, function(k) {
+  separated <- separated_rows(model)
+  in_doubt <- !separated & (model$weights %||% 1) > 0
+  terms <- diverging_terms(model)
+  places <- unlist(lapply(term_columns(design, terms), function(k) {
     values <- design$values[[k]]
     if (design$level_counts[k] == 0L && !core_is_binary(list(values))) {
       return(NULL)
     }
-    lost <- sort(setdiff(as.vector(values), as.vector(values)[!separated & counted_rows]))
+    lost <- sort(setdiff(as.vector(values), as.vector(values)[in_doubt]))
     sprintf("`%s` is %s", names(design$values)[k], vapply(lost, quoted, ""))
   }))
   paste0(
     "`",
     names(model$frame)[1L],
     "` is predicted perfectly in ",
-    counted(sum(separated & counted_rows), "row"),
+    counted(sum(separated), "row"),
     if (length(places) > 0L) {
       paste(", where", enumerate(places, "or"))
     } else {

@@ -38,7 +38,7 @@ effect_targets <- function(scope, sample, options) {
 
 is_discrete_variable <- function(scope, name, options) {
   is_categorical_variable(scope, name) ||
-    (options$dummies == "difference" && is_binary_variable(scope, name, scope$weights))
+    (options$dummies == "difference" && is_binary_variable(scope, name, scope$counted))
 }
 
 # Columns that move with a continuous variable, but only in jumps.
@@ -65,7 +65,7 @@ step_columns <- function(scope, options) {
 # `NULL` for a variable that enters through steps alone.
 variable_target <- function(scope, sample, name, steps, change, common_change, options) {
   if (is_categorical_variable(scope, name)) {
-    levels <- weighted_levels(variable_levels(scope, name), scope$values[[name]], scope$weights)
+    levels <- counted_levels(variable_levels(scope, name), scope$values[[name]], scope$counted)
     return(level_target(name, levels, options))
   }
   if (is.null(change) && is_discrete_variable(scope, name, options)) {
@@ -86,11 +86,11 @@ variable_target <- function(scope, sample, name, steps, change, common_change, o
 
 # A level whose rows all have no weight is outside the sample. If that leaves no contrast, the
 # levels stay, and their effects are reported as not estimable.
-weighted_levels <- function(levels, values, weights) {
-  if (is.null(weights) || min(weights) > 0 || length(values) != length(weights)) {
+counted_levels <- function(levels, values, counted) {
+  if (length(values) != length(counted)) {
     return(levels)
   }
-  present <- levels %in% unique(values[weights > 0])
+  present <- levels %in% unique(values[counted])
   if (sum(present) > 1L) levels[present] else levels
 }
 
@@ -139,7 +139,7 @@ step_target <- function(scope, k, options) {
       "Compute it as a column of the data before fitting, or ask for a discrete `change`."
     )
   }
-  levels <- weighted_levels(levels, column, scope$weights)
+  levels <- counted_levels(levels, column, scope$counted)
   target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
   parents <- scope$parent[scope$owner == k]
   if (length(parents) == 1L) {

@@ -25,13 +25,10 @@ is_categorical_variable <- function(scope, name) {
   !is.null(values) && (is_categorical(values) || any(scope$categorical == name))
 }
 
-is_binary_variable <- function(scope, name, weights = NULL) {
+is_binary_variable <- function(scope, name, counted = NULL) {
   values <- scope$values[name]
   core_is_binary(values) ||
-    (!is.null(weights) &&
-      !is.null(values[[1L]]) &&
-      min(weights) == 0 &&
-      core_is_binary(list(values[[1L]][weights > 0])))
+    (!is.null(counted) && !is.null(values[[1L]]) && core_is_binary(list(values[[1L]][counted])))
 }
 
 # The values of a categorical variable in the estimation sample, with the base level first.

@@ -27,13 +27,9 @@ two_way <- function(test, yes, no, missing) {
   if (is.null(missing)) code else call("pick", call("is.na", test), missing, code)
 }
 
-extremum_of_known <- function(name) {
-  function(..., na.rm = FALSE) {
-    Reduce(
-      function(a, b) if (na.rm) first_known(call(name, a, b), a, b) else call(name, a, b),
-      list(...)
-    )
-  }
+extremum_code <- function(..., na.rm = FALSE, .name) {
+  of_two <- function(a, b) if (na.rm) first_known(call(.name, a, b), a, b) else call(.name, a, b)
+  Reduce(of_two, list(...))
 }
 
 between_code <- function(x, low, high) call("&", call(">=", x, low), call("<=", x, high))
@@ -56,9 +52,7 @@ branching_functions <- list(
   coalesce = first_known,
   fcoalesce = first_known,
   replace_na = first_known,
-  between = between_code,
-  pmin = extremum_of_known("pmin"),
-  pmax = extremum_of_known("pmax")
+  between = between_code
 )
 
 branching_code <- function(name, code, value, place) {

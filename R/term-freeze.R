@@ -173,8 +173,8 @@ ruled_code <- function(name, arguments) {
       if (varies(matched$base)) call("log", matched$base) else log(matched$base)
     ))
   }
-  if (any(name == c("pmin", "pmax")) && is.null(names(arguments))) {
-    return(Reduce(function(left, right) call(name, left, right), arguments))
+  if (any(name == c("pmin", "pmax"))) {
+    return(do.call(extremum_code, c(list(.name = name), arguments), quote = TRUE))
   }
   if (has_rule(name, count)) {
     as.call(c(as.name(name), if (name == "cbind") unname(arguments) else arguments))

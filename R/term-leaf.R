@@ -11,7 +11,9 @@ is_accessor <- function(expression) {
     `$` = ,
     `@` = ,
     `[[` = is_selection(expression[[2L]]),
-    `[` = is_empty_argument(expression[[3L]]) && is_selection(expression[[2L]]),
+    `[` = length(expression) > 3L &&
+      is_empty_argument(expression[[3L]]) &&
+      is_selection(expression[[2L]]),
     FALSE
   )
 }
@@ -104,8 +106,10 @@ are_twins <- function(scope, name, other) {
 
 # The name of the column that a leaf spells out, or `NULL`.
 field_name <- function(expression) {
-  last <- if (is.call(expression)) expression[[length(expression)]] else expression
-  spelt <- is.symbol(expression) ||
-    (is_accessor(expression) && (is.character(last) || identical(expression[[1L]], quote(`$`))))
-  if (spelt) as.character(last)
+  if (is.symbol(expression)) {
+    return(as.character(expression))
+  }
+  last <- length(expression)
+  spelt <- is.character(expression[[last]]) || identical(expression[[1L]], quote(`$`))
+  if (spelt && is_accessor(expression)) as.character(expression[[last]])
 }

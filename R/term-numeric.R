@@ -15,8 +15,8 @@ numeric_slope <- function(code, name) {
   slope
 }
 
-# The derivative from the right, or `NaN` if it cannot be found. Where the code jumps just to the
-# right, the step is held, and the derivative is that from the left.
+# The derivative from the right, or `NaN` if it cannot be found. Where the code jumps or ends just
+# to the right, the derivative is that from the left.
 checked_slope <- function(code, name, inputs) {
   x <- inputs[[name]]
   at <- function(x) {
@@ -30,7 +30,7 @@ checked_slope <- function(code, name, inputs) {
   slope[is.na(x)] <- 0
   if (anyNA(slope)) {
     gap <- function(share) abs(at(x + step * share) - base)
-    jumps <- which(is.na(slope) & gap(2^-20) > 0.9 * gap(2^-10))
+    jumps <- which(is.na(slope) & !holds(gap(2^-20) <= 0.9 * gap(2^-10)))
     if (length(jumps) > 0L) {
       slope[jumps] <- one_sided_slope(at, x, base, -step)[jumps]
     }

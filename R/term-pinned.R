@@ -28,6 +28,9 @@ pin_poly <- function(expression, place, fitted) {
     !(names(inputs) %||% character(length(inputs))) %in% c("degree", "coefs", "raw", "simple")
   ]
   inputs <- lapply(inputs[seq_len(min(length(inputs), ncol(powers)))], freeze, place)
+  if (!any(vapply(inputs, varies, NA))) {
+    return(NULL)
+  }
   if (is.call(inputs[[1L]]) && identical(inputs[[1L]][[1L]], quote(cbind))) {
     inputs <- as.list(inputs[[1L]])[-1L]
   }
@@ -76,6 +79,9 @@ pin_spline <- function(expression, place, fitted) {
     place
   )
   input <- code$x
+  if (!varies(input)) {
+    return(NULL)
+  }
   if (is.null(code$Boundary.knots) || !is.null(code$df)) {
     count_statistic(place)
   } else {
@@ -174,6 +180,11 @@ pin_contrasts <- function(expression, place, fitted) {
   freeze(match.call(stats::C, expression)$object, place)
 }
 
+# The name after `$` is no variable.
+pin_field <- function(expression, place, fitted) {
+  freeze_call(call("[[", expression[[2L]], as.character(expression[[3L]])), "[[", `[[`, place)
+}
+
 pin_with <- function(expression, place, fitted) {
   matched <- match.call(function(data, expr) NULL, expression)
   columns <- intersect(all.vars(matched$expr), names(freeze(matched$data, place)))
@@ -202,6 +213,7 @@ pinned_functions <- list(
   as.integer = pin_integer,
   as.numeric = pin_number,
   C = pin_contrasts,
+  `$` = pin_field,
   with = pin_with,
   eval = pin_eval
 )

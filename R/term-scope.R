@@ -3,6 +3,7 @@
 # `codes` has frozen code for each column, and `values` the variables in the estimation sample.
 # Variable `parent[i]` feeds column `owner[i]`. A column with an entry in `blocked` cannot be
 # recomputed, for the reason given there, and that is an error only once something moves it.
+# `counted` marks the rows with weight, if there are others.
 read_scope <- function(model, data = NULL) {
   design <- model$design
   expressions <- design_expressions(model)
@@ -16,7 +17,8 @@ read_scope <- function(model, data = NULL) {
     values = list(),
     origins = list(),
     held = list(),
-    categorical = NULL
+    categorical = NULL,
+    counted = if (!is.null(model$weights) && min(model$weights) == 0) model$weights > 0
   )
   scope <- add_plain_variables(scope, names)
   if (!all(plain)) {

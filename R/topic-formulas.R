@@ -5,19 +5,24 @@
 #'
 #' @section Variables:
 #' A variable is anything in the formula with a value for each row: a column, a free vector, or
-#' `d$age`. Each column of a matrix is a variable. Anything else, such as `k` in `I(age - k)`, is a
-#' constant. A `Date` has effects per day, a date-time per second, and a `difftime` per its own
-#' unit. Labelled columns count as their numbers.
+#' `d$age`. Each column of a matrix is a variable. Two spellings of one column, such as `age` and
+#' `d[, 5]`, are one variable. Anything else, such as `k` in `I(age - k)`, is a constant. A `Date`
+#' has effects per day, a date-time per second, and a `difftime` per its own unit. Labelled columns
+#' count as their numbers.
 #'
 #' A variable is categorical if it is a factor, character or logical, or stands directly inside
 #' `factor()`, `interaction()` or the like. Each level is then set in every term that uses it.
+#' A level whose rows all have zero weight is outside the sample, and gets no row.
 #'
 #' @section Derivatives:
 #' Derivatives are exact for arithmetic, R's mathematical functions, `poly()`, `ns()`, `bs()`,
-#' `scale()`, `pmin()`, `pmax()`, `abs()`, `ifelse()`, offsets, and functions of your own that are a
-#' straight run of such statements. Any other function must treat each row on its own. It is
-#' differentiated numerically, and refused if the error cannot be brought below 1e-7, relative.
-#' Functions such as `rank()` and `cumsum()` are refused: compute them as columns first.
+#' `scale()`, `pmin()`, `pmax()`, `abs()`, offsets, `ifelse()` and its counterparts in dplyr and
+#' data.table, and functions of your own that are a straight run of such statements. A function that
+#' only shifts and scales its argument, such as `scales::rescale()`, is exact too.
+#'
+#' Any other function must treat each row on its own. It is differentiated numerically, and refused
+#' if the error cannot be brought below 1e-7, relative. Functions such as `rank()` and `cumsum()`
+#' are refused: compute them as columns first.
 #'
 #' * **Statistics** inside a term, such as `mean(age)` or `ave(age, city)`, stay at their values
 #'   from the fit.
@@ -32,9 +37,11 @@
 #' from the data kept in the fit, from `data`, or from the workspace. It is used only if it
 #' reproduces the frame, and the frame only if it reproduces the fit's linear predictor.
 #'
-#' An `lm` keeps no data. A later change that leaves its frame as it was, such as doubling `x`
-#' when the only term is `I(x / max(x))`, cannot be noticed. Nor can a change to a `by` or cluster
-#' column that is not in the model.
+#' An `lm` keeps no data. If that is gone, a variable is read back from a one-to-one term such as
+#' `log(x + 1)`, `poly(x, 2)` or `scale(x)`. A later change that leaves the frame as it was, such as
+#' doubling `x` when the only term is `I(x / max(x))`, cannot be noticed. Nor can a change to a `by`
+#' or cluster column that is not in the model. A `glm` has the same blind spot if its data is a
+#' data.table that is then edited in place.
 #'
 #' @section Effects that do not exist:
 #' | Cause | Result |
@@ -42,10 +49,11 @@
 #' | Collinear terms, or an empty cell | `NA` for the effects that are not estimable |
 #' | An infinite slope, as of `sqrt(x)` at 0 | `NA` for that effect |
 #' | A level that predicts the outcome perfectly | Its limit, with no standard error |
-#' | Quasi-complete separation by continuous variables | `NA` for their effects |
+#' | Separation by continuous variables, or by factors in opposite senses | `NA` for their effects |
 #' | Complete separation, a constant outcome, no convergence | An error |
 #'
-#' Separation is checked in a `glm` too, even if R called it converged. The remedy is
+#' Separation is checked in a `glm` too, even if R called it converged. Its coefficients are used as
+#' they are, so a limit is only as close as `glm()` came to it. The remedy is
 #' `penalty = "firth"` in [glm_fast()]. Errors have the class `marginsfast_error`, and warnings
 #' `marginsfast_warning`.
 #'

@@ -52,3 +52,30 @@ test_that("an empty cell takes out the same effects whatever the coding", {
     at = list(place = "country")
   ))
 })
+
+test_that("a limit that depends on the path is not reported", {
+  data <- transform(women, none = id == 1 & lfp == 0, all = id == 2 & lfp == 1)
+  data$over <- pmax(data$hours - 3000, 0)
+  for (formula in c(lfp ~ none + all + age, lfp ~ none + over + age)) {
+    expect_caution(effects <- margins_fast(formula, data), "no estimate for the effect of `none`")
+    expect_identical(is.na(effects$AME), c(TRUE, TRUE, FALSE))
+  }
+  data$group <- factor(data$none + 2 * data$all)
+  expect_caution(effects <- margins_fast(lfp ~ group, data), "is a limit")
+  expect_close(effects$AME, 0:1 - mean(data$lfp[data$group == 0]))
+})
+
+test_that("separation does not hide an empty cell, or invent one", {
+  data <- transform(women, alone = seq_along(lfp) == 1)
+  for (fit in suppressWarnings(probit_routes(lfp ~ alone * age, data))) {
+    expect_caution(expect_caution(effects <- margins_fast(fit), "cannot identify"), "separation")
+    expect_identical(is.na(effects$AME), c(TRUE, FALSE))
+  }
+})
+
+test_that("rows that diverge in opposite senses do not cancel", {
+  data <- expand.grid(x = -2:2, copy = 1:6, g = c("a", "b"))
+  data$y <- ifelse(data$g == "b" & data$x != 0, data$x > 0, data$copy > 3)
+  expect_caution(effects <- margins_fast(y ~ x * g, data), "separation")
+  expect_identical(effects$AME, c(NA_real_, NA_real_))
+})

@@ -72,6 +72,15 @@ test_that("likelihood-ratio tests are those of glm()", {
   expect_refusal(anova(update(small, penalty = "firth")), "Firth")
 })
 
+test_that("terms are dropped as they are from a glm", {
+  formula <- lfp ~ age + school + id
+  expect_close(
+    drop1(glm_fast(formula, data = women), test = "Chisq")[c("AIC", "LRT")],
+    drop1(glm(formula, binomial, women), test = "Chisq")[c("AIC", "LRT")],
+    1e-7
+  )
+})
+
 test_that("simulated outcomes have the form and the mean of the fit", {
   expect_twins(function(fit) unname(unlist(simulate(fit, 2, seed = 1))), fits = twins[3:4])
   withr::local_seed(1)

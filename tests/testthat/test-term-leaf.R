@@ -35,6 +35,7 @@ test_that("variables outside the data have effects", {
 
 test_that("rows can be selected inside the formula", {
   expected <- margins_fast(probit(lfp ~ age, women[-1, ]))
+  expect_same_numbers(margins_fast(probit(lfp ~ age[], women[-1, ])), expected)
   expect_same_numbers(margins_fast(probit(lfp[-1] ~ age[-1])), expected)
   expect_same_numbers(margins_fast(probit(women[-1, ]$lfp ~ women[-1, ]$age)), expected)
 })

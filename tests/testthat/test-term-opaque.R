@@ -8,6 +8,8 @@ test_that("opaque functions are differentiated numerically", {
 })
 
 test_that("opaque kinks and jumps are treated as exact ones are", {
+  tent <- approxfun(c(30, 45, 60), c(0, 15, 0))
+  expect_hand_slope(tent(age), ifelse(age < 45, 1, -1))
   expect_hand_slope(sapply(age, function(x) max(x - 40, 0)), age >= 40)
   expect_hand_slope(sapply(age, function(x) if (x > 40) x else 0), age > 40)
 })
@@ -36,11 +38,22 @@ test_that("a function that only standardises is held at its line", {
 
 test_that("functions that mix rows are refused by name", {
   data <- transform(women, order = seq_along(age) * 7 %% 753)
-  for (term in c("rank(age)", "cumsum(age)", "rev(age)", "resid(lm(age ~ educ))", "rank(order)")) {
+  for (term in c(
+    "rank(age)",
+    "cumsum(age)",
+    "rev(age)",
+    "resid(lm(age ~ educ))",
+    "rank(order)",
+    'lowess(age)[["y"]]'
+  )) {
     fit <- lm(reformulate(c("kids5", term), "lfp"), data)
     expect_error(margins_fast(fit), term, fixed = TRUE, class = "marginsfast_not_rowwise")
     expect_close(margins_fast(fit, variables = "kids5")$AME, coef(fit)[["kids5"]])
   }
+})
+
+test_that("the name after a dollar is no variable", {
+  expect_refusal(margins_fast(probit(lfp ~ lowess(age)$y)), "does not treat each row")
 })
 
 test_that("a derivative that cannot be found is refused", {

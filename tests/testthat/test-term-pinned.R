@@ -24,6 +24,7 @@ test_that("a basis keeps its parameters inside another call", {
   plain <- lfp ~ age + I(age^2)
   expect_same_model(lfp ~ scale(poly(age, 2)), plain)
   expect_same_model(lfp ~ poly(age - mean(age), 2), plain)
+  expect_same_model(lfp ~ predict(poly(30:60, 2), age), plain)
   expect_same_model(lfp ~ poly(age, 2, simple = TRUE), plain)
   expect_same_model(lfp ~ poly(age, 2)[, 1] + poly(age, 2)[, 2], plain)
   expect_same_model(lfp ~ I(splines::ns(age, 3)), lfp ~ splines::ns(age, 3))
