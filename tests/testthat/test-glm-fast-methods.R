@@ -1,3 +1,4 @@
+# nolint start: object_usage_linter.
 gappy <- transform(women, age = replace(age, id == 1, NA))
 
 # Each is a `glm_fast` fit and its `glm`.
@@ -127,3 +128,4 @@ test_that("lmtest and car work on a fit", {
     1e-7
   )
 })
+# nolint end

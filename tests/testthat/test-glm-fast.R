@@ -1,3 +1,4 @@
+# nolint start: object_usage_linter.
 # Fits both ways with the same arguments.
 expect_like_glm <- function(...) {
   call <- match.call()
@@ -172,3 +173,4 @@ test_that("bad arguments are refused by name", {
   expect_refusal(fit(family = gaussian, penalty = "firth"), "binomial")
   expect_refusal(fit(penalti = "firth"), "`penalty`")
 })
+# nolint end

@@ -1,3 +1,4 @@
+# nolint start: object_usage_linter.
 quiet_routes <- function(formula, data = women, family = binomial(), weights = NULL) {
   data$.weights <- weights %||% 1
   suppressWarnings(list(
@@ -112,3 +113,4 @@ test_that("extreme fits that exist raise no alarm", {
     }
   }
 })
+# nolint end

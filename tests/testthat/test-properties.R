@@ -1,3 +1,4 @@
+# nolint start: object_usage_linter.
 random_data <- function(rows = 300) {
   data <- data.frame(
     a = runif(rows, 1, 3),
@@ -102,3 +103,4 @@ test_that("the data, the fit, the options and the random state are left alone", 
   predict(glm_fast(formula, data = data, weights = w), data)
   expect_identical(state(), before)
 })
+# nolint end

@@ -20,13 +20,8 @@ test_that("data.table's conditions equal ifelse()", {
   skip_if_not_installed("data.table")
   plain <- lfp ~ ifelse(age > 40, age^2, 0)
   expect_same_model(lfp ~ data.table::fifelse(age > 40, age^2, 0), plain)
-  expect_same_model(
-    lfp ~ data.table::fcase(
-      age > 40 , age^2 ,
-      default = 0
-    ),
-    plain
-  )
+  # fmt: skip
+  expect_same_model(lfp ~ data.table::fcase(age > 40, age^2, default = 0), plain)
 })
 
 test_that("a user's function is not mistaken for one of the same name", {

@@ -1,3 +1,4 @@
+# nolint start: object_usage_linter.
 renamed_effects <- function(names) {
   data <- setNames(women[c("lfp", "age", "school", "educ")], names)
   symbols <- setNames(lapply(names, as.name), c("y", "a", "b", "c"))
@@ -100,3 +101,4 @@ test_that("tibbles and data.tables are data frames", {
     )
   }
 })
+# nolint end
