@@ -135,15 +135,6 @@ formula_columns <- function(formula) {
 }
 
 option_names <- c(
-  names(option_defaults),
-  "data",
-  "variables",
-  "at",
-  "by",
-  "change",
-  "vcov",
-  "information",
-  "weight_type",
-  "iterations",
-  "threads"
+  names(option_defaults), "data", "variables", "at", "by", "change", "vcov", "information",
+  "weight_type", "iterations", "threads"
 )

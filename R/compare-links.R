@@ -89,8 +89,7 @@ link_table <- function(request, link) {
   }
   estimates <- estimate(fit, ask_effects, request$options)
   estimates$labels$at <- c(
-    list(link = rep(link, length(estimates$estimate))),
-    unclash(estimates$labels$at, "_at", "link")
+    list(link = rep(link, length(estimates$estimate))), unclash(estimates$labels$at, "_at", "link")
   )
   outside <- fit$fitted.values < 0 | fit$fitted.values > 1
   estimates$details[c("kind", "link_name", "outside")] <- list(

@@ -81,11 +81,8 @@ fit_measures <- function(model, binary) {
     NA_real_
   }
   c(
-    nobs = rows,
-    log_likelihood = log_likelihood,
-    AIC = 2 * (parameters - log_likelihood),
-    BIC = log(rows) * parameters - 2 * log_likelihood,
-    pseudo_r_squared = 1 - log_likelihood / null,
+    nobs = rows, log_likelihood = log_likelihood, AIC = 2 * (parameters - log_likelihood),
+    BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = 1 - log_likelihood / null,
     share_correct = if (binary || is_binomial(model$family)) model$audit$share_correct else NA_real_
   )
 }

@@ -6,10 +6,7 @@ screen_estimates <- function(job, result, labels) {
   take_out <- function(rows, ...) {
     rows <- setdiff(rows, gone)
     if (length(rows) > 0L) {
-      warn(
-        ..., " So ", describe_rows(labels, rows), if (length(rows) == 1L) " is" else " are",
-        " `NA`."
-      )
+      warn(..., " That leaves `NA` for ", describe_rows(labels, rows), ".")
     }
     gone <<- c(gone, rows)
   }
@@ -57,7 +54,7 @@ describe_rows <- function(labels, rows) {
   text <- if (is.null(names)) {
     "the prediction"
   } else {
-    paste("the effect of", ticked(unique(names[rows])))
+    ticked(unique(names[rows]))
   }
   whole <- if (is.null(names)) {
     length(rows) == max(lengths(c(labels$at, labels$by)), 1L)

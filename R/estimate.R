@@ -58,15 +58,8 @@ prediction_scale <- function(job) {
 }
 
 fit_arguments <- c(
-  "family",
-  "weights",
-  "subset",
-  "na.action",
-  "offset",
-  "penalty",
-  "start",
-  "control",
-  "contrasts"
+  "family", "weights", "subset", "na.action", "offset", "penalty", "start", "control", "maxit",
+  "epsilon", "contrasts"
 )
 
 # Checks an estimating function's `...`, and fits the model if it is a formula. Gives `fit` and

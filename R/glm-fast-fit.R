@@ -10,6 +10,7 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
   )
   names <- coefficient_names(design)
   model <- list(
+    frame = frame,
     design = design,
     outcome = outcome$values,
     weights = outcome$weights,
@@ -23,7 +24,7 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
     if (firth) firth_strength(model, errors$weight_type) else 0,
     if (!is.null(start)) check_start(start, names)
   )
-  core <- maximise(model, control, names(frame)[1L])
+  core <- maximise(model, control)
   rank <- length(core$kept)
   coefficients <- rep(NA_real_, length(names))
   coefficients[core$kept] <- core$coefficients[core$kept]
@@ -60,7 +61,7 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
   fit
 }
 
-maximise <- function(model, control, outcome_name) {
+maximise <- function(model, control) {
   core <- withCallingHandlers(
     core_fit(model$design, model$link, model$outcome, model$weights, control, model$threads),
     `std::overflow_error` = function(error) {
@@ -84,14 +85,32 @@ maximise <- function(model, control, outcome_name) {
       core$coefficients,
       model$outcome,
       model$weights,
-      outcome_name,
+      names(model$frame)[1L],
       model$threads
     )
+  }
+  if (model$link$kind == "cauchit" && control$firth == 0) {
+    check_cauchit(model, core)
   }
   if (core$status == "not converged") {
     abort_not_converged(core$iterations)
   }
   core
+}
+
+# Under separation, the cauchit's heavy tails can send its coefficients so far that rounding swamps
+# the rest of the fit. A logit then tells whether that is what happened.
+check_cauchit <- function(model, core) {
+  reach <- if (core$status == "not converged") Inf else max(abs(core$index))
+  if (isTRUE(reach < 1e6)) {
+    return(invisible())
+  }
+  model$diverging <- find_divergence(model)
+  if (
+    is_diverging(model) && !isTRUE(reach < 1e11 && ncol(core$diverging) == ncol(model$diverging))
+  ) {
+    abort(describe_separation(model), " A cauchit fit cannot reach that limit. ", firth_advice)
+  }
 }
 
 # The penalty is worth a fixed number of observations, so it scales with weights that do not count

@@ -16,10 +16,7 @@ summary.glm_fast <- function(object, ...) {
   table <- cbind(object$coefficients, error, statistic, 2 * pt(-abs(statistic), object$df))
   letter <- if (is.finite(object$df)) "t" else "z"
   colnames(table) <- c(
-    "Estimate",
-    "Std. Error",
-    paste(letter, "value"),
-    paste0("Pr(>|", letter, "|)")
+    "Estimate", "Std. Error", paste(letter, "value"), paste0("Pr(>|", letter, "|)")
   )
   summary <- list(
     title = fit_title(object),

@@ -26,10 +26,11 @@
 #' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
 #'   reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 #'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
-#' @param start A numeric vector of starting coefficients, or `NULL`.
+#' @param start A numeric vector of starting coefficients, or `NULL`. The package's own start is
+#'   used if it is better, except for the cauchit, which can have several maxima.
 #' @param control A list. `maxit` is the most Newton steps (100; Firth's method gets ten times as
 #'   many). The search ends when the Newton decrement, per unit of weight, is below `epsilon`
-#'   (1e-16).
+#'   (1e-16, and 10,000 times less on small data or with Firth's method).
 #' @param contrasts A list of contrasts named by factor, as in `glm()`.
 #' @inheritParams margins_fast
 #' @returns A list of class `glm_fast`. `coefficients`, `fitted.values`, `linear.predictors`, `y`,
@@ -142,9 +143,7 @@ portable_vcov <- function(vcov) {
 # The values that the terms took from outside `data` and outside packages, as they were at the fit.
 term_constants <- function(terms, call, data) {
   names <- unique(c(
-    all.names(attr(terms, "variables"))[-1L],
-    all.names(call$offset),
-    all.names(call$subset)
+    all.names(attr(terms, "variables"))[-1L], all.names(call$offset), all.names(call$subset)
   ))
   names <- if (is.list(data)) names[!names %in% names(data)] else names
   constants <- mget(

@@ -222,8 +222,8 @@ function_hypothesis <- function(hypothesis, estimates, terms) {
 row_slope <- function(f, estimates, k) {
   values <- estimates$estimate
   size <- max(estimates$error[k], 1e-6 * abs(values[k]), 1e-300, na.rm = TRUE)
-  moved <- function(shift) as.vector(f(replace(values, k, values[k] + shift * size)))
-  code <- quote(numeric_slope(quote(moved(shift)), "shift"))
-  slope <- attempt(eval(code, list(moved = moved, shift = 0), environment(freeze)))
-  if (is.numeric(slope)) slope / size
+  at <- function(value) as.vector(f(replace(values, k, value)))
+  base <- at(values[k])
+  slope <- attempt(one_sided_slope(at, values[k], base, size / 16))
+  if (is.numeric(slope) && !anyNA(slope[!is.na(base)])) slope
 }

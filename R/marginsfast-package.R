@@ -27,7 +27,7 @@ new_frame <- function(columns, row_names = .set_row_names(length(columns[[1L]]))
 take_rows <- function(x, rows) {
   if (is.null(rows)) {
     x
-  } else if (is.null(dim(x))) {
+  } else if (length(dim(x)) < 2L) {
     x[rows]
   } else {
     x[rows, , drop = FALSE]

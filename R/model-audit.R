@@ -62,7 +62,7 @@ check_index <- function(model, audit) {
     }
     abort(
       "The fit's rows and coefficients no longer give its linear predictor: the data or the fit ",
-      "changed ", "after fitting. Refit the model",
+      "changed after fitting. Refit the model",
       if (is.null(model$fit[["model"]])) ", or pass its original `data`", "."
     )
   }
@@ -79,11 +79,13 @@ check_outcome_varies <- function(model) {
   if (ends[1L] == ends[2L]) abort_constant(names(model$frame)[1L], ends[1L])
 }
 
-abort_not_converged <- function(iterations) {
+large_weights_advice <- "Large weights upset `glm()`: use `glm_fast()`, or scale them to average 1."
+
+abort_not_converged <- function(iterations, advice = NULL) {
   abort(
     "The fit did not converge in ", counted(iterations, "iteration"),
     ", so its coefficients are not estimates. ",
-    "Refit it with a larger `maxit` in `control`, or another `start`."
+    advice %||% "Refit it with a larger `maxit` in `control`, or another `start`."
   )
 }
 
@@ -120,12 +122,11 @@ check_settled <- function(model, decrement, mean_pearson) {
       )
     }
   } else if (isFALSE(model$fit$converged)) {
-    if (!isTRUE(decrement < 1e-12 * mean_pearson)) abort_not_converged(model$fit$iter)
+    if (!isTRUE(decrement < 1e-12 * mean_pearson)) {
+      abort_not_converged(model$fit$iter, if (mean(model$weights %||% 1) > 10) large_weights_advice)
+    }
   } else if (!isTRUE(decrement < mean_pearson) && !isTRUE(model$fit[["boundary"]])) {
-    abort(
-      "`glm()` stopped far from the maximum of the likelihood, as it can with very large weights. ",
-      "Refit the model with `glm_fast()`, or with weights that average 1."
-    )
+    abort("`glm()` stopped far from the maximum of the likelihood. ", large_weights_advice)
   }
 }
 

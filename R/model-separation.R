@@ -34,7 +34,12 @@ direction_members <- function(model, directions) {
 coefficient_scales <- function(model) {
   design <- model$design
   sizes <- lapply(design$values, function(values) {
-    if (is_categorical(values)) 1 else apply(abs(as.matrix(unclass(values))), 2L, mean)
+    if (is_categorical(values)) {
+      return(1)
+    }
+    size_in <- function(rows) colMeans(abs(as.matrix(unclass(take_rows(values, rows)))))
+    sizes <- size_in(spread_rows(design$rows, 2000L))
+    if (all(sizes > 0)) sizes else size_in(NULL)
   })
   scales <- lapply(seq_along(design$widths), function(term) {
     parts <- lapply(which(design$coding[, term] > 0L), function(k) {

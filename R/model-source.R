@@ -37,25 +37,8 @@ is_harmless <- function(expression) {
     return(TRUE)
   }
   selectors <- c(
-    "$",
-    "[",
-    "[[",
-    "(",
-    "::",
-    "subset",
-    "filter",
-    "select",
-    "na.omit",
-    "drop_na",
-    "droplevels",
-    "transform",
-    "mutate",
-    "within",
-    "head",
-    "tail",
-    "as.data.frame",
-    "data.frame",
-    "as_tibble",
+    "$", "[", "[[", "(", "::", "subset", "filter", "select", "na.omit", "drop_na", "droplevels",
+    "transform", "mutate", "within", "head", "tail", "as.data.frame", "data.frame", "as_tibble",
     "get"
   )
   function_name(expression[[1L]]) %in%

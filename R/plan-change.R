@@ -58,8 +58,7 @@ change_target <- function(name, change, sample, options) {
   }
   if (relative) {
     labels <- c(
-      "x",
-      paste0("(x ", if (levels[2L] < 0) "- " else "+ ", as_label(abs(levels[2L])), ")")
+      "x", paste0("(x ", if (levels[2L] < 0) "- " else "+ ", as_label(abs(levels[2L])), ")")
     )
   } else {
     levels <- like(levels, values)

@@ -94,8 +94,9 @@ new_variable <- function(name, origin, data, argument) {
     as.character(expression[[length(expression)]])
   }
   values <- .subset2(data, name)
-  if (is.null(values) && is.call(expression) && all(all.vars(expression) %in% names(data))) {
-    values <- eval(expression, data, baseenv())
+  if (is.null(values) && is.call(expression) && all.vars(expression)[1L] %in% names(data)) {
+    values <- attempt(eval(expression, data, baseenv()))
+    if (!is.atomic(values) || NROW(values) != nrow(data)) values <- NULL
   }
   if (is.null(values) && length(field) == 1L) {
     values <- .subset2(data, field)
@@ -103,7 +104,7 @@ new_variable <- function(name, origin, data, argument) {
   if (is.null(values)) {
     abort("`", argument, "` has no column `", field %||% name, "`, which the model needs.")
   }
-  if (is.null(dim(values))) values else values[, if (ncol(values) == 1L) 1L else origin$column]
+  if (length(dim(values)) < 2L) values else values[, if (ncol(values) == 1L) 1L else origin$column]
 }
 
 # A column that is missing although its variables are not has left the values that the fit knew.

@@ -18,7 +18,10 @@ typical_sample <- function(sample, scope, where, threads) {
   )
   typical$design$rows <- count
   typical$design$values[] <- lapply(seq_along(scope$codes), function(k) {
-    column_values(scope, k, scope$codes[[k]], values)
+    column <- column_values(scope, k, scope$codes[[k]], values)
+    # A mean can fall between the levels of a term such as `factor(pmin(kids, 2))`.
+    between <- is.factor(sample$design$values[[k]]) && anyNA(column)
+    if (between) t(group_means(sample$design$values[k], sample, threads)) else column
   })
   if (!is.null(typical$groups)) {
     typical$groups$codes <- seq_len(count)

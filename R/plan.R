@@ -12,7 +12,6 @@ make_job <- function(fit, question, options) {
     note_false_powers(fit$terms)
   }
   scope <- read_scope(model, options$data)
-  scope$weights <- model$weights
   observed <- make_sample(model, scope, options)
   link <- if (options$type == "link") identity_link else model$link
   logarithm <- startsWith(options$slope, "ey")

@@ -59,10 +59,8 @@ format_fit <- function(details) {
     if (is.na(details$fit[[name]])) "" else format_fixed(details$fit[[name]], decimals)
   }
   c(
-    `Log-likelihood` = measure("log_likelihood", 1L),
-    AIC = measure("AIC", 1L),
-    BIC = measure("BIC", 1L),
-    `Pseudo R-squared` = measure("pseudo_r_squared", 3L),
+    `Log-likelihood` = measure("log_likelihood", 1L), AIC = measure("AIC", 1L),
+    BIC = measure("BIC", 1L), `Pseudo R-squared` = measure("pseudo_r_squared", 3L),
     `Share correct` = measure("share_correct", 3L),
     `Fitted outside [0, 1]` = with_commas(details$outside)
   )

@@ -34,8 +34,7 @@ estimand_title <- function(details) {
   )
   capitalised(paste(
     c(
-      if (details$where == "observed" && details$kind != "risks") "average",
-      estimand,
+      if (details$where == "observed" && details$kind != "risks") "average", estimand,
       if (details$kind == "risks") details$outcome else outcome_scale(details),
       where_names[[details$where]]
     ),

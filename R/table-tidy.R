@@ -48,11 +48,7 @@ generics::glance
 NULL
 
 tidy_names <- c(
-  SE = "std.error",
-  z = "statistic",
-  p = "p.value",
-  lower = "conf.low",
-  upper = "conf.high"
+  SE = "std.error", z = "statistic", p = "p.value", lower = "conf.low", upper = "conf.high"
 )
 
 #' @rdname marginsfast-tidy
@@ -100,10 +96,7 @@ is_one_link <- function(x) {
 tidy.marginsfast_joint <- function(x, vcov = NULL, ...) {
   refuse_vcov(vcov)
   renamed <- c(
-    hypothesis = "term",
-    chisq = "statistic",
-    `F` = "statistic",
-    df_residual = "df.residual",
+    hypothesis = "term", chisq = "statistic", `F` = "statistic", df_residual = "df.residual",
     p = "p.value"
   )
   known <- names(x) %in% names(renamed)

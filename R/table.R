@@ -5,16 +5,7 @@
 # found again by their contents, so any subsetting or sorting leaves the methods right.
 
 fixed_columns <- c(
-  "factor",
-  "AME",
-  "Prediction",
-  "SE",
-  "z",
-  "p",
-  "lower",
-  "upper",
-  "variable",
-  "contrast",
+  "factor", "AME", "Prediction", "SE", "z", "p", "lower", "upper", "variable", "contrast",
   "measure"
 )
 

@@ -98,21 +98,8 @@ unary_slopes <- c(
 comparisons <- c("<", "<=", ">", ">=", "==", "!=")
 
 flat_functions <- c(
-  comparisons,
-  "&",
-  "|",
-  "!",
-  "floor",
-  "ceiling",
-  "round",
-  "trunc",
-  "signif",
-  "sign",
-  "%/%",
-  "is.na",
-  "holds",
-  "stepwise",
-  "look_up"
+  comparisons, "&", "|", "!", "floor", "ceiling", "round", "trunc", "signif", "sign", "%/%",
+  "is.na", "holds", "stepwise", "look_up"
 )
 
 # At a kink, both branches hold, and the one that wins just to the right gives the derivative.

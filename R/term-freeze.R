@@ -90,7 +90,7 @@ standard_function <- function(name) {
   if (nzchar(name)) {
     baseenv()[[name]] %||%
       asNamespace("stats")[[name]] %||%
-      if (name == "ns" || name == "bs") asNamespace("splines")[[name]]
+      switch(name, ns = splines::ns, bs = splines::bs)
   }
 }
 

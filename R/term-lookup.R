@@ -1,13 +1,7 @@
 # Functions of categorical values, frozen as tables.
 
 factor_makers <- c(
-  "factor",
-  "as.factor",
-  "ordered",
-  "as.ordered",
-  "as_factor",
-  "as.character",
-  "addNA",
+  "factor", "as.factor", "ordered", "as.ordered", "as_factor", "as.character", "addNA",
   "interaction"
 )
 
@@ -17,8 +11,7 @@ pin_categories <- function(expression, varying, value, place) {
   makes_factor <- name %in% factor_makers
   if (makes_factor) {
     place$findings$categorical <- c(
-      place$findings$categorical,
-      as.character(Filter(is.symbol, varying))
+      place$findings$categorical, as.character(Filter(is.symbol, varying))
     )
   }
   # These look at a second variable only to put the levels in order.

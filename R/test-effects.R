@@ -133,8 +133,7 @@ wald_test <- function(tests) {
   hypothesis <- enumerate(tests$labels$effect$factor, most = 5L)
   table <- new_frame(
     c(
-      list(hypothesis = hypothesis),
-      statistic,
+      list(hypothesis = hypothesis), statistic,
       p = pf(wald / df, df, residual_df, lower.tail = FALSE)
     ),
     class = "marginsfast_joint"

@@ -173,8 +173,7 @@ unit_table <- function(job, columns, details) {
   by <- unclash(lapply(by, rep, count), "_by", c(names(columns), names(at)))
   columns <- c(at, by, columns)
   attr(columns, "details") <- c(
-    details,
-    list(at = names(at), by = names(by), format = saved_format)
+    details, list(at = names(at), by = names(by), format = saved_format)
   )
   new_frame(columns, if (count == 1L) names else .set_row_names(length), "marginsfast_units")
 }

@@ -68,10 +68,8 @@ bootstrap_clusters <- function(model, errors) {
 }
 
 failure_reasons <- c(
-  separated = "separated",
-  `completely separated` = "separated",
-  `lost rank` = "lost a level or column",
-  `not converged` = "did not converge",
+  separated = "separated", `completely separated` = "separated",
+  `lost rank` = "lost a level or column", `not converged` = "did not converge",
   converged = "lost a group"
 )
 

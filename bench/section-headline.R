@@ -18,8 +18,7 @@ compare_effects <- function(job, fit, targets, with_marginaleffects) {
 
 compare_fits <- function(job, workload, targets, absorbed = workload$formula) {
   peers <- c(
-    glm = time_call(fit_glm(workload)),
-    fastglm = time_call(fit_fastglm(workload)),
+    glm = time_call(fit_glm(workload)), fastglm = time_call(fit_fastglm(workload)),
     feglm = time_call(fit_feglm(workload, absorbed))
   )
   compare(job, fit_fast(workload), peers, targets)

@@ -10,8 +10,7 @@ times <- do.call(
       marginaleffects = if (rows <= 1e5) time_call(marginaleffects::avg_slopes(fit))
     )
     fits <- c(
-      marginsfast = time_call(fit_fast(workload)),
-      glm = time_call(fit_glm(workload)),
+      marginsfast = time_call(fit_fast(workload)), glm = time_call(fit_glm(workload)),
       fastglm = time_call(fit_fastglm(workload))
     )
     job <- rep(c("Effects", "Fit"), c(length(effects), length(fits)))

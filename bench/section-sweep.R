@@ -39,8 +39,7 @@ sweep_workload <- function(workload) {
     calls <- calls_on(workload)
     c(
       time_call(fit_glm(workload, family), budget = 0.2),
-      time_with(quote(glm_fast(formula)), fitting),
-      sapply(calls, time_with, model = quote(fit)),
+      time_with(quote(glm_fast(formula)), fitting), sapply(calls, time_with, model = quote(fit)),
       sapply(calls, time_with, model = quote(formula), fitting),
       time_with(quote(test_effects(table, "reference")))
     )
@@ -48,12 +47,8 @@ sweep_workload <- function(workload) {
   slowest <- c(apply(by_family, 1, max), time_with(quote(compare_links(formula, data)), weights))
   exports <- paste0("`", sapply(calls_on(workload), function(call) deparse(call[[1]])), "()`")
   names <- c(
-    "`glm()`, for scale",
-    "`glm_fast()`",
-    paste(exports, "of a glm"),
-    paste(exports, "of a formula"),
-    "`test_effects()`",
-    "`compare_links()`"
+    "`glm()`, for scale", "`glm_fast()`", paste(exports, "of a glm"),
+    paste(exports, "of a formula"), "`test_effects()`", "`compare_links()`"
   )
   setNames(show_seconds(slowest), names)
 }

@@ -6,6 +6,7 @@
 \alias{confint.glm_fast}
 \alias{nobs.glm_fast}
 \alias{logLik.glm_fast}
+\alias{extractAIC.glm_fast}
 \alias{family.glm_fast}
 \alias{formula.glm_fast}
 \alias{model.frame.glm_fast}
@@ -25,6 +26,8 @@
 \method{nobs}{glm_fast}(object, ...)
 
 \method{logLik}{glm_fast}(object, ...)
+
+\method{extractAIC}{glm_fast}(fit, scale = 0, k = 2, ...)
 
 \method{family}{glm_fast}(object, ...)
 
@@ -47,15 +50,17 @@
 \method{print}{summary.glm_fast}(x, digits = max(3L, getOption("digits") - 3L), ...)
 }
 \arguments{
-\item{object, x, formula}{A \code{glm_fast} fit.}
+\item{object, x, formula, fit}{A \code{glm_fast} fit.}
 
 \item{complete}{\code{TRUE} or \code{FALSE}: keep rows and columns of \code{NA} for aliased coefficients?}
-
-\item{...}{Not used.}
 
 \item{parm}{Names or positions of coefficients. The default is all of them.}
 
 \item{level}{A number between 0 and 1: the confidence level.}
+
+\item{scale, ...}{Not used.}
+
+\item{k}{A number: the penalty for each coefficient.}
 
 \item{type}{A string: the kind of residual or weight, as for a \code{glm}.}
 
@@ -70,7 +75,7 @@ What the method of the same name returns for a \code{glm}.
 }
 \description{
 A \code{\link[=glm_fast]{glm_fast()}} fit answers the usual questions about a model. \code{coef()}, \code{update()}, \code{deviance()},
-\code{df.residual()}, \code{AIC()} and \code{BIC()} work too.
+\code{df.residual()}, \code{AIC()}, \code{BIC()}, \code{drop1()} and \code{step()} work too.
 }
 \details{
 Standard errors and intervals use the covariance chosen at the fit. Intervals are Wald intervals,

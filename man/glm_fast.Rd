@@ -39,7 +39,7 @@ those of a data.table, which can be changed in place.}
 
 \item{na.action}{A function, by default \code{getOption("na.action")}.}
 
-\item{...}{Not used.}
+\item{...}{\code{maxit} and \code{epsilon}, as entries of \code{control}.}
 
 \item{vcov, information, weight_type}{The standard errors, as in \code{\link[=margins_fast]{margins_fast()}}. Later calls on
 the fit inherit them.}
@@ -48,11 +48,12 @@ the fit inherit them.}
 reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 penalty. For every link it equals \code{type = "AS_mean"} in brglm2.}
 
-\item{start}{A numeric vector of starting coefficients, or \code{NULL}.}
+\item{start}{A numeric vector of starting coefficients, or \code{NULL}. The package's own start is
+used if it is better, except for the cauchit, which can have several maxima.}
 
 \item{control}{A list. \code{maxit} is the most Newton steps (100; Firth's method gets ten times as
 many). The search ends when the Newton decrement, per unit of weight, is below \code{epsilon}
-(1e-16).}
+(1e-16, and 10,000 times less on small data or with Firth's method).}
 
 \item{contrasts}{A list of contrasts named by factor, as in \code{glm()}.}
 

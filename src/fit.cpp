@@ -60,8 +60,14 @@ Newton bernoulli_start(const Design& design, const Objective& objective, const F
     }
   }
   const Newton regression = least_squares_start(design, starting_regression(objective), workers);
-  if (control.start == nullptr) return continue_from(regression, regression.next_coefficients());
-  return continue_from(regression, Eigen::Map<const Vector>(control.start, design.coefficients()));
+  Newton newton = continue_from(regression, regression.next_coefficients());
+  if (control.start == nullptr) return newton;
+  // A poor start can lie where the likelihood is too flat to search. Only the cauchit has several
+  // maxima for it to choose among.
+  Newton given =
+      continue_from(regression, Eigen::Map<const Vector>(control.start, design.coefficients()));
+  const bool better = given.log_likelihood() >= newton.log_likelihood();
+  return better || objective.link.kind == LinkKind::kCauchit ? given : newton;
 }
 
 FitStatus maximise(Newton& newton, const Stopping& rule, FittedRows fitted, Fit& fit,

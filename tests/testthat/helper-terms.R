@@ -1,4 +1,3 @@
-# nolint start: object_usage_linter.
 # Expected values for terms that the numerical reference cannot follow, and both routes to a fit.
 
 probit_routes <- function(formula, data = women) {
@@ -60,4 +59,3 @@ expect_same_model <- function(formula, plain, data = women, at = list(age = c(35
   actual <- lapply(probit_routes(formula, data), tables)
   Map(expect_same_numbers, unlist(actual, recursive = FALSE), unlist(expected, recursive = FALSE))
 }
-# nolint end

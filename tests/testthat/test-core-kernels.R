@@ -31,9 +31,7 @@ test_that("the vector math is within 1e-13 on every target, tails included", {
     for (name in names(exact_links)) {
       exact <- exact_links[[name]]
       x <- c(
-        0,
-        seq(exact$reach[1], exact$reach[2], length.out = 4001),
-        seq(-5, 5, by = 0.003),
+        0, seq(exact$reach[1], exact$reach[2], length.out = 4001), seq(-5, 5, by = 0.003),
         10^-(1:20)
       )
       expect_close(core_curve(new_link(name), x, 0L), exact$mean(x), 1e-13)
@@ -60,8 +58,7 @@ test_that("log-probabilities and scores hold where the probability underflows", 
 
 test_that("each derivative of a link is the slope of the one before", {
   links <- c(
-    lapply(c(names(exact_links), "identity", "log"), new_link),
-    list(new_link("power", -0.5))
+    lapply(c(names(exact_links), "identity", "log"), new_link), list(new_link("power", -0.5))
   )
   x <- c(0.3, 0.77, 1.9)
   for_each_target(

@@ -19,7 +19,7 @@ test_that("only the effects of collinear variables are NA", {
       expect_same_numbers(effects[4, ], margins_fast(plain[[route]])[3, ])
     }
   }
-  expect_caution(margins_fast(lm(lfp ~ age + twice + educ, data)), "`age` and `twice` are `NA`")
+  expect_caution(margins_fast(lm(lfp ~ age + twice + educ, data)), "`NA` for `age` and `twice`")
 })
 
 test_that("redundant coding loses nothing", {
@@ -33,8 +33,7 @@ test_that("an empty cell takes out the same effects whatever the coding", {
   data$cell <- droplevels(interaction(data$school, data$place))
   age <- margins_fast(lfp ~ cell + age, data, variables = "age")
   formulas <- c(
-    lfp ~ school * place + age,
-    lfp ~ ordered(school) * relevel(factor(place), "town") + age,
+    lfp ~ school * place + age, lfp ~ ordered(school) * relevel(factor(place), "town") + age,
     lfp ~ interaction(school, place) + age
   )
   middle <- lapply(formulas, function(formula) {
@@ -57,7 +56,7 @@ test_that("a limit that depends on the path is not reported", {
   data <- transform(women, none = id == 1 & lfp == 0, all = id == 2 & lfp == 1)
   data$over <- pmax(data$hours - 3000, 0)
   for (formula in c(lfp ~ none + all + age, lfp ~ none + over + age)) {
-    expect_caution(effects <- margins_fast(formula, data), "no estimate for the effect of `none`")
+    expect_caution(effects <- margins_fast(formula, data), "no estimate for `none`")
     expect_identical(is.na(effects$AME), c(TRUE, TRUE, FALSE))
   }
   data$group <- factor(data$none + 2 * data$all)

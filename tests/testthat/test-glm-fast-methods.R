@@ -1,4 +1,3 @@
-# nolint start: object_usage_linter.
 gappy <- transform(women, age = replace(age, id == 1, NA))
 
 # Each is a `glm_fast` fit and its `glm`.
@@ -128,4 +127,3 @@ test_that("lmtest and car work on a fit", {
     1e-7
   )
 })
-# nolint end

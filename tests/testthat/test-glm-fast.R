@@ -1,4 +1,3 @@
-# nolint start: object_usage_linter.
 # Fits both ways with the same arguments.
 expect_like_glm <- function(...) {
   call <- match.call()
@@ -51,15 +50,9 @@ test_that("every coding has the columns of model.matrix()", {
   data <- transform(women, rank = ordered(school), twice = 2 * age)
   data$m <- cbind(data$age, data$exper)
   formulas <- c(
-    lfp ~ 1,
-    lfp ~ 0 + age,
-    lfp ~ 0 + young + school,
-    lfp ~ 0 + age:school + place,
-    lfp ~ school:place,
-    lfp ~ school / age + rank:young,
-    lfp ~ (rank + place + age)^3,
-    lfp ~ m * school + poly(educ, 2):young,
-    lfp ~ age + twice + educ,
+    lfp ~ 1, lfp ~ 0 + age, lfp ~ 0 + young + school, lfp ~ 0 + age:school + place,
+    lfp ~ school:place, lfp ~ school / age + rank:young, lfp ~ (rank + place + age)^3,
+    lfp ~ m * school + poly(educ, 2):young, lfp ~ age + twice + educ,
     lfp ~ scale(age) + C(school, helmert, 1)
   )
   for (formula in formulas) {
@@ -173,4 +166,10 @@ test_that("bad arguments are refused by name", {
   expect_refusal(fit(family = gaussian, penalty = "firth"), "binomial")
   expect_refusal(fit(penalti = "firth"), "`penalty`")
 })
-# nolint end
+
+test_that("a far start ends at the same fit", {
+  for (link in c("logit", "probit", "cloglog")) {
+    fit <- glm_fast(lfp ~ age, binomial(link), women, start = c(50, 50))
+    expect_close(coef(fit), coef(tight_glm(lfp ~ age, binomial(link), women)))
+  }
+})

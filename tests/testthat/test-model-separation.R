@@ -1,4 +1,3 @@
-# nolint start: object_usage_linter.
 quiet_routes <- function(formula, data = women, family = binomial(), weights = NULL) {
   data$.weights <- weights %||% 1
   suppressWarnings(list(
@@ -113,4 +112,23 @@ test_that("extreme fits that exist raise no alarm", {
     }
   }
 })
-# nolint end
+
+test_that("a cauchit reports the separation that a logit does", {
+  withr::local_seed(3)
+  verdict <- function(link, data) {
+    tryCatch(
+      {
+        glm_fast(y ~ x * g, binomial(link), data)
+        FALSE
+      },
+      condition = function(condition) grepl("separation", conditionMessage(condition))
+    )
+  }
+  samples <- replicate(150, simplify = FALSE, {
+    x <- round(rnorm(15), 2)
+    data.frame(x, g = rep(c("a", "b", "c"), 5), y = as.integer(x + rlogis(15) > 0))
+  })
+  separated <- vapply(samples, verdict, NA, link = "logit")
+  expect_gt(sum(separated), 50)
+  expect_identical(vapply(samples, verdict, NA, link = "cauchit"), separated)
+})

@@ -53,3 +53,19 @@ test_that("bad rows and weights are refused", {
     expect_refusal(margins_fast(hard_fit, weighted = weighted), "`weighted`")
   }
 })
+
+test_that("other rows may hold a variable as a one-dimensional array, or in a nested column", {
+  data <- women
+  data$usual <- tapply(data$faminc, data$id, mean)[data$id + 1]
+  data$nested <- data.frame(years = data$educ)
+  plain <- transform(women, usual = as.vector(data$usual))
+  expect_same_numbers(
+    margins_fast(probit(lfp ~ log(usual) + nested$years, data), data = data[1:50, ]),
+    margins_fast(probit(lfp ~ log(usual) + educ, plain), data = plain[1:50, ])
+  )
+})
+
+test_that("an offset that other rows cannot supply is named", {
+  fit <- glm(lfp ~ age, binomial(), women, offset = rep(0.1, 753))
+  expect_refusal(margins_fast(fit, data = women[1:9, ]), "no column `rep")
+})

@@ -34,11 +34,9 @@ test_that("means are weighted, taken within groups, and then transformed", {
     middle(margins_fast(hard_fit, where = "means", by = "school")),
     hard_fit,
     c(
-      reference_slope(all, "age", step = 0.01),
-      reference_slope(all, "educ"),
+      reference_slope(all, "age", step = 0.01), reference_slope(all, "educ"),
       reference_change(mixed("city", "young"), "place", "north", "south"),
-      reference_slope(all, "exper"),
-      reference_change(mixed("place", "young"), "city", 0, 1),
+      reference_slope(all, "exper"), reference_change(mixed("place", "young"), "city", 0, 1),
       reference_change(mixed("place", "city"), "young", FALSE, TRUE)
     ),
     point
@@ -134,4 +132,12 @@ test_that("dates and matrix columns have means and medians", {
       margins_fast(twin, where = where)
     )
   }
+})
+
+test_that("a factor whose levels the mean falls between is at its shares", {
+  capped <- transform(women, kids = factor(pmin(kids618, 2)))
+  expect_same_numbers(
+    margins_fast(probit(lfp ~ age + factor(pmin(kids618, 2))), where = "means", by = "city"),
+    margins_fast(probit(lfp ~ age + kids, capped), where = "means", by = "city")
+  )
 })

@@ -1,4 +1,3 @@
-# nolint start: object_usage_linter.
 random_data <- function(rows = 300) {
   data <- data.frame(
     a = runif(rows, 1, 3),
@@ -43,8 +42,7 @@ random_formula <- function() {
   }
   categorical <- function() one_of(c("g", "h", "l", "d", "ordered(g)"))
   terms <- c(
-    numeric(),
-    paste(numeric(), one_of(c("*", ":", "+")), categorical()),
+    numeric(), paste(numeric(), one_of(c("*", ":", "+")), categorical()),
     one_of(c("h", "l * h", "offset(log(a))", "d:b"))
   )
   reformulate(terms, "y", intercept = runif(1) < 0.8)
@@ -103,4 +101,3 @@ test_that("the data, the fit, the options and the random state are left alone", 
   predict(glm_fast(formula, data = data, weights = w), data)
   expect_identical(state(), before)
 })
-# nolint end

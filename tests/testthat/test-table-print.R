@@ -14,12 +14,10 @@ test_that("a table prints its estimand, numbers and notes", {
   expect_identical(
     printed(denial),
     c(
-      "Average marginal effects on Pr(deny)",
-      "",
+      "Average marginal effects on Pr(deny)", "",
       "factor   contrast     AME      SE     z       p   lower   upper",
       "pirat    dy/dx     0.5014  0.0690  7.27  <0.001  0.3662  0.6367",
-      "afamyes  yes - no  0.1696  0.0242  7.00  <0.001  0.1221  0.2171",
-      "",
+      "afamyes  yes - no  0.1696  0.0242  7.00  <0.001  0.1221  0.2171", "",
       "Probit model. N = 2,380. Weights: none. Standard errors: model-based, by the",
       "  delta method. Intervals: 95%."
     )

@@ -9,14 +9,7 @@ test_that("tidy() renames a table's columns, at any level", {
   expect_named(
     tidied,
     c(
-      "term",
-      "estimate",
-      "std.error",
-      "statistic",
-      "p.value",
-      "conf.low",
-      "conf.high",
-      "variable",
+      "term", "estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high", "variable",
       "contrast"
     )
   )

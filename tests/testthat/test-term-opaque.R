@@ -39,11 +39,7 @@ test_that("a function that only standardises is held at its line", {
 test_that("functions that mix rows are refused by name", {
   data <- transform(women, order = seq_along(age) * 7 %% 753)
   for (term in c(
-    "rank(age)",
-    "cumsum(age)",
-    "rev(age)",
-    "resid(lm(age ~ educ))",
-    "rank(order)",
+    "rank(age)", "cumsum(age)", "rev(age)", "resid(lm(age ~ educ))", "rank(order)",
     'lowess(age)[["y"]]'
   )) {
     fit <- lm(reformulate(c("kids5", term), "lfp"), data)

@@ -1,4 +1,3 @@
-# nolint start: object_usage_linter.
 renamed_effects <- function(names) {
   data <- setNames(women[c("lfp", "age", "school", "educ")], names)
   symbols <- setNames(lapply(names, as.name), c("y", "a", "b", "c"))
@@ -25,10 +24,7 @@ test_that("renaming changes only labels", {
 test_that("names can be Japanese or Korean", {
   skip_if_not(l10n_info()[["UTF-8"]])
   expect_only_labels_change(c(
-    "\u5c31\u696d",
-    "\u5e74\u9f62",
-    "\ud559\ub825",
-    "\u6559\u80b2 \u5e74"
+    "\u5c31\u696d", "\u5e74\u9f62", "\ud559\ub825", "\u6559\u80b2 \u5e74"
   ))
 })
 
@@ -101,4 +97,3 @@ test_that("tibbles and data.tables are data frames", {
     )
   }
 })
-# nolint end
