@@ -12,8 +12,9 @@ read_link <- function(family) {
   } else {
     new_link("power", suppressWarnings(log2(family$linkinv(2))))
   }
+  standard <- link$kind != "power" && identical(environment(family$linkinv), environment(make.link))
   points <- c(0.25, 1.5)
-  if (!core_agree(family$linkinv(points), core_curve(link, points, 0L))) {
+  if (!standard && !core_agree(family$linkinv(points), core_curve(link, points, 0L))) {
     abort(
       "The link \"", name,
       "\" is not one of R's standard links, so its derivatives are not known. ", "Use ",

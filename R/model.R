@@ -178,7 +178,8 @@ with_aliased <- function(model, kept_values) {
 
 note_false_powers <- function(terms) {
   formula <- terms[[length(terms)]]
-  if (!any(all.names(formula) == "^")) {
+  # Most powers are inside a variable, such as `I(x^2)`, where they mean what they say.
+  if (sum(all.names(formula) == "^") <= sum(all.names(attr(terms, "variables")[-2L]) == "^")) {
     return(invisible())
   }
   for (power in false_powers(formula)) {

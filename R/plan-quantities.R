@@ -53,6 +53,15 @@ make_quantity <- function(states, scope, sample, elastic) {
   quantity
 }
 
+target_quantities <- function(target, scope, sample, elastic) {
+  if (!is.null(target$own_column) && !elastic) {
+    return(list(list(NULL, list(target$own_column, list(1)))))
+  }
+  lapply(target_states(target, sample), function(state) {
+    make_quantity(list(state), scope, sample, elastic)
+  })
+}
+
 is_elastic <- function(options) endsWith(options$slope, "ex")
 
 # One effect for each slope, and for each level against the first. With `differences = FALSE`, one
@@ -62,10 +71,7 @@ plan_effects <- function(targets, scope, sample, options, differences = TRUE) {
   quantities <- effects <- vector("list", length(targets))
   count <- 0L
   for (k in seq_along(targets)) {
-    states <- target_states(targets[[k]], sample)
-    for (j in seq_along(states)) {
-      states[[j]] <- make_quantity(states[j], scope, sample, elastic)
-    }
+    states <- target_quantities(targets[[k]], scope, sample, elastic)
     numbers <- count + seq_along(states)
     effects[[k]] <- if (length(numbers) > 1L && differences) {
       rbind(numbers[-1L], numbers[1L], 0L, 0L)

@@ -13,7 +13,13 @@ effect_targets <- function(scope, sample, options) {
   changes <- read_changes(options$change, scope)
   targets <- list()
   done <- NULL
-  for (name in names) {
+  own_columns <- if (is.null(changes)) own_numeric_columns(scope, names) else rep(NA, length(names))
+  for (position in seq_along(names)) {
+    name <- names[position]
+    if (!is.na(own_columns[position])) {
+      targets[[length(targets) + 1L]] <- slope_target(name, options, own_columns[position])
+      next
+    }
     change <- changes$each[[name]]
     own_steps <- if (length(steps) > 0L) {
       steps[steps %in% scope$owner[scope$parent == name] | step_names == name]
@@ -34,6 +40,17 @@ effect_targets <- function(scope, sample, options) {
     abort("The model has no variables whose effect could be taken.")
   }
   targets
+}
+
+# Most variables are one continuous column and nothing else, so there is nothing to work out. Gives
+# the column of each of those, and `NA` for the others.
+own_numeric_columns <- function(scope, names) {
+  columns <- scope$owner[match(names, scope$parent)]
+  own <- !names %in% scope$parent[duplicated(scope$parent)] &
+    vapply(scope$codes[columns], is.symbol, NA) &
+    scope$design$level_counts[columns] == 0L &
+    !core_is_binary(scope$values[names])
+  replace(columns, !own | !is.null(scope$counted), NA)
 }
 
 is_discrete_variable <- function(scope, name, options) {
@@ -80,8 +97,17 @@ variable_target <- function(scope, sample, name, steps, change, common_change, o
     return(change_target(name, change, sample, options))
   }
   if (length(steps) < length(columns)) {
-    list(variable = name, factor = name, contrast = slope_labels[[options$slope]])
+    slope_target(name, options)
   }
+}
+
+slope_target <- function(name, options, own_column = NULL) {
+  list(
+    variable = name,
+    factor = name,
+    contrast = slope_labels[[options$slope]],
+    own_column = own_column
+  )
 }
 
 # A level whose rows all have no weight is outside the sample. If that leaves no contrast, the

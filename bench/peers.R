@@ -19,6 +19,9 @@ fit_feglm <- function(workload, formula = workload$formula) {
   fixest::feglm(formula, workload$data, probit, nthreads = 2, notes = FALSE)
 }
 
+# marginaleffects is slower if it has to look for the data.
+with_data <- function(fit) marginaleffects::set_modeldata(fit, fit$data)
+
 # No standard errors, and no regard for the formula.
 effects_by_hand <- function(fit) {
   density <- dnorm(qnorm(fit$fitted.values))

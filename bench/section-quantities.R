@@ -5,7 +5,7 @@ workload$data$treated <- draw_factor(1e5, 2)
 workload$data$group <- draw_factor(1e5, 5)
 workload$formula <- update(workload$formula, . ~ . + treated)
 data <- workload$data
-fit <- glm(workload$formula, probit, data)
+fit <- with_data(glm(workload$formula, probit, data))
 ages <- c(-1, 0, 1)
 
 quantity <- function(job, ours, theirs) {

@@ -3,7 +3,7 @@ times <- do.call(
   rbind,
   lapply(c(1e3, 1e4, 1e5, 1e6), function(rows) {
     workload <- plain_workload(rows, seed = 2)
-    fit <- fit_glm(workload)
+    fit <- with_data(fit_glm(workload))
     effects <- c(
       marginsfast = time_call(margins_fast(fit)),
       `by hand, no errors` = time_call(effects_by_hand(fit)),

@@ -1,5 +1,5 @@
 # The median seconds of a call, after one run to warm up. It runs for about `budget` seconds, and
-# three times at least, unless a single run takes several seconds.
+# three times at least, or just once more if it is very slow.
 time_call <- function(code, budget = 1) {
   code <- substitute(code)
   frame <- parent.frame()
@@ -10,8 +10,8 @@ time_call <- function(code, budget = 1) {
   }
   gc()
   first <- once()
-  if (first > 5) {
-    return(first)
+  if (first > 10) {
+    return(once())
   }
   median(replicate(min(max(3, ceiling(budget / first)), 500), once()))
 }
