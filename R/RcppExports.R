@@ -81,3 +81,7 @@ core_group_sums <- function(design, values, groups, threads) {
     .Call(`_marginsfast_core_group_sums`, design, values, groups, threads)
 }
 
+core_column_views <- function(matrix) {
+    .Call(`_marginsfast_core_column_views`, matrix)
+}
+

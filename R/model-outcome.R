@@ -21,13 +21,16 @@ read_outcome <- function(frame, binomial) {
   }
   # Unlike the column itself, this copy cannot be edited in place.
   values <- as.vector(unclass(values)) + 0L
-  ends <- range_of(values, weights)
-  if (binomial && (min(values) < 0 || max(values) > 1)) {
+  ends <- range_of(values, NULL)
+  if (binomial && (ends[1L] < 0 || ends[2L] > 1)) {
     abort(
       "The outcome `", name, "` must lie between 0 and 1, but takes the value ",
       quoted(values[values < 0 | values > 1][1L]),
       ". Recode it as 0 and 1, or give counts as `cbind(successes, failures)`."
     )
+  }
+  if (!is.null(weights)) {
+    ends <- range_of(values, weights)
   }
   if (ends[1L] == ends[2L] && (!binomial || ends[1L] %in% 0:1)) {
     abort_constant(name, ends[1L])

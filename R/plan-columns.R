@@ -7,12 +7,16 @@ new_mix <- function(levels, shares) {
   structure(list(levels = levels, shares = shares), class = "marginsfast_mix")
 }
 
-# The code's value as the core takes it for column `k`.
-column_values <- function(scope, k, code, values) {
+# The code's value as the core takes it for column `k`. With `apart`, a matrix may come as a list of
+# its columns, which spares a copy of those that have not changed.
+column_values <- function(scope, k, code, values, apart = FALSE) {
   if (is.call(code)) {
     inputs <- values[all.vars(code)]
     if (any(vapply(inputs, is.list, NA))) {
       return(mixed_column_values(scope, k, code, inputs))
+    }
+    if (apart && is_matrix_code(code)) {
+      return(values[vapply(code[-1L], as.character, "")])
     }
     rows <- max(lengths(inputs), 1L)
     short <- lengths(inputs) < rows
@@ -50,8 +54,16 @@ as_column <- function(design, k, value) {
 
 # The average of the column over the levels of its first mixed variable.
 mixed_column_values <- function(scope, k, code, inputs) {
-  name <- names(inputs)[vapply(inputs, is.list, NA)][1L]
-  mix <- inputs[[name]]
+  mixes <- Filter(is.list, inputs)
+  if (prod(lengths(lapply(mixes, `[[`, "levels"))) > limits$coefficients) {
+    abort(
+      "`", names(scope$design$values)[k],
+      "` crosses too many levels to be averaged over at the means. ",
+      "Compute it as a column of the data before fitting."
+    )
+  }
+  name <- names(mixes)[1L]
+  mix <- mixes[[1L]]
   count <- scope$design$level_counts[k]
   if (is.symbol(code) && identical(as.character(mix$levels), scope$design$levels[[k]])) {
     return(mix$shares)
@@ -103,7 +115,7 @@ changed_columns <- function(scope, values, names, also = NULL) {
     if (!is.null(scope$blocked[[k]])) {
       check_unblocked(scope, k)
     }
-    columns[[j]] <- column_values(scope, k, scope$codes[[k]], values)
+    columns[[j]] <- column_values(scope, k, scope$codes[[k]], values, apart = TRUE)
   }
   list(positions, columns)
 }
@@ -121,6 +133,13 @@ column_slopes <- function(scope, values, names, elastic, weights) {
       check_unblocked(scope, k)
     }
     code <- scope$codes[[k]]
+    if (elastic && length(names) == 1L && is_matrix_code(code)) {
+      positions <- c(positions, k)
+      slopes[[length(positions)]] <- lapply(as.list(code)[-1L], function(column) {
+        if (column == as.name(names)) values[[names]] else 0
+      })
+      next
+    }
     for (name in names) {
       code <- slope_code(code, name, elastic)
     }

@@ -29,13 +29,17 @@ typical_sample <- function(sample, scope, where, threads) {
   typical
 }
 
-# A 0/1 variable inside an expression is a mix of its two values, not a value between them.
+# In anything but sums and products, where it comes to the same, a 0/1 variable is a mix of its two
+# values and not a value between them.
 mixed_levels <- function(name, scope) {
   if (is_categorical_variable(scope, name)) {
-    variable_levels(scope, name)
-  } else if (
-    !all(vapply(scope$codes[scope$owner[scope$parent == name]], is.symbol, NA)) &&
-      is_binary_variable(scope, name)
+    return(variable_levels(scope, name))
+  }
+  codes <- scope$codes[scope$owner[scope$parent == name]]
+  calls <- unlist(lapply(codes, function(code) setdiff(all.names(code), all.vars(code))))
+  opaque <- any(vapply(codes, function(code) is.call(code) && !is.symbol(code[[1L]]), NA))
+  if (
+    (opaque || !all(calls %in% c("+", "-", "*", "/", "cbind"))) && is_binary_variable(scope, name)
   ) {
     0:1
   }

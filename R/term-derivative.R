@@ -213,7 +213,7 @@ derivative_code <- function(code, name) {
   if (is.symbol(code)) {
     return(differentiate(code, name))
   }
-  if (identical(code[[1L]], quote(cbind)) && all(vapply(as.list(code)[-1L], is.symbol, NA))) {
+  if (is_matrix_code(code)) {
     return(rbind(as.numeric(vapply(as.list(code)[-1L], as.character, "") == name)))
   }
   held <- differentiate(code, name)

@@ -69,11 +69,20 @@ split_variable <- function(name, value) {
   } else {
     make.unique(paste0(name, colnames(value) %||% seq_len(ncol(value))))
   }
-  `names<-`(lapply(seq_len(ncol(value)), function(k) as.vector(value[, k])), names)
+  column <- function(k) as.vector(value[, k])
+  `names<-`(
+    if (is.double(value)) core_column_views(value) else lapply(seq_along(names), column),
+    names
+  )
 }
 
 variable_code <- function(names, matrix) {
   if (matrix) as.call(c(quote(cbind), lapply(names, as.name))) else as.name(names)
+}
+
+# Whether the code is a matrix as `variable_code()` writes it.
+is_matrix_code <- function(code) {
+  is.call(code) && identical(code[[1L]], quote(cbind)) && all(vapply(code[-1L], is.symbol, NA))
 }
 
 # `age`, `d$age` and `d[, 5]` in one formula are one variable if they hold the same values.

@@ -68,7 +68,7 @@ add_plain_variables <- function(scope, names) {
   for (k in which(!is.na(names))) {
     column <- columns[[k]]
     if (is.matrix(column)) {
-      parts <- split_variable(names[k], unclass(column))
+      parts <- split_variable(names[k], column)
       scope$values[names(parts)] <- parts
       scope$origins[names(parts)] <- lapply(seq_along(parts), function(j) {
         list(expression = scope$expressions[[k]], column = j)

@@ -11,7 +11,7 @@ compare <- function(job, code, peers, targets) {
 compare_effects <- function(job, fit, targets, with_marginaleffects) {
   fit <- with_data(fit)
   peers <- c(
- if (with_marginaleffects) c(marginaleffects = time_call(marginaleffects::avg_slopes(fit))),
+    if (with_marginaleffects) c(marginaleffects = time_call(marginaleffects::avg_slopes(fit))),
     if (nobs(fit) > 1e4) c(`by hand` = time_call(effects_by_hand(fit)))
   )
   compare(job, margins_fast(fit), peers, targets)

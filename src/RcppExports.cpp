@@ -268,6 +268,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_column_views
+Rcpp::List core_column_views(SEXP matrix);
+RcppExport SEXP _marginsfast_core_column_views(SEXP matrixSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_column_views(matrix));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_is_finite", (DL_FUNC) &_marginsfast_core_is_finite, 2},
@@ -290,10 +300,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},
+    {"_marginsfast_core_column_views", (DL_FUNC) &_marginsfast_core_column_views, 1},
     {NULL, NULL, 0}
 };
 
+void register_views(DllInfo* library);
 RcppExport void R_init_marginsfast(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    register_views(dll);
 }

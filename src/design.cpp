@@ -10,7 +10,7 @@ namespace {
 
 // The number of slots along one part of a term.
 int extent(const Variable& variable) {
-  return variable.levels > 0 ? variable.levels : variable.values.width;
+  return variable.levels > 0 ? variable.levels : count_of(variable.values.columns);
 }
 
 // The levels or columns that each of a part's model-matrix columns draws on.
@@ -32,17 +32,18 @@ std::vector<std::vector<SlotWeight>> part_coding(const Variable& variable, bool 
 }
 
 bool has_codes(const Variable& variable, const Values& values) {
-  return variable.levels > 0 && values.data.integers != nullptr;
+  return variable.levels > 0 && values.columns[0].data.integers != nullptr;
 }
 
 // Lets a factor, whose slots lie `stride` apart, pick each strip's slot.
 void add_factor(std::vector<Strip>& strips, const Values& values, int levels, int stride) {
+  const auto [codes, constant] = values.columns[0];
   for (Strip& strip : strips) {
-    if (values.rows == 1) {
-      strip.slot += stride * static_cast<int>(
-                                 std::clamp(values.data[0] - values.first_code, 0.0, levels - 1.0));
+    if (constant) {
+      strip.slot +=
+          stride * static_cast<int>(std::clamp(codes[0] - values.first_code, 0.0, levels - 1.0));
     } else {
-      strip.factors.push_back({values.data.integers, values.first_code, levels, stride});
+      strip.factors.push_back({codes.integers, values.first_code, levels, stride});
       strip.cells += stride * (levels - 1);
     }
   }
@@ -50,10 +51,9 @@ void add_factor(std::vector<Strip>& strips, const Values& values, int levels, in
 
 // Multiplies each strip by each column of a variable whose slots lie `stride` apart.
 std::vector<Strip> cross(const std::vector<Strip>& strips, const Values& values, int stride) {
-  const bool constant = values.rows == 1;
   std::vector<Strip> crossed;
-  for (int k = 0; k < values.width; ++k) {
-    const Column column = values.data.from(values.rows * k);
+  for (int k = 0; k < count_of(values.columns); ++k) {
+    const auto [column, constant] = values.columns[k];
     if (constant && column[0] == 0) continue;
     for (Strip strip : strips) {
       strip.slot += stride * k;

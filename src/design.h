@@ -14,9 +14,11 @@ namespace marginsfast {
 
 // What a model-frame variable holds: numeric columns, level codes, or a column of shares per level.
 struct Values {
-  Column data;
-  Index rows = 1;  // A single row stands for every row.
-  int width = 1;
+  struct Part {
+    Column data;
+    bool constant;  // Its one value stands for every row.
+  };
+  std::vector<Part> columns;
   int first_code = 0;  // Codes start here: 1 for factors and 0 for logicals.
 };
 

@@ -10,14 +10,24 @@ namespace marginsfast {
 
 namespace {
 
-// A vector or matrix with the design's rows, or with one row that stands for all.
-Values as_values(SEXP values, Index rows, int levels) {
-  const bool matrix = Rf_isMatrix(values) != 0;
-  const Index own_rows = matrix ? Rf_nrows(values) : Rf_xlength(values);
+// Each column has the design's rows, or one row that stands for all.
+void add_columns(SEXP values, Index rows, Values& view) {
+  if (TYPEOF(values) == VECSXP) {
+    for (Index k = 0; k < Rf_xlength(values); ++k) add_columns(VECTOR_ELT(values, k), rows, view);
+    return;
+  }
+  const Index own_rows = Rf_isMatrix(values) != FALSE ? Rf_nrows(values) : Rf_xlength(values);
   if (own_rows != 1) require_size(own_rows, rows);
-  const Values view{as_column(values, Rf_xlength(values)), own_rows, matrix ? Rf_ncols(values) : 1,
-                    TYPEOF(values) == LGLSXP ? 0 : 1};
-  if (levels > 0) require_size(view.width, view.data.reals != nullptr ? levels : 1);
+  const Column data = as_column(values, Rf_xlength(values));
+  for (Index first = 0; first < Rf_xlength(values); first += own_rows)
+    view.columns.push_back({data.from(first), own_rows == 1});
+}
+
+// From a vector, a matrix, or a list of its columns.
+Values as_values(SEXP values, Index rows, int levels) {
+  Values view{{}, TYPEOF(values) == LGLSXP ? 0 : 1};
+  add_columns(values, rows, view);
+  if (levels > 0) require_size(count_of(view.columns), TYPEOF(values) == REALSXP ? levels : 1);
   return view;
 }
 
@@ -101,7 +111,8 @@ Changes as_changes(SEXP changes, const Design& design) {
   for (int k = 0; k < positions.size(); ++k) {
     const Variable& variable = design.variable(positions[k] - 1);
     result.push_back({positions[k] - 1, as_values(values.at(k), design.rows(), variable.levels)});
-    if (variable.levels == 0) require_size(result.back().values.width, variable.values.width);
+    if (variable.levels == 0)
+      require_size(count_of(result.back().values.columns), count_of(variable.values.columns));
   }
   return result;
 }

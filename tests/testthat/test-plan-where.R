@@ -141,3 +141,21 @@ test_that("a factor whose levels the mean falls between is at its shares", {
     margins_fast(probit(lfp ~ age + kids, capped), where = "means", by = "city")
   )
 })
+
+test_that("many dummies in a sum or a matrix are at their means", {
+  withr::local_seed(1)
+  data <- women
+  data$items <- matrix(as.double(rbinom(753 * 30, 1, 0.5)), 753)
+  columns <- data.frame(women[c("lfp", "age")], data$items)
+  expect_same_numbers(
+    margins_fast(probit(lfp ~ age + items, data), where = "means"),
+    margins_fast(probit(lfp ~ ., columns), where = "means")
+  )
+  total <- paste0("X", 1:30, collapse = " + ")
+  columns$total <- rowSums(data$items)
+  at_means <- function(term) {
+    predictions_fast(probit(reformulate(c("age", term), "lfp"), columns), where = "means")
+  }
+  expect_same_numbers(at_means(paste0("I(", total, ")")), at_means("total"))
+  expect_refusal(at_means(paste0("sqrt(", total, ")")), "crosses too many levels")
+})

@@ -97,3 +97,13 @@ test_that("tibbles and data.tables are data frames", {
     )
   }
 })
+
+test_that("a matrix's columns are shared, and writing to one leaves the matrix alone", {
+  matrix <- cbind(a = c(1, 2, 3), b = c(4, 5, 6))
+  columns <- split_variable("x", matrix)
+  expect_identical(columns, list(xa = c(1, 2, 3), xb = c(4, 5, 6)))
+  columns$xb[2] <- 0
+  matrix[1, 1] <- 9
+  expect_identical(unserialize(serialize(columns, NULL)), list(xa = c(1, 2, 3), xb = c(4, 0, 6)))
+  expect_identical(c(matrix), c(9, 2, 3, 4, 5, 6))
+})
