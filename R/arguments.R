@@ -77,8 +77,26 @@ check_dots <- function(count, given, caller, allowed = NULL) {
     abort("There is an argument too many. Give each option by name.")
   }
   known <- setdiff(c(names(formals(caller)), allowed), "...")
-  abort("There is no argument `", unknown[1L], "`.", suggestion(unknown[1L], known))
+  meant <- foreign_arguments[[unknown[1L]]]
+  abort(
+    "There is no argument `", unknown[1L], "`.",
+    suggestion(unknown[1L], if (any(meant %in% known)) meant else known)
+  )
 }
+
+# What other packages and Stata call our arguments.
+foreign_arguments <- list(
+  cluster = "vcov",
+  robust = "vcov",
+  atmean = "where",
+  atmeans = "where",
+  wts = "weighted",
+  over = "by",
+  newdata = "data",
+  link = "family",
+  conf_level = "level",
+  conf.level = "level"
+)
 
 check_installed <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {

@@ -60,7 +60,10 @@ describe_value <- function(value) {
   if (is.atomic(value) && length(value) == 1L && !is.object(value)) {
     deparse(value, control = NULL)
   } else {
-    paste0("a ", class(value)[1L], if (is.vector(value)) paste(" of length", length(value)))
+    paste0(
+      if (grepl("^[aeio]", class(value)[1L])) "an " else "a ", class(value)[1L],
+      if (is.vector(value)) paste(" of length", length(value))
+    )
   }
 }
 

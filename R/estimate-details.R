@@ -75,14 +75,14 @@ fit_measures <- function(model, binary) {
   }
   parameters <- rank +
     (model$least_squares || !(is_binomial(model$family) || model$family$family == "poisson"))
-  null <- if (is_binomial(model$family)) {
-    log_likelihood - (fit$null.deviance - fit$deviance) / 2
-  } else {
-    NA_real_
+  # McFadden's measure is that of the single trials, whatever rows they are counted in.
+  explained <- if (is_binomial(model$family) && !is.na(log_likelihood)) {
+    (fit$null.deviance - fit$deviance) /
+      (fit$null.deviance - if (binary) 0 else 2 * saturated_objective(model))
   }
   c(
     nobs = rows, log_likelihood = log_likelihood, AIC = 2 * (parameters - log_likelihood),
-    BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = 1 - log_likelihood / null,
+    BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = explained %||% NA_real_,
     share_correct = if (binary || is_binomial(model$family)) model$audit$share_correct else NA_real_
   )
 }

@@ -46,7 +46,31 @@ screen_estimates <- function(job, result, labels) {
   }
   result$estimate[gone] <- NA
   result$no_error <- c(result$no_error, gone)
+  warn_out_of_range(job, result$estimate, labels)
   result
+}
+
+# Links that are not distributions can predict what no probability is.
+warn_out_of_range <- function(job, estimate, labels) {
+  model <- job$model
+  if (
+    isTRUE(job$levels) &&
+      job$link$kind == "log" &&
+      is_binomial(model$family) &&
+      any(estimate > 1, na.rm = TRUE)
+  ) {
+    warn(
+      "The log link gives a probability above 1 for ", describe_rows(labels, which(estimate > 1)),
+      "."
+    )
+  }
+  if (job$logarithm && job$link$kind == "identity" && job$sample$fitted && min(model$index) <= 0) {
+    warn(
+      "The prediction is zero or negative in ", counted(sum(model$index <= 0), "row"),
+      ", where a proportional change has no meaning, and rows near zero dominate the average. ",
+      "Use `where = \"means\"`."
+    )
+  }
 }
 
 describe_rows <- function(labels, rows) {
@@ -114,7 +138,7 @@ is_diluted <- function(job) {
 
 # The Jacobian on the scale of the index, where a diverging direction shows. It is `NA` for an
 # average of separated rows alone.
-index_jacobian <- function(job, model) {
+index_jacobian <- function(job, model, replan = identity) {
   diluted <- is_diluted(job)
   job[c("link", "logarithm", "multipliers")] <- list(identity_link, FALSE, NULL)
   parts <- over_points(job, function(sample, plan) {
@@ -125,7 +149,15 @@ index_jacobian <- function(job, model) {
       weights <- (weights %||% 1) * uneven * !diverging_rows(model, sample$design)
     }
     groups <- sample$groups$codes
-    core_averages(sample$design, plan, model$coefficients, weights, groups, NULL, model$threads)
+    core_averages(
+      sample$design,
+      replan(plan),
+      model$coefficients,
+      weights,
+      groups,
+      NULL,
+      model$threads
+    )
   })
   join_points(job, lapply(parts, `[[`, "jacobian"))
 }
@@ -137,7 +169,29 @@ screen_divergence <- function(job, model, on_index) {
   involved <- leans_on(model, on_index, model$diverging)
   has_limit <- rep(job$discrete, each = job$groups * job$points$count) &
     (is_diluted(job) && !limits_depend_on_path(model))
-  list(lost = which(involved & !has_limit), limit_only = which(involved | all_separated))
+  lost <- involved & !has_limit
+  if (!is_diluted(job) && !has_bounded_weights(job)) {
+    lost <- lost | leans_on(model, index_jacobian(job, model, first_states), model$diverging)
+  }
+  list(lost = which(lost), limit_only = which(involved | all_separated))
+}
+
+# Whether an effect stays put as the index itself runs off. A typical row's does not, and nor does a
+# probit's elasticity.
+has_bounded_weights <- function(job) {
+  kind <- job$link$kind
+  if (job$logarithm) {
+    kind == "log" || (kind == "logit" && job$options$where == "observed")
+  } else {
+    kind == "identity"
+  }
+}
+
+# The plan for the prediction at which each effect is taken.
+first_states <- function(plan) {
+  plan$quantities <- lapply(plan$quantities, `[`, 1L)
+  plan$effects <- plan$effects * c(1L, 0L, 0L, 0L)
+  plan
 }
 
 # Changing one variable can put a row between two infinities: across a continuous variable's cut, or

@@ -40,7 +40,7 @@ estimate <- function(fit, question, options) {
     df = errors$df,
     residual_df = if (is.finite(errors$df)) errors$df else errors$units - length(job$model$kept),
     scale = if (isTRUE(job$levels)) prediction_scale(job) else "identity",
-    details = describe_job(job, errors, inference$description)
+    details = c(describe_job(job, errors, inference$description), clusters = inference$clusters)
   )
   if (is.null(job$finish)) estimates else job$finish(estimates)
 }

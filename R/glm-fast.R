@@ -124,6 +124,9 @@ own_data <- function(data, formula) {
   if (!is.list(data) && !is.environment(data)) {
     abort("`data` must be a data frame, not ", describe_value(data), ".")
   }
+  if (inherits(data, c("survey.design", "svyrep.design"))) {
+    abort("`data` is a survey design. Fit it with `survey::svyglm()`, and take effects from that.")
+  }
   if (inherits(data, "data.table")) {
     new_frame(lapply(data, take_rows, TRUE), .row_names_info(data, 0L))
   } else {

@@ -10,7 +10,8 @@
 #' @section Where effects are taken:
 #' * `"observed"`: in each row, and then averaged.
 #' * `"means"`: at one point (MEM). Variables are set to their means and then transformed, so a
-#'   square is the square of the mean. Categorical variables are at their levels' shares.
+#'   square is the square of the mean. Categorical variables, and steps such as `I(age > 40)`, are
+#'   at their levels' shares.
 #' * `"medians"`, `"modes"`: at one point. Categorical variables are at their modes in both. A tie
 #'   goes to the first level or the least value.
 #' * `"outcome_mean"`: the average effect on the index, times the slope of the link where it

@@ -2,10 +2,10 @@
 
 attempt <- function(code) tryCatch(suppressWarnings(code), error = identity)
 
-abort_changed_data <- function(...) {
+abort_changed_data <- function(..., also = NULL) {
   abort(
     ..., ", and the data it was fitted to cannot be found or has changed since. ",
-    "Pass the original data as `data`, or refit the model."
+    "Pass the original data as `data`, or refit the model.", also
   )
 }
 

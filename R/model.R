@@ -86,11 +86,17 @@ stats_parts <- function(fit, frame, family) {
   response <- .subset2(frame, 1L)
   if (is.factor(response)) {
     check_two_levels(response, names(frame)[1L])
+    if (!inherits(fit, "glm")) {
+      abort(
+        "`lm()` cannot fit the factor `", names(frame)[1L],
+        "`. Recode it as 0 and 1, or use `glm_fast()` with `gaussian()`."
+      )
+    }
   }
   weighted <- !is.null(.subset2(frame, "(weights)")) || is.matrix(response)
   outcome <- if (inherits(fit, "glm")) {
     fit[["y"]]
-  } else if (!is.factor(response)) {
+  } else {
     response
   }
   c(

@@ -82,24 +82,21 @@ mixed_column_values <- function(scope, k, code, inputs) {
   total
 }
 
-# A setting gives some variables other `values`, and may fix `steps`: columns that are themselves
-# what changes. The scope that it returns has those steps written into the other columns.
-pin_steps <- function(scope, steps) {
-  for (step in steps) {
-    code <- scope$codes[[step$column]]
-    while (
-      is.call(code) &&
-        length(code) == 2L &&
-        function_name(code[[1L]]) %in% c("as.numeric", "as.double")
-    ) {
-      code <- code[[2L]]
-    }
-    if (!is.null(code)) {
-      scope$codes <- lapply(scope$codes, replace_code, code, step$value)
-    }
-    scope$codes[[step$column]] <- step$value
-    scope$blocked[step$column] <- list(NULL)
+# The scope with a step's value written into every column that holds the step.
+pin_step <- function(scope, step) {
+  code <- step$code %||% scope$codes[[step$column]]
+  while (
+    is.call(code) &&
+      length(code) == 2L &&
+      function_name(code[[1L]]) %in% c("as.numeric", "as.double")
+  ) {
+    code <- code[[2L]]
   }
+  if (!is.null(code)) {
+    scope$codes <- lapply(scope$codes, replace_code, code, step$value)
+  }
+  scope$codes[step$column] <- list(step$value)
+  scope$blocked[step$column] <- list(NULL)
   scope
 }
 

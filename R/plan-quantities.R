@@ -8,8 +8,8 @@ target_states <- function(target, sample) {
   }
   lapply(seq_along(target$levels), function(k) {
     level <- target$levels[k]
-    if (!is.null(target$column)) {
-      return(list(step = list(column = target$column, value = level)))
+    if (!is.null(target$column) || !is.null(target$code)) {
+      return(list(step = list(column = target$column, code = target$code, value = level)))
     }
     if (isTRUE(target$relative)) {
       level <- shifted(sample$values[[target$variable]], level)
@@ -34,7 +34,7 @@ make_quantity <- function(states, scope, sample, elastic) {
       moved <- c(moved, state$name)
     } else {
       before <- scope$codes
-      scope <- pin_steps(scope, list(state$step))
+      scope <- pin_step(scope, state$step)
       pinned <- c(pinned, state$step$column, which(!mapply(identical, before, scope$codes)))
     }
   }

@@ -1,6 +1,7 @@
 # A target is something whose effect is asked for. It labels its rows with `factor` and `contrast`.
-# A slope has no `levels`. Any other target moves its `variable`, or else the `column` of a step,
-# from the first of its `levels` to each of the others; with `relative`, they add to its values.
+# A slope has no `levels`. Any other target moves its `variable`, or else a step (its `column`, or
+# its `code` inside other columns), from the first of its `levels` to each of the others; with
+# `relative`, they add to its values.
 
 effect_targets <- function(scope, sample, options) {
   names <- options$variables %||% model_variables(scope)
@@ -35,6 +36,9 @@ effect_targets <- function(scope, sample, options) {
       targets[[length(targets) + 1L]] <- step_target(scope, k, options)
     }
     done <- c(done, own_steps)
+    for (code in inner_steps(scope, name, steps)) {
+      targets[[length(targets) + 1L]] <- inner_step_target(code, name, options)
+    }
   }
   if (length(targets) == 0L) {
     abort("The model has no variables whose effect could be taken.")
@@ -96,7 +100,8 @@ variable_target <- function(scope, sample, name, steps, change, common_change, o
     }
     return(change_target(name, change, sample, options))
   }
-  if (length(steps) < length(columns)) {
+  stepped <- function(k) k %in% steps || length(comparisons_behind(scope, k, name)) > 0L
+  if (!all(vapply(columns, stepped, NA))) {
     slope_target(name, options)
   }
 }
@@ -108,6 +113,41 @@ slope_target <- function(name, options, own_column = NULL) {
     contrast = slope_labels[[options$slope]],
     own_column = own_column
   )
+}
+
+# The comparisons through which alone a variable enters a column, as `age` does `educ * (age > 40)`.
+comparisons_behind <- function(scope, k, name) {
+  code <- scope$codes[[k]]
+  find <- function(code) {
+    if (!is.call(code) || !any(all.vars(code) == name)) {
+      NULL
+    } else if (function_name(code[[1L]]) %in% comparisons) {
+      list(code)
+    } else {
+      unlist(lapply(as.list(code)[-1L], find))
+    }
+  }
+  if (
+    is.call(code) && any(all.names(code) %in% comparisons) && is_zero(differentiate(code, name))
+  ) {
+    find(code)
+  }
+}
+
+# Those that no step column's contrast moves already.
+inner_steps <- function(scope, name, steps) {
+  columns <- scope$owner[scope$parent == name]
+  behind <- function(columns) {
+    unique(unlist(lapply(columns, comparisons_behind, scope = scope, name = name)))
+  }
+  inner <- behind(setdiff(columns, steps))
+  if (length(inner) > 0L) inner[!inner %in% behind(intersect(columns, steps))]
+}
+
+inner_step_target <- function(code, name, options) {
+  target <- level_target(deparse1(code), c(FALSE, TRUE), options)
+  target[c("variable", "code")] <- list(name, code)
+  target
 }
 
 # A level whose rows all have no weight is outside the sample. If that leaves no contrast, the

@@ -1,6 +1,8 @@
 # The sample reduced to one typical row for each group. `point` describes those rows.
 typical_sample <- function(sample, scope, where, threads) {
-  for (k in seq_along(scope$blocked)) {
+  # A step is a factor in all but name, so it is at its shares and not at the step of the mean.
+  steps <- if (where == "means") step_columns(scope, option_defaults)
+  for (k in setdiff(seq_along(scope$blocked), steps)) {
     check_unblocked(scope, k)
   }
   count <- sample$groups$count %||% 1L
@@ -9,24 +11,34 @@ typical_sample <- function(sample, scope, where, threads) {
   } else {
     central_values(sample, scope, where)
   }
+  at_steps <- lapply(sample$design$values[steps], step_means, sample, threads)
+  smooth <- setdiff(seq_along(scope$codes), steps)
   typical <- list(
     design = sample$design,
     values = values,
     fitted = FALSE,
     groups = sample$groups,
-    point = describe_point(values)
+    point = describe_point(c(values, at_steps))
   )
   typical$design$rows <- count
-  typical$design$values[] <- lapply(seq_along(scope$codes), function(k) {
-    column <- column_values(scope, k, scope$codes[[k]], values)
-    # A mean can fall between the levels of a term such as `factor(pmin(kids, 2))`.
-    between <- is.factor(sample$design$values[[k]]) && anyNA(column)
-    if (between) t(group_means(sample$design$values[k], sample, threads)) else column
+  typical$design$values[steps] <- lapply(at_steps, function(x) if (is.list(x)) x$shares else x)
+  typical$design$values[smooth] <- lapply(smooth, function(k) {
+    column_values(scope, k, scope$codes[[k]], values)
   })
   if (!is.null(typical$groups)) {
     typical$groups$codes <- seq_len(count)
   }
   typical
+}
+
+step_means <- function(column, sample, threads) {
+  levels <- if (is.logical(column)) c(FALSE, TRUE) else levels(column)
+  means <- t(group_means(
+    list(if (is.logical(column)) level_codes(column, levels) else column),
+    sample,
+    threads
+  ))
+  if (is.null(levels)) drop(means) else new_mix(levels, means)
 }
 
 # In anything but sums and products, where it comes to the same, a 0/1 variable is a mix of its two

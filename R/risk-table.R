@@ -48,7 +48,11 @@ ask_risks <- function(scope, sample, options) {
   variable <- options$exposure
   target <- exposure_target(variable, options$values, scope, sample, options)
   levels <- as_label(target$levels)
-  name <- if (is.null(target$column)) variable else names(scope$design$values)[target$column]
+  name <- if (!is.null(target$code)) {
+    target$factor
+  } else {
+    c(names(scope$design$values)[target$column], variable)[1L]
+  }
   list(
     kind = "risks",
     levels = TRUE,

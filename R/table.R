@@ -97,7 +97,7 @@ intervals <- function(estimate, error, source, level) {
     reach <- margin[rows] / core_curve(link, centre, 1L)
     if (scale != "log") {
       interval <- lapply(interval, function(ends) {
-        ifelse(source$scale == rep(scale, length(ends)), pmin(pmax(ends, 0), 1), ends)
+        ifelse(source$scale == scale & estimate <= 1 + 1e-12, pmin(pmax(ends, 0), 1), ends)
       })
     }
     interval$lower[rows] <- core_curve(link, centre - reach, 0L)

@@ -143,8 +143,11 @@ check_unblocked <- function(scope, k) {
     stop(reason)
   }
   if (!is.null(reason)) {
+    others <- setdiff(all.names(scope$expressions[[k]]), names(scope$values))
+    others <- others[vapply(lapply(others, standard_function), is.null, NA)]
     abort_changed_data(
-      "The model frame does not hold what `", names(scope$design$values)[k], "` was computed from"
+      "The model frame does not hold what `", names(scope$design$values)[k], "` was computed from",
+      also = if (length(others) > 0L) paste0(" Check too that what it names (", ticked(others), ") is as it was at the fit.")
     )
   }
 }

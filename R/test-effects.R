@@ -119,6 +119,7 @@ wald_test <- function(tests) {
       "multi-way clustering, so no joint test can be made. Test fewer rows, or cluster one way."
     )
   }
+  check_enough_clusters(tests)
   used <- parts$values > 1e-10 * parts$values[1L]
   wald <- sum(
     crossprod(parts$vectors[, used, drop = FALSE], tests$estimate / spread)^2 / parts$values[used]
@@ -140,4 +141,19 @@ wald_test <- function(tests) {
   )
   attr(table, "details") <- c(tests$details, format = saved_format)
   table
+}
+
+# G clusters give a covariance of rank G - 1 at most, whatever rounding adds.
+check_enough_clusters <- function(tests) {
+  clusters <- tests$details$clusters
+  if (is.null(clusters) || length(tests$estimate) < clusters) {
+    return(invisible())
+  }
+  restrictions <- qr(tests$root, tol = 1e-10)$rank
+  if (restrictions >= clusters) {
+    abort(
+      "A joint test of ", counted(restrictions, "restriction"), " needs more than ",
+      counted(clusters, "cluster"), ". Test at most ", clusters - 1L, " at once."
+    )
+  }
 }

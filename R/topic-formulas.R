@@ -29,8 +29,9 @@
 #' * **Kinks** take the derivative from the right.
 #' * **Steps** that make up a whole term, such as `I(age > 40)`, `cut(age, 3)` or `floor(age / 10)`,
 #'   get a contrast for each step. The variable's slope is that of its other terms, with the steps
-#'   held. A step inside a term that also has a slope is held, and gets no row. `at` and `change`
-#'   move a variable through its steps.
+#'   held. A comparison inside a product, as in `I(educ * (age > 40))`, gets a contrast too. A step
+#'   in a term with a slope in the same variable is held, and gets no row. `at` and `change` move a
+#'   variable through its steps.
 #'
 #' @section The fit's own data:
 #' Effects come from the model frame. What that lacks, such as `age` behind `log(age)`, is taken

@@ -33,11 +33,12 @@ bootstrap_inference <- function(job, result, errors) {
   } else {
     paste0(counted(clusters[[1L]]$count, "cluster"), " of ", clusters[[1L]]$name)
   }
-  summarise_bootstrap(
+  inference <- summarise_bootstrap(
     join_draws(lapply(batches, `[[`, "draws"), result),
     unlist(lapply(batches, `[[`, "status")),
     units
   )
+  c(inference, clusters = fewest_clusters(clusters))
 }
 
 bootstrap_clusters <- function(model, errors) {

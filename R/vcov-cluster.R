@@ -41,6 +41,10 @@ cluster_column <- function(expression, model, data) {
   plain_values(values)
 }
 
+fewest_clusters <- function(clusters) {
+  if (!is.null(clusters)) min(vapply(clusters, `[[`, 0L, "count"))
+}
+
 describe_clusters <- function(clusters) {
   single <- Filter(function(clustering) length(clustering$name) == 1L, clusters)
   paste(

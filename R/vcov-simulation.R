@@ -28,10 +28,8 @@ simulation_inference <- function(job, result, errors) {
     )
     draws[, undefined] <- NA
   }
-  replicate_inference(
-    draws,
-    paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
-  )
+  description <- paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
+  c(replicate_inference(draws, description), clusters = covariance$clusters)
 }
 
 matrix_root <- function(covariance) {

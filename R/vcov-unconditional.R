@@ -27,7 +27,8 @@ unconditional_inference <- function(job, result, errors) {
   list(
     root = diag(job$size),
     meat = meat * small_sample_factor(model, errors),
-    description = paste0("unconditional, ", describe_errors(model, errors, clusters))
+    description = paste0("unconditional, ", describe_errors(model, errors, clusters)),
+    clusters = fewest_clusters(clusters)
   )
 }
 

@@ -39,6 +39,7 @@ coefficient_covariance <- function(model, errors) {
   clusters <- read_clusters(model, errors)
   covariance$meat <- sandwich_meat(model, errors, covariance$triangle, clusters)
   covariance$description <- describe_errors(model, errors, clusters)
+  covariance$clusters <- fewest_clusters(clusters)
   covariance
 }
 
@@ -92,7 +93,12 @@ delta_inference <- function(job, result, errors) {
       covariance$meat
     )
   }
-  list(root = root, meat = covariance$meat, description = covariance$description)
+  list(
+    root = root,
+    meat = covariance$meat,
+    description = covariance$description,
+    clusters = covariance$clusters
+  )
 }
 
 # The same covariance as a sum of sign * direction %*% t(direction), with a column for each

@@ -109,7 +109,8 @@ character, logical or 0/1 variable gets the change from its base level to each o
 \itemize{
 \item \code{"observed"}: in each row, and then averaged.
 \item \code{"means"}: at one point (MEM). Variables are set to their means and then transformed, so a
-square is the square of the mean. Categorical variables are at their levels' shares.
+square is the square of the mean. Categorical variables, and steps such as \code{I(age > 40)}, are
+at their levels' shares.
 \item \code{"medians"}, \code{"modes"}: at one point. Categorical variables are at their modes in both. A tie
 goes to the first level or the least value.
 \item \code{"outcome_mean"}: the average effect on the index, times the slope of the link where it

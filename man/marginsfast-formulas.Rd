@@ -36,8 +36,9 @@ from the fit.
 \item \strong{Kinks} take the derivative from the right.
 \item \strong{Steps} that make up a whole term, such as \code{I(age > 40)}, \code{cut(age, 3)} or \code{floor(age / 10)},
 get a contrast for each step. The variable's slope is that of its other terms, with the steps
-held. A step inside a term that also has a slope is held, and gets no row. \code{at} and \code{change}
-move a variable through its steps.
+held. A comparison inside a product, as in \code{I(educ * (age > 40))}, gets a contrast too. A step
+in a term with a slope in the same variable is held, and gets no row. \code{at} and \code{change} move a
+variable through its steps.
 }
 }
 

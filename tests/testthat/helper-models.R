@@ -10,14 +10,19 @@ women <- transform(
   id = seq_along(lfp) %% 40
 )
 
-# `glm()` stops some way short of the maximum, and takes its covariance from the step before.
+# `glm()` stops some way short of the maximum, and takes its covariance from the step before. A
+# tighter `epsilon` would also blind it to aliasing, so it is restarted until it stays put.
 tight_glm <- function(...) {
   call <- match.call()
   call[[1]] <- quote(stats::glm)
-  call$control <- list(epsilon = 1e-15, maxit = 100)
-  for (round in 1:3) {
+  call$control <- list(epsilon = 1e-10, maxit = 100)
+  for (round in 1:40) {
     fit <- suppressWarnings(eval(call, parent.frame()))
-    call$start <- replace(stats::coef(fit), is.na(stats::coef(fit)), 0)
+    ended <- replace(stats::coef(fit), is.na(stats::coef(fit)), 0)
+    if (round > 1 && all(abs(ended - call$start) <= 1e-12 * abs(ended))) {
+      break
+    }
+    call$start <- ended
   }
   fit
 }

@@ -27,3 +27,12 @@ test_that("the point of `where` is kept, less what `at` sets", {
   point <- details(lfp ~ age + educ + place, women, where = "means", at = list(educ = 12))$point
   expect_equal(point, list(age = mean(women$age), placetown = mean(women$city)))
 })
+
+test_that("McFadden's measure is the same for counts as for single trials", {
+  counts <- aggregate(cbind(yes = lfp, no = 1 - lfp) ~ educ + city, women, sum)
+  single <- probit(lfp ~ educ + city)
+  expected <- 1 - logLik(single) / logLik(probit(lfp ~ 1))
+  formula <- cbind(yes, no) ~ educ + city
+  expect_close(glance(margins_fast(probit(formula, counts)))$pseudo.r.squared, expected)
+  expect_close(glance(glm_fast(formula, binomial("probit"), counts))$pseudo.r.squared, expected)
+})

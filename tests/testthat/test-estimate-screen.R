@@ -78,3 +78,35 @@ test_that("rows that diverge in opposite senses do not cancel", {
   expect_caution(effects <- margins_fast(y ~ x * g, data), "separation")
   expect_identical(effects$AME, c(NA_real_, NA_real_))
 })
+
+test_that("an effect taken where the index diverges does not exist", {
+  formula <- lfp ~ educ + factor(kids5)
+  for (fit in list(
+    probit(formula),
+    suppressWarnings(glm_fast(formula, binomial("probit"), women))
+  )) {
+    expect_caution(typical <- margins_fast(fit, where = "means"), "no estimate for `educ`")
+    expect_identical(is.na(typical$AME), c(TRUE, FALSE, FALSE, TRUE))
+    expect_caution(elastic <- margins_fast(fit, slope = "eyex"), "no estimate for `educ`")
+    expect_true(is.na(elastic$AME[1]))
+    expect_caution(
+      childless <- margins_fast(fit, "educ", data = NULL, at = list(kids5 = 0), where = "means"),
+      "perfectly"
+    )
+    beta <- coef(fit)
+    expect_close(childless$AME, dnorm(beta[1] + beta[2] * mean(women$educ)) * beta[2])
+  }
+})
+
+test_that("predictions that are no probabilities come with a warning", {
+  fit <- suppressWarnings(glm(lfp ~ kids5 + educ, binomial("log"), women, start = c(-0.9, 0, 0)))
+  expect_caution(
+    table <- suppressMessages(predictions_fast(fit, at = list(kids5 = 0, educ = 20))),
+    "above 1"
+  )
+  expect_close(table$upper, table$Prediction + qnorm(0.975) * table$SE)
+  expect_caution(
+    margins_fast(lm(lfp ~ educ + kids5 + age + exper, women), slope = "eyex"),
+    "in 13 rows"
+  )
+})

@@ -57,7 +57,7 @@ test_that("every coding has the columns of model.matrix()", {
   )
   for (formula in formulas) {
     fit <- glm_fast(formula, data = data)
-    expected <- glm(formula, binomial, data, control = list(epsilon = 1e-11))
+    expected <- tight_glm(formula, binomial, data)
     expect_identical(names(coef(fit)), names(coef(expected)))
     expect_close(coef(fit), coef(expected), 1e-7)
   }

@@ -94,3 +94,13 @@ test_that("a square that is not one gets a message", {
   hint(margins_fast(lfp ~ age * (educ + exper^2), women))
   expect_silent(margins_fast(lfp ~ (age + exper)^2 + I(educ^2), women))
 })
+
+test_that("a step inside a product gets the contrast that it would as a term", {
+  expected <- margins_fast(probit(lfp ~ educ + educ:old, transform(women, old = +(age > 40))))
+  for (formula in c(lfp ~ educ + I(educ * (age > 40)), lfp ~ educ + ifelse(age > 40, educ, 0))) {
+    table <- margins_fast(probit(formula))
+    expect_same_numbers(table, expected)
+    expect_identical(table$factor, c("educ", "age > 40"))
+  }
+  expect_refusal(margins_fast(probit(formula), cluster = ~id), "Did you mean `vcov`")
+})

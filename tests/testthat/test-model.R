@@ -6,7 +6,7 @@ test_that("other families and links match the reference", {
     glm(faminc ~ age + school, Gamma("log"), women),
     glm(faminc ~ age + school, inverse.gaussian, women),
     glm(faminc ~ age + school, quasi(stats::power(1 / 3), "mu"), women),
-    glm(faminc ~ age + school, poisson("sqrt"), women),
+    glm(exper ~ age + school, poisson("sqrt"), women),
     glm(lfp ~ age + school, binomial("log"), women, start = c(-1, 0, 0, 0)),
     glm(I(hours / 5000) ~ age + school, quasibinomial("probit"), women)
   )

@@ -19,7 +19,7 @@ test_that("elasticities are averages of row values, on either scale", {
 
 test_that("a linear model's elasticity divides by each prediction, whatever its sign", {
   fit <- lm(six_regressors, women)
-  table <- margins_fast(fit, variables = "age", slope = "eyex")
+  expect_caution(table <- margins_fast(fit, variables = "age", slope = "eyex"), "zero or negative")
   expect_close(table$AME, mean(coef(fit)[["age"]] * women$age / fitted(fit)))
 })
 

@@ -159,3 +159,14 @@ test_that("many dummies in a sum or a matrix are at their means", {
   expect_same_numbers(at_means(paste0("I(", total, ")")), at_means("total"))
   expect_refusal(at_means(paste0("sqrt(", total, ")")), "crosses too many levels")
 })
+
+test_that("steps are at their shares, as the same columns in the data are", {
+  data <- transform(women, band = cut(age, 3), long = as.numeric(exper > 10))
+  expect_same_numbers(
+    margins_fast(
+      probit(lfp ~ educ + I(kids5 > 0) + cut(age, 3) + as.numeric(exper > 10)),
+      where = "means"
+    ),
+    margins_fast(probit(lfp ~ educ + young + band + long, data), where = "means")
+  )
+})

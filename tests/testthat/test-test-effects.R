@@ -118,3 +118,12 @@ test_that("bad hypotheses are refused", {
   expect_refusal(test_effects(margins_fast(fit, vce = "none")), "no standard errors")
   expect_refusal(test_effects(table, "joint", level = 2), "`level`")
 })
+
+test_that("a joint test needs more clusters than restrictions", {
+  fit <- probit(update(six_regressors, . ~ . + huseduc))
+  for (vce in c("delta", "unconditional", "simulation")) {
+    table <- margins_fast(fit, vcov = ~unem, vce = vce)
+    expect_refusal(test_effects(table, "joint"), "more than 7 clusters")
+    expect_identical(test_effects(table[1:5, ], "pairwise", joint = TRUE)$df, 4L)
+  }
+})
