@@ -52,11 +52,10 @@ check_index <- function(model, audit) {
   size <- sqrt(audit$squared_index + if (model$least_squares) audit$pearson / mean_weight else 0)
   gap <- sqrt(audit$squared_gap) - 1e-9 * size
   # Terms that cancel, as powers of a calendar year do, leave rounding in proportion to their size.
-  if (
-    is.na(gap) ||
-      (gap > 0 &&
-        gap > 1e-12 * sum(abs(model$coefficients) * column_norms(model)) / sqrt(mean_weight))
-  ) {
+  terms_size <- function() {
+    sum(abs(model$coefficients[model$kept]) * sqrt(colSums(model$triangle^2) / mean_weight))
+  }
+  if (is.na(gap) || (gap > 0 && gap > 1e-12 * terms_size())) {
     if (model$origin == "foreign") {
       abort_class(model$fit)
     }

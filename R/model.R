@@ -159,58 +159,11 @@ count_rows <- function(model, frequencies = FALSE) {
 
 has_binary_outcome <- function(model) core_is_binary(list(model$outcome))
 
-# The size of each coefficient's column, in the metric of the fit.
-column_norms <- function(model) {
-  norms <- numeric(length(model$coefficients))
-  norms[model$kept] <- sqrt(.colSums(model$triangle^2, length(model$kept), length(model$kept)))
-  if (ncol(model$aliased) > 0L) {
-    directions <- model$aliased[,
-      order(max.col(t(model$aliased[-model$kept, , drop = FALSE] != 0), "first")),
-      drop = FALSE
-    ]
-    norms[-model$kept] <- sqrt(colSums(
-      (model$triangle %*% directions[model$kept, , drop = FALSE])^2
-    ))
-  }
-  norms
-}
-
 # Spreads a vector or matrix over the kept coefficients to one over all of them.
 with_aliased <- function(model, kept_values) {
   values <- matrix(0, length(model$coefficients), NCOL(kept_values))
   values[model$kept, ] <- kept_values
   values
-}
-
-note_false_powers <- function(terms) {
-  formula <- terms[[length(terms)]]
-  # Most powers are inside a variable, such as `I(x^2)`, where they mean what they say.
-  if (sum(all.names(formula) == "^") <= sum(all.names(attr(terms, "variables")[-2L]) == "^")) {
-    return(invisible())
-  }
-  for (power in false_powers(formula)) {
-    inform(
-      "In a formula, `", deparse1(power), "` means just `", deparse1(power[[2L]]),
-      "`, and the model was fitted that way. ", "For the power, write `I(", deparse1(power), ")`."
-    )
-  }
-}
-
-false_powers <- function(formula) {
-  operators <- c("+", "-", "*", ":", "/", "(", "%in%")
-  is_operation <- function(x) {
-    is.call(x) && is.symbol(x[[1L]]) && as.character(x[[1L]]) %in% operators
-  }
-  if (is_operation(formula)) {
-    unlist(lapply(as.list(formula)[-1L], false_powers))
-  } else if (
-    is.call(formula) &&
-      identical(formula[[1L]], quote(`^`)) &&
-      length(all.vars(formula[[2L]])) == 1L &&
-      !identical(formula[[2L]], quote(.))
-  ) {
-    list(formula)
-  }
 }
 
 solve_upper <- function(triangle, right, transpose = FALSE, threads = 1L) {

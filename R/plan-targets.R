@@ -62,27 +62,6 @@ is_discrete_variable <- function(scope, name, options) {
     (options$dummies == "difference" && is_binary_variable(scope, name, scope$counted))
 }
 
-# Columns that move with a continuous variable, but only in jumps.
-step_columns <- function(scope, options) {
-  is_step <- function(k) {
-    if (is.symbol(scope$codes[[k]]) || k %in% scope$design$offsets) {
-      return(FALSE)
-    }
-    parents <- setdiff(scope$parent[scope$owner == k], names(scope$held))
-    categorical <- scope$design$level_counts[k] > 0L
-    if (!categorical && !is.null(scope$blocked[[k]])) {
-      return(FALSE)
-    }
-    continuous <- parents[
-      !vapply(parents, is_discrete_variable, NA, scope = scope, options = options)
-    ]
-    length(continuous) > 0L &&
-      (categorical ||
-        all(vapply(continuous, function(name) is_zero(differentiate(scope$codes[[k]], name)), NA)))
-  }
-  which(vapply(seq_along(scope$codes), is_step, NA))
-}
-
 # `NULL` for a variable that enters through steps alone.
 variable_target <- function(scope, sample, name, steps, change, common_change, options) {
   if (is_categorical_variable(scope, name)) {
@@ -113,41 +92,6 @@ slope_target <- function(name, options, own_column = NULL) {
     contrast = slope_labels[[options$slope]],
     own_column = own_column
   )
-}
-
-# The comparisons through which alone a variable enters a column, as `age` does `educ * (age > 40)`.
-comparisons_behind <- function(scope, k, name) {
-  code <- scope$codes[[k]]
-  find <- function(code) {
-    if (!is.call(code) || !any(all.vars(code) == name)) {
-      NULL
-    } else if (function_name(code[[1L]]) %in% comparisons) {
-      list(code)
-    } else {
-      unlist(lapply(as.list(code)[-1L], find))
-    }
-  }
-  if (
-    is.call(code) && any(all.names(code) %in% comparisons) && is_zero(differentiate(code, name))
-  ) {
-    find(code)
-  }
-}
-
-# Those that no step column's contrast moves already.
-inner_steps <- function(scope, name, steps) {
-  columns <- scope$owner[scope$parent == name]
-  behind <- function(columns) {
-    unique(unlist(lapply(columns, comparisons_behind, scope = scope, name = name)))
-  }
-  inner <- behind(setdiff(columns, steps))
-  if (length(inner) > 0L) inner[!inner %in% behind(intersect(columns, steps))]
-}
-
-inner_step_target <- function(code, name, options) {
-  target <- level_target(deparse1(code), c(FALSE, TRUE), options)
-  target[c("variable", "code")] <- list(name, code)
-  target
 }
 
 # A level whose rows all have no weight is outside the sample. If that leaves no contrast, the
@@ -187,29 +131,4 @@ level_target <- function(
     factor = if (suffix) paste0(name, labels[-1L]) else name,
     contrast = difference_label(labels[-1L], labels[1L], options)
   )
-}
-
-step_target <- function(scope, k, options) {
-  name <- names(scope$design$values)[k]
-  column <- scope$design$values[[k]]
-  levels <- if (is.logical(column)) {
-    c(FALSE, TRUE)
-  } else if (is.factor(column)) {
-    as_levels(levels(column), levels(column))
-  } else {
-    sort(unique(as.vector(column)))
-  }
-  if (NCOL(column) > 1L || (is.numeric(levels) && length(levels) > limits$steps)) {
-    abort(
-      "`", name, "` has no slope, and too many steps to list (the limit is ", limits$steps, "). ",
-      "Compute it as a column of the data before fitting, or ask for a discrete `change`."
-    )
-  }
-  levels <- counted_levels(levels, column, scope$counted)
-  target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
-  parents <- scope$parent[scope$owner == k]
-  if (length(parents) == 1L) {
-    target$variable <- parents
-  }
-  c(target, column = k)
 }

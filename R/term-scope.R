@@ -147,7 +147,9 @@ check_unblocked <- function(scope, k) {
     others <- others[vapply(lapply(others, standard_function), is.null, NA)]
     abort_changed_data(
       "The model frame does not hold what `", names(scope$design$values)[k], "` was computed from",
-      also = if (length(others) > 0L) paste0(" Check too that what it names (", ticked(others), ") is as it was at the fit.")
+      also = if (length(others) > 0L) {
+        paste0(" Check too that what it names (", ticked(others), ") is as it was at the fit.")
+      }
     )
   }
 }

@@ -1,0 +1,130 @@
+# Other rows than those that were fitted, read as the fit read its own.
+
+# Rows of `data` that miss a value the model needs are left out; `rows` are those that stay.
+read_new_rows <- function(model, scope, data, argument = "data") {
+  for (k in seq_along(scope$blocked)) {
+    check_unblocked(scope, k)
+  }
+  names <- setdiff(names(scope$values), names(scope$held))
+  values <- lapply(`names<-`(names, names), function(name) {
+    match_variable(scope, name, new_variable(name, scope$origins[[name]], data, argument), "data")
+  })
+  for (name in names(scope$held)) {
+    values[[name]] <- eval(scope$held[[name]], values, environment(freeze))
+  }
+  design <- model$design
+  design$rows <- nrow(data)
+  design$values[] <- lapply(scope$codes, function(code) {
+    explain_failure(
+      suppressWarnings(eval(code, values, environment(freeze))),
+      "The terms cannot be evaluated in `", argument, "`"
+    )
+  })
+  incomplete <- which(!core_is_finite(design$values))
+  rows <- if (length(incomplete) > 0L) {
+    which(complete.cases(lapply(design$values[incomplete], unclass)))
+  }
+  check_new_columns(design, incomplete, scope, values, argument)
+  if (!is.null(rows)) {
+    if (length(rows) == 0L) {
+      abort(
+        "No row of `", argument, "` is complete: values are missing in ",
+        ticked(names(design$values)[incomplete]), "."
+      )
+    }
+    design <- design_rows(design, rows)
+    values <- lapply(values, take_rows, rows)
+    check_finite(design$values[incomplete], attr(data, "row.names")[rows])
+  }
+  for (k in seq_along(design$values)) {
+    design$values[[k]] <- new_column(model$design, k, design$values[[k]], argument)
+  }
+  list(
+    design = design,
+    values = values,
+    fitted = FALSE,
+    rows = rows,
+    dropped = nrow(data) - design$rows
+  )
+}
+
+new_variable <- function(name, origin, data, argument) {
+  expression <- origin$expression
+  field <- if (is.symbol(expression)) {
+    as.character(expression)
+  } else if (is_accessor(expression)) {
+    as.character(expression[[length(expression)]])
+  }
+  values <- .subset2(data, name)
+  if (is.null(values) && is.call(expression) && all.vars(expression)[1L] %in% names(data)) {
+    values <- attempt(eval(expression, data, baseenv()))
+    if (!is.atomic(values) || NROW(values) != nrow(data)) values <- NULL
+  }
+  if (is.null(values) && length(field) == 1L) {
+    values <- .subset2(data, field)
+  }
+  if (is.null(values)) {
+    abort("`", argument, "` has no column `", field %||% name, "`, which the model needs.")
+  }
+  if (length(dim(values)) < 2L) values else values[, if (ncol(values) == 1L) 1L else origin$column]
+}
+
+# A column that is missing although its variables are not has left the values that the fit knew.
+check_new_columns <- function(design, incomplete, scope, values, argument) {
+  for (k in incomplete) {
+    inputs <- unique(unlist(lapply(scope$parent[scope$owner == k], function(name) {
+      all.vars(scope$held[[name]] %||% as.name(name))
+    })))
+    stray <- which(
+      !complete.cases(unclass(design$values[[k]])) & complete.cases(lapply(values[inputs], unclass))
+    )
+    if (length(stray) > 0L) {
+      abort(
+        "`", names(design$values)[k], "` is not defined in row ", stray[1L], " of `", argument,
+        "`, for the model as it was fitted."
+      )
+    }
+  }
+}
+
+new_column <- function(design, k, values, argument) {
+  column <- as_column(design, k, values)
+  if (design$level_counts[k] > 0L && is.double(column)) {
+    abort(
+      "In `", argument, "`, `", names(design$values)[k], "` has the level ",
+      quoted(setdiff(values, design$levels[[k]])[1L]), ", which is not in the estimation sample."
+    )
+  }
+  column
+}
+
+# The fit's weights, trials included, worked out for other rows.
+new_weights <- function(model, data, rows) {
+  trials <- if (is.matrix(.subset2(model$frame, 1L))) {
+    call("rowSums", attr(model$fit$terms, "variables")[[2L]])
+  }
+  parts <- c(if (!is.null(.subset2(model$frame, "(weights)"))) list(model$fit$call$weights), trials)
+  weights <- 1
+  for (part in parts) {
+    values <- if (model$origin != "survey") evaluate_in_data(part, data, model)
+    if (is.null(values)) {
+      abort(
+        "The fit is weighted, but its weights cannot be found in `data`. ",
+        "Give them in `weighted`, or set `weighted = FALSE`."
+      )
+    }
+    weights <- weights * take_rows(plain_values(values), rows)
+  }
+  weights
+}
+
+# `NULL` unless the expression draws on columns of `data`, and on nothing else.
+evaluate_in_data <- function(expression, data, model) {
+  names <- all.vars(expression)
+  if (length(names) > 0L && all(names %in% names(data))) {
+    explain_failure(
+      eval(expression, data, environment(model$fit$terms)), "`", deparse1(expression),
+      "` cannot be evaluated in `data`"
+    )
+  }
+}
