@@ -17,7 +17,7 @@ read_link <- function(family) {
   if (!standard && !core_agree(family$linkinv(points), core_curve(link, points, 0L))) {
     abort(
       "The link \"", name,
-      "\" is not one of R's standard links, so its derivatives are not known. ", "Use ",
+      "\" is not one of R's standard links, so its derivatives are not known. Use ",
       quoted(c(probability_links, "identity", "log"), "or"), ", or a power link."
     )
   }
