@@ -2,7 +2,7 @@
 # a group.
 workload <- plain_workload(1e5)
 workload$data$treated <- draw_factor(1e5, 2)
-workload$data$group <- draw_factor(1e5, 5)
+workload$data$block <- draw_factor(1e5, 5)
 workload$formula <- update(workload$formula, . ~ . + treated)
 data <- workload$data
 fit <- with_data(glm(workload$formula, probit, data))
@@ -37,8 +37,8 @@ publish(
     ),
     quantity(
       "`by`, 5 groups",
-      margins_fast(fit, by = "group"),
-      slopes(fit, newdata = data, by = "group")
+      margins_fast(fit, by = "block"),
+      slopes(fit, newdata = data, by = "block")
     ),
     quantity(
       '`slope = "eyex"`',
