@@ -23,10 +23,14 @@ void read_cells(const Strip& strip, Span span, int* out) {
 
 }  // namespace
 
-Block::Block(int strips) : spare_(strips), values_(strips + 1), coefficients_(strips) {}
+Block::Block(int strips)
+    : spare_(strips), values_(strips + 1), columns_(strips), coefficients_(strips) {}
 
-void Block::read_product(const Strip& strip, Span span, double* out) const {
+const double* Block::read_product(const Strip& strip, Span span, double* out) const {
   auto column = strip.product.begin();
+  const bool as_stored = strip.product.size() == 1 && strip.indicators.empty() && strip.scale == 1;
+  if (as_stored && column->reals != nullptr && span.count == rows_)
+    return column->reals + span.first;
   if (strip.product.empty() || strip.scale != 1) {
     kernels().fill(strip.scale, rows_, out);
   } else {
@@ -40,6 +44,7 @@ void Block::read_product(const Strip& strip, Span span, double* out) const {
     read_values({nullptr, indicator.codes}, span, values_[spare_]);
     kernels().keep_matches(values_[spare_], indicator.code, rows_, out);
   }
+  return out;
 }
 
 void Block::read(const Form& form, Span span) {
@@ -48,9 +53,10 @@ void Block::read(const Form& form, Span span) {
   dense_rows_ = nullptr;
   cells_.resize(std::max(cells_.size(), form.celled.size() * kBlockRows));
   int next = 0;
-  for (const Strip& strip : form.dense) read_product(strip, span, values_[next++]);
-  for (int k = 0; k < count_of(form.celled); ++k) {
-    read_product(form.celled[k], span, values_[next++]);
+  for (; next < count_of(form.dense); ++next)
+    columns_[next] = read_product(form.dense[next], span, values_[next]);
+  for (int k = 0; k < count_of(form.celled); ++k, ++next) {
+    columns_[next] = read_product(form.celled[k], span, values_[next]);
     read_cells(form.celled[k], span, &cells_[Index{kBlockRows} * k]);
   }
 }

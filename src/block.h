@@ -24,20 +24,21 @@ class Block {
 
   const Form& form() const { return *form_; }
   int rows() const { return rows_; }
-  Columns dense() const { return values_.first(count_of(form_->dense)); }
-  const double* celled_values(int strip) const { return values_[count_of(form_->dense) + strip]; }
+  Columns dense() const { return {columns_.data(), count_of(form_->dense)}; }
+  const double* celled_values(int strip) const { return columns_[count_of(form_->dense) + strip]; }
   const int* cells(int strip) const { return &cells_[Index{kBlockRows} * strip]; }
 
   // The dense strips, row by row. Built on first use.
   const double* dense_rows();
 
  private:
-  void read_product(const Strip& strip, Span span, double* out) const;
+  const double* read_product(const Strip& strip, Span span, double* out) const;
 
   const Form* form_ = nullptr;
   int rows_ = 0;
   int spare_;
   Buffers values_;
+  std::vector<const double*> columns_;  // Each strip's buffer, or the data itself.
   std::vector<int> cells_;
   std::vector<double> coefficients_;
   AlignedVector row_space_;
