@@ -17,6 +17,10 @@ core_agree <- function(values, reference) {
     .Call(`_marginsfast_core_agree`, values, reference)
 }
 
+core_medians <- function(columns, rows, groups, threads) {
+    .Call(`_marginsfast_core_medians`, columns, rows, groups, threads)
+}
+
 core_piecewise <- function(x, breaks, origins, coefficients, powers) {
     .Call(`_marginsfast_core_piecewise`, x, breaks, origins, coefficients, powers)
 }

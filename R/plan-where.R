@@ -9,7 +9,7 @@ typical_sample <- function(sample, scope, where, threads) {
   values <- if (where == "means") {
     mean_values(sample, scope, threads)
   } else {
-    central_values(sample, scope, where)
+    central_values(sample, scope, where, threads)
   }
   at_steps <- lapply(sample$design$values[steps], step_means, sample, threads)
   smooth <- setdiff(seq_along(scope$codes), steps)
@@ -106,29 +106,30 @@ like <- function(numbers, model) {
 
 # Categorical variables have no median, and take their mode. Ties go to the first level or least
 # value.
-central_values <- function(sample, scope, where) {
-  rows <- if (is.null(sample$groups)) {
-    list(NULL)
-  } else {
-    split(seq_len(sample$design$rows), sample$groups$codes)
+central_values <- function(sample, scope, where, threads) {
+  values <- sample$values
+  modal <- where == "modes" | vapply(names(values), is_categorical_variable, NA, scope = scope)
+  simple <- !modal & is.null(sample$weights) & core_is_finite(values, threads)
+  codes <- sample$groups$codes
+  medians <- core_medians(values[simple], sample$design$rows, codes, threads)
+  values[simple] <- Map(like, split(medians, col(medians)), values[simple])
+  if (all(simple)) {
+    return(values)
   }
-  all_weights <- unit_weights(sample)
-  Map(
-    function(values, name) {
-      modal <- where == "modes" || is_categorical_variable(scope, name)
-      centres <- lapply(rows, function(rows) {
-        weights <- take_rows(all_weights, rows)
-        if (modal) {
-          weighted_mode(take_rows(values, rows), weights)
-        } else {
-          like(weighted_quantile(as.numeric(take_rows(values, rows)), weights, 0.5), values)
-        }
-      })
-      do.call(c, unname(centres))
-    },
-    sample$values,
-    names(sample$values)
-  )
+  groups <- if (is.null(codes)) list(NULL) else unname(split(seq_along(codes), codes))
+  weights <- unit_weights(sample)
+  for (k in which(!simple)) {
+    centre <- if (modal[k]) weighted_mode else weighted_median
+    centres <- lapply(groups, function(rows) {
+      centre(take_rows(values[[k]], rows), take_rows(weights, rows))
+    })
+    values[[k]] <- do.call(c, centres)
+  }
+  values
+}
+
+weighted_median <- function(values, weights) {
+  like(weighted_quantile(as.numeric(values), weights, 0.5), values)
 }
 
 weighted_mode <- function(values, weights) {

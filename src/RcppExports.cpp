@@ -53,6 +53,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_medians
+Rcpp::NumericMatrix core_medians(const Rcpp::List& columns, double rows, SEXP groups, int threads);
+RcppExport SEXP _marginsfast_core_medians(SEXP columnsSEXP, SEXP rowsSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_medians(columns, rows, groups, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_piecewise
 Rcpp::NumericMatrix core_piecewise(const Rcpp::NumericVector& x, const Rcpp::NumericVector& breaks, const Rcpp::NumericVector& origins, const Rcpp::NumericVector& coefficients, int powers);
 RcppExport SEXP _marginsfast_core_piecewise(SEXP xSEXP, SEXP breaksSEXP, SEXP originsSEXP, SEXP coefficientsSEXP, SEXP powersSEXP) {
@@ -284,6 +297,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_is_binary", (DL_FUNC) &_marginsfast_core_is_binary, 1},
     {"_marginsfast_core_is_whole", (DL_FUNC) &_marginsfast_core_is_whole, 1},
     {"_marginsfast_core_agree", (DL_FUNC) &_marginsfast_core_agree, 2},
+    {"_marginsfast_core_medians", (DL_FUNC) &_marginsfast_core_medians, 4},
     {"_marginsfast_core_piecewise", (DL_FUNC) &_marginsfast_core_piecewise, 5},
     {"_marginsfast_core_averages", (DL_FUNC) &_marginsfast_core_averages, 7},
     {"_marginsfast_core_replicates", (DL_FUNC) &_marginsfast_core_replicates, 7},

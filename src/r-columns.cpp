@@ -33,6 +33,15 @@ bool is_finite(Column column, Index size) {
                      [](double value) { return std::isfinite(value); });
 }
 
+// Reorders the values.
+double median(std::vector<double>& values) {
+  if (values.empty()) return NA_REAL;
+  const auto middle = values.begin() + count_of(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return values.size() % 2 == 1 ? *middle
+                                : (*middle + *std::max_element(values.begin(), middle)) / 2;
+}
+
 }  // namespace
 
 // Whether each column is free of missing and infinite values.
@@ -98,6 +107,26 @@ bool core_agree(SEXP values, SEXP reference) {
     }
   }
   return true;
+}
+
+// The median of each column within each group, as a matrix with a row for each group.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_medians(const Rcpp::List& columns, double rows, SEXP groups, int threads) {
+  const auto size = static_cast<Index>(rows);
+  const Groups grouping = as_groups(groups, size);
+  std::vector<Column> numbers;
+  for (SEXP values : columns) numbers.push_back(as_column(values, size));
+  Rcpp::NumericMatrix medians(grouping.count, count_of(numbers));
+  double* out = medians.begin();
+  make_workers(threads).run(count_of(numbers), [&]() -> Workers::Task {
+    return [&, members = std::vector<std::vector<double>>(grouping.count)](Index k) mutable {
+      for (auto& values : members) values.clear();
+      for (Index i = 0; i < size; ++i)
+        members[grouping.codes != nullptr ? grouping.codes[i] - 1 : 0].push_back(numbers[k][i]);
+      std::transform(members.begin(), members.end(), out + k * grouping.count, median);
+    };
+  });
+  return medians;
 }
 
 // Evaluates a basis of piecewise polynomials, which are continuous from the right. `coefficients`

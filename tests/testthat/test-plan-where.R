@@ -170,3 +170,10 @@ test_that("steps are at their shares, as the same columns in the data are", {
     margins_fast(probit(lfp ~ educ + young + band + long, data), where = "means")
   )
 })
+
+test_that("medians are those of each group, whether its size is odd or even", {
+  fit <- probit(lfp ~ age + nwifeinc)
+  points <- aggregate(cbind(age, nwifeinc) ~ id, women, median)
+  table <- predictions_fast(fit, where = "medians", by = "id")
+  expect_close(table$Prediction, predict(fit, points, type = "response"))
+})
