@@ -80,14 +80,7 @@ maximise <- function(model, control) {
     abort("The model has no coefficients that can be estimated.")
   }
   if (core$status == "completely separated") {
-    abort_separated(
-      model$design,
-      core$coefficients,
-      model$outcome,
-      model$weights,
-      names(model$frame)[1L],
-      model$threads
-    )
+    abort_separated(model, core$coefficients)
   }
   if (model$link$kind == "cauchit" && control$firth == 0) {
     check_cauchit(model, core)

@@ -33,8 +33,7 @@ verify_model <- function(model, audit = audit_alone(model)) {
   if (model$origin == "own") {
     return(model)
   }
-  known <- any(model$family$family == c("binomial", "poisson")) || inherits(model$fit, "negbin")
-  model$dispersion <- if (known) 1 else audit$pearson / model$fit$df.residual
+  model$dispersion <- if (has_unit_dispersion(model)) 1 else audit$pearson / model$fit$df.residual
   if (model$least_squares) {
     check_outcome_varies(model)
   } else if (model$origin != "foreign") {
@@ -153,14 +152,7 @@ find_divergence <- function(model) {
     model$threads
   )
   if (logit$status == "completely separated") {
-    abort_separated(
-      model$design,
-      logit$coefficients,
-      outcome,
-      weights,
-      names(model$frame)[1L],
-      model$threads
-    )
+    abort_separated(replace(model, "outcome", list(outcome)), logit$coefficients)
   }
   if (logit$status == "separated") logit$diverging
 }

@@ -3,13 +3,18 @@
 firth_advice <- "For finite estimates, use `glm_fast()` with `penalty = \"firth\"`."
 
 # Names the fewest terms, from the most influential down, whose share of the index separates.
-abort_separated <- function(design, coefficients, outcome, weights, name, threads) {
+abort_separated <- function(model, coefficients) {
+  design <- model$design
+  outcome <- model$outcome
+  weights <- model$weights
   if (!is.null(weights)) {
     design <- design_rows(design, which(weights > 0))
     outcome <- outcome[weights > 0]
   }
   terms <- coefficient_terms(design)
-  share <- function(chosen) design_product(design, coefficients * (terms %in% chosen), threads)
+  share <- function(chosen) {
+    design_product(design, coefficients * (terms %in% chosen), model$threads)
+  }
   ranked <- order(-vapply(seq_along(design$widths), function(term) sd(share(term)), 0))
   for (count in seq_along(ranked)) {
     index <- share(ranked[seq_len(count)])
@@ -17,7 +22,8 @@ abort_separated <- function(design, coefficients, outcome, weights, name, thread
   }
   culprits <- colnames(design$coding)[sort(ranked[seq_len(count)])]
   abort(
-    if (length(culprits) > 1L) "A combination of ", ticked(culprits), " predicts `", name,
+    if (length(culprits) > 1L) "A combination of ", ticked(culprits), " predicts `",
+    names(model$frame)[1L],
     "` perfectly (complete separation), so no maximum-likelihood fit exists. ", firth_advice
   )
 }

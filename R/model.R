@@ -157,6 +157,10 @@ count_rows <- function(model, frequencies = FALSE) {
   }
 }
 
+has_unit_dispersion <- function(model) {
+  any(model$family$family == c("binomial", "poisson")) || inherits(model$fit, "negbin")
+}
+
 has_binary_outcome <- function(model) core_is_binary(list(model$outcome))
 
 # Spreads a vector or matrix over the kept coefficients to one over all of them.

@@ -45,8 +45,7 @@ encode_column <- function(values) {
 encode_by_counting <- function(values, ends) {
   codes <- if (ends[1L] == 1L) values else unclass(values) - ends[1L] + 1L
   present <- tabulate(codes, ends[2L] - ends[1L] + 1L) > 0L
-  labels <- which(present) + (ends[1L] - 1L)
-  attributes(labels) <- attributes(unname(values[0L]))
+  labels <- like(which(present) + (ends[1L] - 1L), values)
   list(codes = if (all(present)) unclass(codes) else cumsum(present)[codes], labels = labels)
 }
 

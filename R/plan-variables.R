@@ -106,8 +106,8 @@ match_variable <- function(scope, name, values, argument) {
   if (inherits(values, "difftime")) {
     units(values) <- units(fitted)
   }
-  if (is.object(fitted) && !is.object(values)) {
-    attributes(values) <- attributes(unname(fitted[0L]))
+  if (!is.object(values)) {
+    values <- like(values, fitted)
   }
   if (is.logical(values)) values + 0 else values
 }

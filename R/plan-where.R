@@ -96,7 +96,7 @@ level_codes <- function(values, levels) {
   )
 }
 
-# Numbers with the class of a date or duration.
+# Numbers with the class of a date, duration or factor.
 like <- function(numbers, model) {
   if (is.object(model)) {
     attributes(numbers) <- attributes(unname(model[0L]))

@@ -44,11 +44,9 @@ coefficient_covariance <- function(model, errors) {
 }
 
 model_dispersion <- function(model, errors) {
-  estimated <- !any(model$family$family == c("binomial", "poisson")) &&
-    !inherits(model$fit, "negbin")
   if (!errors$stated) {
     model$dispersion
-  } else if (estimated) {
+  } else if (!has_unit_dispersion(model)) {
     model$dispersion *
       (count_rows(model) - length(model$kept)) /
       (errors$units - length(model$kept))
