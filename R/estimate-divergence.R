@@ -7,11 +7,23 @@ screen_divergence <- function(job, model, on_index) {
   involved <- leans_on(model, on_index, model$diverging)
   has_limit <- rep(job$discrete, each = job$groups * job$points$count) &
     (is_diluted(job) && !limits_depend_on_path(model))
-  lost <- involved & !has_limit
+  lost <- (involved & !has_limit) | (all_separated & at_unseen_values(job, model))
   if (!is_diluted(job) && !has_bounded_weights(job)) {
     lost <- lost | leans_on(model, index_jacobian(job, model, first_states), model$diverging)
   }
   list(lost = which(lost), limit_only = which(involved | all_separated))
+}
+
+# Whether `at` gives a separating variable a value that no row has. The search stops once the rows
+# are at their limits, which says nothing of a dummy set to 0.1.
+at_unseen_values <- function(job, model) {
+  scope <- job$scope
+  separating <- scope$parent[scope$owner %in% term_columns(model$design, diverging_terms(model))]
+  unseen <- logical(job$points$count)
+  for (name in intersect(names(job$points$values), separating)) {
+    unseen <- unseen | !job$points$values[[name]] %in% scope$values[[name]]
+  }
+  rep(unseen, each = job$groups, length.out = job$size)
 }
 
 # Whether separated rows, with their probabilities of 0 or 1 and no slope, just dilute an average.

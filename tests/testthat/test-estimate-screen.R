@@ -110,3 +110,12 @@ test_that("predictions that are no probabilities come with a warning", {
     "in 13 rows"
   )
 })
+
+test_that("a separating dummy has limits at its own values, and none between them", {
+  data <- transform(women, long = +(hours > 2000))
+  fit <- suppressWarnings(probit(lfp ~ educ + long, data))
+  expect_caution(table <- predictions_fast(fit, at = list(long = c(0, 0.1, 1))), "no estimate")
+  at_zero <- mean(pnorm(coef(fit)[1] + coef(fit)[2] * data$educ))
+  expect_close(table$Prediction, c(at_zero, NA, 1), 1e-6)
+  expect_identical(is.na(table$SE), c(FALSE, TRUE, TRUE))
+})
