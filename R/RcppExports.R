@@ -73,6 +73,10 @@ core_variances <- function(root, meat) {
     .Call(`_marginsfast_core_variances`, root, meat)
 }
 
+core_combine <- function(columns, from, to, slope, count) {
+    .Call(`_marginsfast_core_combine`, columns, from, to, slope, count)
+}
+
 core_whitened_gram <- function(design, kept, triangle, weights, threads) {
     .Call(`_marginsfast_core_whitened_gram`, design, kept, triangle, weights, threads)
 }

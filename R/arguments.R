@@ -8,6 +8,7 @@ argument_choices <- list(
   vce = c("delta", "unconditional", "bootstrap", "simulation", "none"),
   information = c("expected", "observed"),
   weight_type = c("frequency", "sampling"),
+  cluster_type = c("conventional", "jackknife"),
   penalty = c("none", "firth")
 )
 
@@ -153,6 +154,6 @@ formula_columns <- function(formula) {
 }
 
 option_names <- c(
-  names(option_defaults), "data", "variables", "at", "by", "change", "vcov", "information",
-  "weight_type", "iterations", "threads"
+  names(option_defaults), "data", "variables", "at", "by", "among", "change", "vcov",
+  "information", "weight_type", "cluster_type", "df", "iterations", "threads"
 )

@@ -26,6 +26,7 @@ compare_links <- function(
   links = c("lpm", "logit", "probit"),
   where = "observed",
   by = NULL,
+  among = NULL,
   slope = "dydx",
   change = NULL,
   dummies = "difference",
@@ -33,6 +34,8 @@ compare_links <- function(
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
+  df = NULL,
   vce = "delta",
   iterations = NULL,
   level = 0.95,
@@ -88,8 +91,8 @@ link_table <- function(request, link) {
     abort("The outcome `", names(fit$model)[1L], "` must be binary, to compare links.")
   }
   estimates <- estimate(fit, ask_effects, request$options)
-  estimates$labels$at <- c(
-    list(link = rep(link, length(estimates$estimate))), unclash(estimates$labels$at, "_at", "link")
+  estimates$key$at <- c(
+    list(link = rep(link, length(estimates$estimate))), unclash(estimates$key$at, "_at", "link")
   )
   outside <- fit$fitted.values < 0 | fit$fitted.values > 1
   estimates$details[c("kind", "link_name", "outside")] <- list(

@@ -1,5 +1,5 @@
 # What a table says about itself, in plain values that hold none of the data.
-describe_job <- function(job, errors, description) {
+describe_job <- function(job, choice, inference) {
   model <- job$model
   options <- job$options
   sample <- job$observed
@@ -9,19 +9,23 @@ describe_job <- function(job, errors, description) {
     slope = options$slope,
     type = options$type,
     outcome = names(model$frame)[1L],
-    model = model_name(model, errors$binary),
+    event = levels(.subset2(model$frame, 1L))[2L],
+    among = if (!is.null(options$among)) deparse1(options$among[[2L]]),
+    model = model_name(model, choice$binary),
     link = model$family$link,
-    probability = errors$binary || is_binomial(model$family),
+    probability = choice$binary || is_binomial(model$family),
     n = count_rows(model),
     rows = count_rows(sample),
     new_data = !sample$fitted,
     dropped = sample$dropped,
-    weighting = describe_weighting(sample, options$weighted, errors$weight_type, model),
+    weighting = describe_weighting(sample, options$weighted, choice$weight_type, model),
     vce = options$vce,
-    errors = description,
+    errors = inference$description,
+    clusters = inference$clusters,
+    residual_df = min(inference$df, choice$units - length(model$kept)),
     point = job$typical,
     point_groups = if (!is.null(job$typical)) sample$groups$labels,
-    fit = fit_measures(model, errors$binary)
+    fit = fit_measures(model, choice$binary)
   )
 }
 
@@ -30,7 +34,7 @@ model_name <- function(model, binary) {
   if (model$least_squares) {
     if (binary) "linear probability model" else "linear model"
   } else if (family$family == "binomial" && any(family$link == probability_links)) {
-    paste0(if (identical(model$fit[["penalty"]], "firth")) "Firth ", family$link, " model")
+    paste(c(model$estimator, family$link, "model"), collapse = " ")
   } else {
     paste0(family$family, " model with ", family$link, " link")
   }
@@ -56,29 +60,17 @@ describe_weighting <- function(sample, weighted, weight_type, model) {
   if (is.null(fit)) average else paste0(fit, " in the fit, ", average, " in the average")
 }
 
-# The log-likelihood uses the weights as given, where `glm()` rounds them.
 fit_measures <- function(model, binary) {
-  fit <- model$fit
+  fit <- if (!is.null(model$likelihood)) model$likelihood(model)
   rank <- length(model$kept)
   rows <- count_rows(model)
-  bernoulli <- binary && is_binomial(model$family)
-  log_likelihood <- if (model$origin == "own") {
-    fit$log_likelihood
-  } else if (model$origin != "base") {
-    NA_real_
-  } else if (model$least_squares) {
-    normal_log_likelihood(model$audit$pearson, rows, model$weights)
-  } else if (bernoulli) {
-    -fit$deviance / 2
-  } else {
-    as.numeric(logLik(fit))
-  }
+  log_likelihood <- fit$log_likelihood %||% NA_real_
   parameters <- rank +
     (model$least_squares || !(is_binomial(model$family) || model$family$family == "poisson"))
   # McFadden's measure is that of the single trials, whatever rows they are counted in.
   explained <- if (is_binomial(model$family) && !is.na(log_likelihood)) {
-    (fit$null.deviance - fit$deviance) /
-      (fit$null.deviance - if (binary) 0 else 2 * saturated_objective(model))
+    (fit$null_deviance - fit$deviance) /
+      (fit$null_deviance - if (binary) 0 else 2 * saturated_objective(model))
   }
   c(
     nobs = rows, log_likelihood = log_likelihood, AIC = 2 * (parameters - log_likelihood),

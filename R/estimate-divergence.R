@@ -72,7 +72,7 @@ index_jacobian <- function(job, model, replan = identity) {
 
 # The plan for the prediction at which each effect is taken.
 first_states <- function(plan) {
-  plan$quantities <- lapply(plan$quantities, `[`, 1L)
+  plan$quantities <- lapply(plan$quantities, function(one) new_quantity(one$changed))
   plan$effects <- plan$effects * c(1L, 0L, 0L, 0L)
   plan
 }

@@ -73,21 +73,6 @@ warn_out_of_range <- function(job, estimate, labels) {
   }
 }
 
-describe_rows <- function(labels, rows) {
-  names <- labels$effect$factor
-  text <- if (is.null(names)) {
-    "the prediction"
-  } else {
-    ticked(unique(names[rows]))
-  }
-  whole <- if (is.null(names)) {
-    length(rows) == max(lengths(c(labels$at, labels$by)), 1L)
-  } else {
-    all(which(names %in% names[rows]) %in% rows)
-  }
-  if (whole) text else paste0(text, " in ", counted(length(rows), "row"), " of the table")
-}
-
 describe_undefined <- function(job, variables) {
   scope <- job$scope
   columns <- scope$owner[scope$parent %in% c(variables, names(job$points$values))]

@@ -1,9 +1,4 @@
 # The one way from a question to a table.
-#
-# Estimates have `labels`, an `estimate` for each row, `df`, and the `scale` of each interval. Their
-# covariance is t(root) %*% meat %*% root, where a missing `meat` is the identity and a column of
-# `NA` in `root` means that no standard error exists. Resampling also leaves `draws`, a row for each
-# replicate.
 answer <- function(fit, question, options) {
   estimates <- if (inherits(fit, "mira")) {
     pool_imputations(fit, question, options)
@@ -17,30 +12,29 @@ estimate <- function(fit, question, options) {
   job <- make_job(fit, question, options)
   result <- run_job(job)
   job$model <- result$model
-  labels <- job_labels(job)
-  result <- screen_estimates(job, result, labels)
-  errors <- job_errors(job)
+  key <- job_key(job)
+  result <- screen_estimates(job, result, key)
+  choice <- choose_covariance(job$model, options)
   inference <- switch(
     options$vce,
-    delta = delta_inference(job, result, errors),
-    unconditional = unconditional_inference(job, result, errors),
-    bootstrap = bootstrap_inference(job, result, errors),
-    simulation = simulation_inference(job, result, errors),
-    none = list(root = matrix(NA_real_, 1L, job$size), description = "none")
+    delta = delta_inference(job, result, choice),
+    unconditional = unconditional_inference(job, result, choice),
+    bootstrap = bootstrap_inference(job, result, choice),
+    simulation = simulation_inference(job, result, choice),
+    none = list(root = matrix(NA_real_, 1L, job$size), description = "none", df = Inf)
   )
   if (length(result$no_error) > 0L) {
     inference$root[, result$no_error] <- NA
   }
-  estimates <- list(
-    labels = labels,
-    estimate = result$estimate,
-    root = inference$root,
-    meat = inference$meat,
-    draws = inference$draws,
-    df = errors$df,
-    residual_df = if (is.finite(errors$df)) errors$df else errors$units - length(job$model$kept),
-    scale = if (isTRUE(job$levels)) prediction_scale(job) else "identity",
-    details = c(describe_job(job, errors, inference$description), clusters = inference$clusters)
+  estimates <- new_estimates(
+    key,
+    result$estimate,
+    inference$root,
+    inference$meat,
+    inference$draws,
+    inference$df,
+    if (isTRUE(job$levels)) prediction_scale(job) else "identity",
+    details = describe_job(job, choice, inference)
   )
   if (is.null(job$finish)) estimates else job$finish(estimates)
 }
@@ -86,14 +80,17 @@ read_request <- function(.model, .frame, .caller, ...) {
       .model,
       data = options$data,
       ...,
-      vcov = options$vcov,
+      # Without standard errors, it does not matter what the weights stand for.
+      vcov = options$vcov %||% if (options$vce == "none") "model",
       information = options$information,
       weight_type = options$weight_type,
+      cluster_type = options$cluster_type,
+      df = options$df,
       threads = options$threads
     ),
     # The table's own warnings say the same, and name the effects.
     marginsfast_fit_warning = function(warning) invokeRestart("muffleWarning")
   )
-  options[c("data", "vcov", "information", "weight_type")] <- list(NULL)
+  options[c("data", covariance_arguments)] <- list(NULL)
   list(fit = fit, options = options)
 }

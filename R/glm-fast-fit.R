@@ -16,12 +16,11 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
     weights = outcome$weights,
     link = read_link(family),
     family = family,
-    origin = "own",
     threads = choose_threads(threads, as.double(design$rows) * length(names))
   )
   control <- read_control(
     control,
-    if (firth) firth_strength(model, errors$weight_type) else 0,
+    if (firth) firth_strength(model, errors) else 0,
     if (!is.null(start)) check_start(start, names)
   )
   core <- maximise(model, control)
@@ -108,12 +107,10 @@ check_cauchit <- function(model, core) {
 
 # The penalty is worth a fixed number of observations, so it scales with weights that do not count
 # any.
-firth_strength <- function(model, weight_type) {
-  if (!is.null(weight_type)) {
-    check_choice(weight_type, "weight_type")
-  }
-  sampling <- read_weight_type(model, weight_type, has_binary_outcome(model)) == "sampling"
-  if (sampling) sum(model$weights) / count_rows(model) else 1
+firth_strength <- function(model, errors) {
+  # The choice depends on the fit's rows alone, and on its having scores.
+  choice <- choose_covariance(c(model, scores = identity), errors)
+  if (choice$weight_type == "sampling") sum(model$weights) / count_rows(model) else 1
 }
 
 # `objective` is the core's: the Bernoulli log-likelihood, or minus half the sum of squares.

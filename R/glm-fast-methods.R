@@ -101,7 +101,7 @@ weights.glm_fast <- function(object, type = "prior", ...) {
   by_row(
     object,
     if (working) {
-      expected_row_information(as_model(object))
+      row_contributions(as_model(object), "expected")
     } else {
       object$prior.weights %||% rep(1, length(object$y))
     }

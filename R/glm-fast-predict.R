@@ -70,7 +70,7 @@ drop_unidentified <- function(model, design, index) {
 }
 
 index_errors <- function(model, design) {
-  covariance <- model$fit$covariance
+  covariance <- model$covariance()
   identity <- diag(length(model$kept))
   variance <- core_quadratics(
     design,

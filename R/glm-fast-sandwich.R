@@ -34,7 +34,7 @@ hatvalues.glm_fast <- function(model, ...) {
 estfun.glm_fast <- function(x, ...) {
   naresid(
     x$na.action,
-    row_scores(verify_model(as_model(x))) * model.matrix(x)[, x$kept, drop = FALSE]
+    row_contributions(verify_model(as_model(x)), "score") * model.matrix(x)[, x$kept, drop = FALSE]
   )
 }
 
@@ -43,7 +43,7 @@ estfun.glm_fast <- function(x, ...) {
 bread.glm_fast <- function(x, ...) {
   model <- as_model(x)
   # sandwich divides by the number of rows in `estfun()`, those without weight included.
-  bread <- chol2inv(information_triangle(model, read_errors(model))) * model$design$rows
+  bread <- chol2inv(information_triangle(model, choose_covariance(model))) * model$design$rows
   `dimnames<-`(bread, rep(list(names(x$coefficients)[x$kept]), 2L))
 }
 

@@ -21,8 +21,8 @@
 #' @param subset A logical or integer vector of rows, looked up in `data` first.
 #' @param na.action A function, by default `getOption("na.action")`.
 #' @param ... `maxit` and `epsilon`, as entries of `control`.
-#' @param vcov,information,weight_type The standard errors, as in [margins_fast()]. Later calls on
-#'   the fit inherit them.
+#' @param vcov,information,weight_type,cluster_type,df The standard errors, as in [margins_fast()].
+#'   Later calls on the fit inherit them.
 #' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
 #'   reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 #'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
@@ -58,6 +58,8 @@ glm_fast <- function(
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
+  df = NULL,
   penalty = "none",
   start = NULL,
   control = list(),
@@ -102,7 +104,13 @@ glm_fast <- function(
     threads
   )
   note_false_powers(attr(frame, "terms"))
-  errors <- list(vcov = portable_vcov(vcov), information = information, weight_type = weight_type)
+  errors <- list(
+    vcov = portable_vcov(vcov),
+    information = information,
+    weight_type = weight_type,
+    cluster_type = cluster_type,
+    df = df
+  )
   fit <- fit_frame(frame, family, errors, firth, start, control, contrasts, threads)
   fit[c("call", "formula", "data", "constants")] <- list(
     call,
@@ -111,10 +119,10 @@ glm_fast <- function(
     term_constants(fit$terms, call, data)
   )
   model <- as_model(fit, threads = threads)
-  errors <- read_errors(model, vcov, information, weight_type)
-  fit$covariance <- coefficient_covariance(model, errors)
-  fit$df <- errors$df
-  fit$weight_type <- errors$weight_type
+  choice <- choose_covariance(model, errors)
+  fit$covariance <- coefficient_covariance(model, choice)
+  fit$df <- fit$covariance$df
+  fit$weight_type <- choice$weight_type
   warn_about_fit(model)
   fit
 }

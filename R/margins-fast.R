@@ -35,6 +35,8 @@
 #' @param where A string: `"observed"`, `"means"`, `"medians"`, `"modes"` or `"outcome_mean"`.
 #' @param by A character vector of columns, in the model or only in its data, to average within.
 #'   Missing values form a group of their own.
+#' @param among A one-sided formula that selects the rows to average over, as `~ treated == 1` does
+#'   for the effect on the treated. The fit and its errors still use every row.
 #' @param slope A string: `"dydx"`, the elasticity `"eyex"`, or the semi-elasticities `"eydx"` and
 #'   `"dyex"`. Each is worked out by row and then averaged. A discrete change gives the difference
 #'   in the logarithm under `"eyex"` and `"eydx"`, and the plain difference otherwise.
@@ -50,12 +52,16 @@
 #'   `FALSE` not to; or a numeric vector with a weight for each row.
 #' @param vcov The covariance of the coefficients: `"model"`, `"robust"`, `"HC0"` to `"HC3"`, a
 #'   formula of clusters such as `~ id` or `~ firm + year`, a matrix (matched by name), or a
-#'   function of the model that returns one. `NULL` takes that of a [glm_fast()] fit, and otherwise
-#'   is `"model"`, or `"robust"` for a linear probability model and for sampling weights.
+#'   function of the model that returns one. `NULL` takes the fit's own, or `"robust"` where the
+#'   model's variance does not hold: see [marginsfast-errors].
 #' @param information A string: `"expected"`, as `summary()` of a `glm` uses, or `"observed"`, as
 #'   Stata does. `NULL` takes that of a [glm_fast()] fit, and otherwise is `"expected"`.
-#' @param weight_type A string: `"frequency"` or `"sampling"`. With `NULL`, the weights of a 0/1
-#'   outcome are frequencies if they are whole numbers, and otherwise sampling weights.
+#' @param weight_type A string: `"frequency"` if a row counts identical observations, or
+#'   `"sampling"` if it is one sampled unit. Whole weights on a 0/1 outcome need this or `vcov`.
+#' @param cluster_type A string: `"jackknife"`, or `"conventional"` as in Stata. `NULL` takes the
+#'   jackknife for one way of under 100 clusters.
+#' @param df A positive number, or `Inf`: the degrees of freedom of tests and intervals. `NULL`
+#'   takes those that suit the errors.
 #' @param vce A string: `"delta"`, `"unconditional"`, `"bootstrap"`, `"simulation"` or `"none"`.
 #' @param iterations A whole number of bootstrap replicates or simulated draws. `NULL` is 999.
 #' @param level A number between 0 and 1: the confidence level.
@@ -85,6 +91,7 @@ margins_fast <- function(
   ...,
   where = "observed",
   by = NULL,
+  among = NULL,
   slope = "dydx",
   change = NULL,
   dummies = "difference",
@@ -93,6 +100,8 @@ margins_fast <- function(
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
+  df = NULL,
   vce = "delta",
   iterations = NULL,
   level = 0.95,

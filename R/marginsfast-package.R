@@ -6,9 +6,6 @@
 
 `%||%` <- function(x, y) if (is.null(x)) y else x
 
-# The layout of saved fits and results. A change to either needs a new number and a migration.
-saved_format <- 1L
-
 # The limits that the manual states.
 limits <- list(
   coefficients = 1e4,

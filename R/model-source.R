@@ -10,19 +10,34 @@ abort_changed_data <- function(..., also = NULL) {
 }
 
 # Functions that each fetch a possible source, the most trustworthy first.
-data_candidates <- function(fit, data) {
-  env <- environment(fit$terms)
+data_candidates <- function(model, data) {
+  env <- environment(model$terms)
+  expression <- model$call$data
   c(
-    if (!is.null(fit[["data"]])) function() fit[["data"]],
+    if (!is.null(model[["data"]])) function() model[["data"]],
     if (!is.null(data)) function() data,
     # Evaluating anything but a name could read a file, draw random numbers or change the workspace.
-    if (!inherits(fit, "glm_fast") && is_harmless(fit$call$data)) {
-      function() eval(fit$call$data, env) %||% env
+    if (is_harmless(expression) && (!is.null(expression) || is.null(model[["data"]]))) {
+      function() eval(expression, env) %||% env
     },
-    if (!inherits(fit, "glm_fast") && selects_rows(fit$call$data)) {
-      function() eval(fit$call$data[[2L]], env)
-    }
+    if (selects_rows(expression)) function() eval(expression[[2L]], env)
   )
+}
+
+# For a fit that kept no model frame, from its `terms`, `call` and any `data`. The audit then shows
+# whether these are the rows that were fitted.
+rebuild_frame <- function(fit, data, rows) {
+  call <- fit$call[c(1L, match(c("subset", "weights", "na.action", "offset"), names(fit$call), 0L))]
+  call[[1L]] <- quote(stats::model.frame)
+  call$formula <- fit$terms
+  call$drop.unused.levels <- TRUE
+  for (candidate in data_candidates(fit, data)) {
+    frame <- attempt(eval(`$<-`(call, "data", candidate()), environment(fit$terms)))
+    if (is.data.frame(frame) && nrow(frame) == rows) {
+      return(frame)
+    }
+  }
+  abort_changed_data("The fit kept no model frame")
 }
 
 # The rows of `d[i, ]` can be found in `d` by their names, whatever has become of `i`.
@@ -61,8 +76,8 @@ function_name <- function(head) {
 # Calls `use` on each source whose rows line up with the model frame, until one gives a result.
 # A source has its `data`, the `env` behind that, its `size`, and the `rows` that were fitted.
 with_fit_data <- function(model, data, use) {
-  env <- term_environment(model$fit)
-  for (candidate in data_candidates(model$fit, data)) {
+  env <- term_environment(model)
+  for (candidate in data_candidates(model, data)) {
     source <- attempt(align_source(model, candidate(), env))
     result <- if (!is.null(source) && !inherits(source, "error")) use(source)
     if (!is.null(result)) {
@@ -73,16 +88,16 @@ with_fit_data <- function(model, data, use) {
 }
 
 # `glm_fast()` keeps the constants and functions that its terms named.
-term_environment <- function(fit) {
-  env <- environment(fit$terms)
-  if (length(fit[["constants"]]) > 0L) list2env(fit[["constants"]], parent = env) else env
+term_environment <- function(model) {
+  env <- environment(model$terms)
+  if (length(model$constants) > 0L) list2env(model$constants, parent = env) else env
 }
 
 align_source <- function(model, data, env) {
-  if (is.environment(data) && identical(data, environment(model$fit$terms))) {
+  if (is.environment(data) && identical(data, environment(model$terms))) {
     data <- env
   }
-  size <- NROW(eval(attr(model$fit$terms, "variables")[[2L]], data, env))
+  size <- NROW(eval(attr(model$terms, "variables")[[2L]], data, env))
   source <- list(data = data, env = env, size = size)
   for (find_rows in list(rows_by_position, rows_by_name)) {
     rows <- attempt(find_rows(model, source))
@@ -100,14 +115,11 @@ align_source <- function(model, data, env) {
 
 rows_by_position <- function(model, source) {
   rows <- seq_len(source$size)
-  subset <- model$fit$call$subset
+  subset <- model$call$subset
   if (!is.null(subset)) {
     rows <- rows[with_same_seed(eval(subset, source$data, source$env))]
   }
-  if (model$origin == "own" && anyNA(rows)) {
-    rows <- rows[!is.na(rows)]
-  }
-  omitted <- model$fit[["na.action"]]
+  omitted <- model$omitted
   if (length(omitted) > 0L) rows[-unclass(omitted)] else rows
 }
 
@@ -125,7 +137,7 @@ rows_by_name <- function(model, source) {
 lines_up <- function(model, source) {
   spots <- spread_rows(model$design$rows, 500L)
   rows <- if (is.null(source$rows)) spots else source$rows[spots]
-  variables <- attr(model$fit$terms, "variables")
+  variables <- attr(model$terms, "variables")
   for (k in seq_len(length(variables) - 1L)) {
     if (!is.symbol(variables[[k + 1L]])) {
       next

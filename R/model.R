@@ -1,149 +1,180 @@
-# The one internal form of every kind of fit.
-#
-# `origin` says what may be assumed of it: "own" for `glm_fast()`, "base" for `lm()`, `glm()` and
-# `glm.nb()`, "survey", or "foreign" for any other subclass, which is trusted for its coefficients
-# and `vcov()` alone. `triangle` is the upper Cholesky factor of the `kept` coefficients'
-# information.
-as_model <- function(fit, data = NULL, threads = NULL) {
-  origin <- fit_origin(fit)
-  family <- fit[["family"]] %||% linear_family
-  frame <- fit[["model"]] %||% rebuild_frame(fit, data)
-  design <- make_design(fit$terms, frame, fit[["xlevels"]], fit[["contrasts"]])
-  coefficients <- fit$coefficients
-  if (coefficient_count(design) != length(coefficients)) {
-    abort_class(fit)
+#' Teach marginsfast a new class of model
+#'
+#' Every estimating function starts by calling `as_margins_model()` on the fit, and reads nothing
+#' else from it. To support a class, write a method that returns `new_margins_model()`.
+#'
+#' The model must have one index, which is the model matrix of `terms` and `frame` times
+#' `coefficients`, plus any offsets. Before a number is reported, that is checked against `index`.
+#'
+#' @param fit A fitted model.
+#' @param data `NULL`, or a data frame. For `as_margins_model()`, the one that the user passed,
+#'   which may be the data of the fit or other rows. For `new_margins_model()`, the data that the
+#'   fit keeps, if it keeps any.
+#' @param terms The model's `terms` object.
+#' @param frame Its model frame.
+#' @param coefficients A named numeric vector, with `NA` where a coefficient is aliased.
+#' @param index A numeric vector: the fit's own linear predictor in each row.
+#' @param family A `family` object, which gives the link.
+#' @param covariance A function of no arguments. It returns a list of the coefficients' covariance
+#'   `matrix`, a `description` for the table's notes, and optionally its degrees of freedom `df`
+#'   and its number of `clusters`.
+#' @param weights A numeric vector of prior weights, or `NULL`.
+#' @param call The fit's call. Its `data`, `subset`, `weights` and `offset` lead to columns that
+#'   `frame` lacks, such as `age` behind `log(age)`.
+#' @param levels,contrasts Lists named by factor, as `xlevels` and `contrasts` of an `lm`.
+#' @param omitted The rows that were dropped for missing values, as `na.action` of an `lm`.
+#' @param ... For `as_margins_model()`, not used. For `new_margins_model()`, further parts that
+#'   only the package's own methods supply.
+#' @returns A list of class `margins_model`, whose contents are internal.
+#' @examples
+#' # A class that holds an `lm`, and doubles its variances
+#' as_margins_model.cautious <- function(fit, ...) {
+#'   inner <- fit$inner
+#'   new_margins_model(
+#'     fit, terms(inner), model.frame(inner), coef(inner), fitted(inner),
+#'     covariance = function() list(matrix = 2 * vcov(inner), description = "doubled")
+#'   )
+#' }
+#' .S3method("as_margins_model", "cautious")
+#' margins_fast(structure(list(inner = lm(lfp ~ educ, mroz87)), class = "cautious"))
+#' @export
+as_margins_model <- function(fit, data = NULL, ...) UseMethod("as_margins_model")
+
+#' @export
+as_margins_model.default <- function(fit, data = NULL, ...) abort_class(fit)
+
+#' @rdname as_margins_model
+#' @export
+new_margins_model <- function(
+  fit,
+  terms,
+  frame,
+  coefficients,
+  index,
+  family = gaussian(),
+  covariance = NULL,
+  weights = NULL,
+  call = NULL,
+  data = NULL,
+  levels = NULL,
+  contrasts = NULL,
+  omitted = attr(frame, "na.action"),
+  ...
+) {
+  if (!inherits(terms, "terms") || !is.data.frame(frame) || !is.numeric(coefficients)) {
+    abort("A model needs its `terms`, its model `frame` and numeric `coefficients`.")
   }
-  coefficients[is.na(coefficients)] <- 0
-  model <- list(
-    fit = fit,
-    origin = origin,
-    family = family,
-    link = read_link(family),
-    frame = frame,
-    design = design,
-    coefficients = coefficients,
-    least_squares = is_least_squares(family),
-    index = fit[["linear.predictors"]] %||% fit$fitted.values,
-    threads = choose_threads(threads, as.double(design$rows) * length(coefficients))
+  design <- make_design(terms, frame, levels, contrasts)
+  if (coefficient_count(design) != length(coefficients) || length(index) != design$rows) {
+    abort_not_reproduced(fit)
+  }
+  model <- c(
+    list(
+      original = fit,
+      terms = terms,
+      frame = frame,
+      design = design,
+      coefficients = replace(coefficients, is.na(coefficients), 0),
+      index = index,
+      family = family,
+      link = read_link(family),
+      least_squares = is_least_squares(family),
+      weights = weights,
+      covariance = covariance,
+      call = call,
+      data = data,
+      omitted = omitted,
+      threads = 1L
+    ),
+    optional_parts(...)
   )
-  c(model, if (origin == "own") own_parts(fit) else stats_parts(fit, frame, family))
+  if (is.null(model$covariance) && is.null(model$scores)) {
+    abort("A model needs a `covariance` function.")
+  }
+  model$outcome <- model$outcome %||% read_outcome(frame, is_binomial(family))$values
+  model$kept <- model$kept %||% which(!is.na(unname(coefficients)))
+  model$aliased <- model$aliased %||% aliased_directions(model)
+  class(model) <- "margins_model"
+  model
 }
 
-linear_family <- list(
-  family = "gaussian",
-  link = "identity",
-  linkfun = identity,
-  linkinv = identity
-)
-
-fit_origin <- function(fit) {
-  class <- class(fit)[1L]
-  if (inherits(fit, "glm_fast")) {
-    check_saved_format(fit$format)
-    "own"
-  } else if (any(class == c("glm", "lm", "aov", "negbin"))) {
-    "base"
-  } else if (inherits(fit, "svyglm")) {
-    "survey"
-  } else if (
-    inherits(fit, "lm") &&
-      is.list(fit) &&
-      !inherits(fit, c("mlm", "gam", "rms")) &&
-      !is.null(fit$terms)
-  ) {
-    "foreign"
-  } else {
-    abort_class(fit)
-  }
+# What a model may have beyond the documented parts. Later code asks whether one of these is there,
+# and never what class the fit had.
+optional_parts <- function(
+  # The outcome as numbers.
+  outcome = NULL,
+  # The positions of the coefficients that are not aliased.
+  kept = NULL,
+  # Directions of the coefficients, as columns: those that move no row's index, and those along
+  # which the likelihood rises for ever.
+  aliased = NULL,
+  diverging = NULL,
+  # The upper Cholesky factor of the kept coefficients' expected information.
+  triangle = NULL,
+  # The dispersion, unless it is to be estimated from the working residuals.
+  dispersion = NULL,
+  # The working `weights` and `residuals` of the fit's last iteration.
+  working = NULL,
+  # Functions of the model that give each row's score, and its expected information, in its index.
+  # With these and `triangle`, every choice of `vcov` is open.
+  scores = NULL,
+  row_information = NULL,
+  # The values of `vcov` and its companions that later calls inherit.
+  covariance_defaults = NULL,
+  # The design of a survey.
+  survey = NULL,
+  # Present if the core can refit the model: the strength of its `firth` penalty, or 0.
+  refit = NULL,
+  # A function of the audited model. It refuses a fit that is no estimate, or gives the model back.
+  check = NULL,
+  # A function of the model that gives its `log_likelihood`, `deviance` and `null_deviance`.
+  likelihood = NULL,
+  # The name of the estimator, such as "Firth", if it is not plain maximum likelihood.
+  estimator = NULL,
+  # The values and functions that the terms took from the workspace at the fit.
+  constants = NULL
+) {
+  as.list(environment())
 }
 
-check_saved_format <- function(format) {
-  if (!identical(format, saved_format)) {
-    abort("This object was saved by a newer marginsfast. Update the package to use it.")
+as_model <- function(fit, data = NULL, threads = NULL) {
+  model <- as_margins_model(fit, data = data)
+  if (!inherits(model, "margins_model")) {
+    abort("A method of `as_margins_model()` must return `new_margins_model()`.")
   }
+  # Each `$` on a classed list would look for a method.
+  class(model) <- NULL
+  work <- as.double(model$design$rows) * length(model$coefficients)
+  model$threads <- choose_threads(threads, work)
+  model
 }
 
 abort_class <- function(fit) {
   abort(
-    "The linear predictor of a model of class \"", class(fit)[1L], "\" cannot be reproduced. ",
-    "`model` must be a `glm`, `lm`, `svyglm`, `glm_fast` or `mira` object, or a formula."
+    "Models of class \"", class(fit)[1L], "\" are not supported. Use a formula, or a fit from ",
+    "`glm_fast()`, `glm()`, `lm()` or one of the others in `?margins_fast`. ",
+    "`?as_margins_model` shows how to add a class."
   )
 }
 
-own_parts <- function(fit) {
-  list(
-    outcome = fit$y,
-    weights = fit$prior.weights,
-    kept = fit$kept,
-    triangle = fit$triangle,
-    aliased = fit$aliased,
-    diverging = fit$diverging,
-    dispersion = fit$dispersion
+abort_not_reproduced <- function(fit) {
+  abort(
+    "The linear predictor of this \"", class(fit)[1L], "\" model is not its model matrix times ",
+    "its coefficients, so its effects are not known. Fit it with `glm()` or `glm_fast()`."
   )
 }
 
-stats_parts <- function(fit, frame, family) {
-  response <- .subset2(frame, 1L)
-  if (is.factor(response)) {
-    check_two_levels(response, names(frame)[1L])
-    if (!inherits(fit, "glm")) {
-      abort(
-        "`lm()` cannot fit the factor `", names(frame)[1L],
-        "`. Recode it as 0 and 1, or use `glm_fast()` with `gaussian()`."
-      )
-    }
+aliased_directions <- function(model) {
+  if (length(model$kept) == length(model$coefficients)) {
+    return(matrix(0, length(model$kept), 0L))
   }
-  weighted <- !is.null(.subset2(frame, "(weights)")) || is.matrix(response)
-  outcome <- if (inherits(fit, "glm")) {
-    fit[["y"]]
-  } else {
-    response
-  }
-  c(
-    list(
-      outcome = outcome %||% read_outcome(frame, is_binomial(family))$values,
-      weights = if (weighted) as.vector(unclass(fit[["prior.weights"]] %||% fit[["weights"]]))
-    ),
-    read_qr(fit)
-  )
+  factorise_design(model$design, model$weights)$aliased
 }
 
-read_qr <- function(fit) {
-  qr <- fit[["qr"]]
-  if (is.null(qr)) {
-    abort("The fit has no `qr` component. Refit it without `qr = FALSE`, and do not strip it.")
-  }
-  if (qr$rank == 0L) {
-    abort("The model has no coefficients that can be estimated.")
-  }
-  head <- seq_len(qr$rank)
-  top <- qr$qr[head, , drop = FALSE]
-  dimnames(top) <- NULL
-  top[.row(dim(top)) > .col(dim(top))] <- 0
-  triangle <- top[, head, drop = FALSE]
-  aliased <- matrix(0, ncol(top), ncol(top) - qr$rank)
-  if (ncol(aliased) > 0L) {
-    aliased[qr$pivot, ] <- rbind(
-      -solve_upper(triangle, top[, -head, drop = FALSE]),
-      diag(ncol(aliased))
-    )
-  }
-  list(kept = qr$pivot[head], triangle = triangle, aliased = aliased)
-}
-
-# For `model = FALSE`. The audit then shows whether these are the rows that were fitted.
-rebuild_frame <- function(fit, data) {
-  call <- fit$call[c(1L, match(c("subset", "weights", "na.action", "offset"), names(fit$call), 0L))]
-  call[[1L]] <- quote(stats::model.frame)
-  call$formula <- fit$terms
-  call$drop.unused.levels <- TRUE
-  for (candidate in data_candidates(fit, data)) {
-    frame <- attempt(eval(`$<-`(call, "data", candidate()), environment(fit$terms)))
-    if (is.data.frame(frame) && nrow(frame) == length(fit$residuals)) {
-      return(frame)
-    }
-  }
-  abort_changed_data("The fit kept no model frame")
+# The `kept` columns of a weighted design, with their `triangle` and the `aliased` directions.
+factorise_design <- function(design, weights) {
+  core <- core_fit(design, identity_link, numeric(design$rows), weights, read_control(), 1L)
+  core[c("kept", "triangle", "aliased")]
 }
 
 # The rows with weight, or the units that they stand for.
@@ -157,8 +188,8 @@ count_rows <- function(model, frequencies = FALSE) {
   }
 }
 
-has_unit_dispersion <- function(model) {
-  any(model$family$family == c("binomial", "poisson")) || inherits(model$fit, "negbin")
+has_unit_dispersion <- function(family) {
+  any(family$family == c("binomial", "poisson")) || startsWith(family$family, "Negative Binomial")
 }
 
 has_binary_outcome <- function(model) core_is_binary(list(model$outcome))
@@ -168,6 +199,10 @@ with_aliased <- function(model, kept_values) {
   values <- matrix(0, length(model$coefficients), NCOL(kept_values))
   values[model$kept, ] <- kept_values
   values
+}
+
+kept_rows <- function(model, jacobian) {
+  if (length(model$kept) == nrow(jacobian)) jacobian else jacobian[model$kept, , drop = FALSE]
 }
 
 solve_upper <- function(triangle, right, transpose = FALSE, threads = 1L) {

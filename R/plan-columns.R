@@ -114,7 +114,7 @@ changed_columns <- function(scope, values, names, also = NULL) {
     }
     columns[[j]] <- column_values(scope, k, scope$codes[[k]], values, apart = TRUE)
   }
-  list(positions, columns)
+  list(positions = positions, values = columns)
 }
 
 # The columns' derivatives in one variable, or cross-derivatives in two. An elastic derivative is
@@ -158,7 +158,7 @@ column_slopes <- function(scope, values, names, elastic, weights) {
     positions <- c(positions, k)
     slopes[[length(positions)]] <- slope
   }
-  list(positions, slopes)
+  list(positions = positions, values = slopes)
 }
 
 # The chain rule can give zero times infinity where there is a slope: `sqrt(x * z)` has one in `x`

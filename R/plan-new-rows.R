@@ -101,12 +101,12 @@ new_column <- function(design, k, values, argument) {
 # The fit's weights, trials included, worked out for other rows.
 new_weights <- function(model, data, rows) {
   trials <- if (is.matrix(.subset2(model$frame, 1L))) {
-    call("rowSums", attr(model$fit$terms, "variables")[[2L]])
+    call("rowSums", attr(model$terms, "variables")[[2L]])
   }
-  parts <- c(if (!is.null(.subset2(model$frame, "(weights)"))) list(model$fit$call$weights), trials)
+  parts <- c(if (!is.null(.subset2(model$frame, "(weights)"))) list(model$call$weights), trials)
   weights <- 1
   for (part in parts) {
-    values <- if (model$origin != "survey") evaluate_in_data(part, data, model)
+    values <- if (is.null(model$survey)) evaluate_in_data(part, data, model)
     if (is.null(values)) {
       abort(
         "The fit is weighted, but its weights cannot be found in `data`. ",
@@ -123,7 +123,7 @@ evaluate_in_data <- function(expression, data, model) {
   names <- all.vars(expression)
   if (length(names) > 0L && all(names %in% names(data))) {
     explain_failure(
-      eval(expression, data, environment(model$fit$terms)), "`", deparse1(expression),
+      eval(expression, data, environment(model$terms)), "`", deparse1(expression),
       "` cannot be evaluated in `data`"
     )
   }

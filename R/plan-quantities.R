@@ -38,24 +38,25 @@ make_quantity <- function(states, scope, sample, elastic) {
       pinned <- c(pinned, state$step$column, which(!mapply(identical, before, scope$codes)))
     }
   }
-  quantity <- list(
-    if (!is.null(moved) || !is.null(pinned)) changed_columns(scope, values, moved, pinned)
+  slopes_in <- function(names) column_slopes(scope, values, names, elastic, sample$weights)
+  new_quantity(
+    if (!is.null(moved) || !is.null(pinned)) changed_columns(scope, values, moved, pinned),
+    if (length(slopes) > 0L) slopes_in(slopes[1L]),
+    if (length(slopes) > 1L) slopes_in(slopes[2L]),
+    if (length(slopes) > 1L) slopes_in(slopes)
   )
-  for (names in if (length(slopes) == 2L) c(slopes, list(slopes)) else slopes) {
-    quantity[[length(quantity) + 1L]] <- column_slopes(
-      scope,
-      values,
-      names,
-      elastic,
-      sample$weights
-    )
-  }
-  quantity
+}
+
+# A prediction with some of the design's columns `changed`. Given the columns' derivatives in a
+# `first` variable it is a slope, and with those in a `second` and in both, a cross-derivative. Each
+# part has the `positions` of some columns, and their `values`.
+new_quantity <- function(changed = NULL, first = NULL, second = NULL, mixed = NULL) {
+  list(changed = changed, first = first, second = second, mixed = mixed)
 }
 
 target_quantities <- function(target, scope, sample, elastic) {
   if (!is.null(target$own_column) && !elastic) {
-    return(list(list(NULL, list(target$own_column, list(1)))))
+    return(list(new_quantity(first = list(positions = target$own_column, values = list(1)))))
   }
   lapply(target_states(target, sample), function(state) {
     make_quantity(list(state), scope, sample, elastic)
@@ -84,7 +85,7 @@ plan_effects <- function(targets, scope, sample, options, differences = TRUE) {
   list(quantities = unlist(quantities, recursive = FALSE), effects = unlist(effects))
 }
 
-plan_prediction <- function() list(quantities = list(list(NULL)), effects = c(1L, 0L, 0L, 0L))
+plan_prediction <- function() list(quantities = list(new_quantity()), effects = c(1L, 0L, 0L, 0L))
 
 # The change in each effect of `first` with `second`. Rows run through `second` within `first`.
 plan_interaction <- function(first, second, scope, sample, options) {

@@ -6,7 +6,7 @@ make_sample <- function(model, scope, options) {
       design = model$design,
       values = scope$values,
       fitted = TRUE,
-      dropped = length(model$fit[["na.action"]])
+      dropped = length(model$omitted)
     )
   } else {
     read_new_rows(model, scope, options$data)
@@ -19,8 +19,8 @@ make_sample <- function(model, scope, options) {
   } else {
     sample$weights <- averaging_weights(model, sample, options)
   }
-  sample$sampling <- model$origin == "survey" ||
-    identical(options$weight_type %||% model$fit[["errors"]]$weight_type, "sampling")
+  sample$sampling <- !is.null(model$survey) ||
+    identical(options$weight_type %||% model$covariance_defaults$weight_type, "sampling")
   if (!is.null(options$by)) {
     sample$by <- `names<-`(lapply(options$by, by_column, model, sample, options$data), options$by)
     sample$groups <- find_groups(sample$by, sample$weights)
@@ -85,7 +85,7 @@ set_variables <- function(sample, scope, values) {
   }
   sample$values[names(values)] <- values
   changed <- changed_columns(scope, sample$values, names(values))
-  sample$design$values[changed[[1L]]] <- changed[[2L]]
+  sample$design$values[changed$positions] <- changed$values
   sample$fitted <- FALSE
   sample
 }

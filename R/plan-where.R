@@ -170,7 +170,7 @@ outcome_mean_slopes <- function(model, sample, options, link, logarithm) {
 }
 
 new_outcome <- function(model, data, rows) {
-  expression <- attr(model$fit$terms, "variables")[[2L]]
+  expression <- attr(model$terms, "variables")[[2L]]
   values <- take_rows(evaluate_in_data(expression, data, model), rows)
   fitted <- .subset2(model$frame, 1L)
   if (!is.null(values) && is.factor(fitted)) {

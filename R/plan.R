@@ -8,9 +8,6 @@ make_job <- function(fit, question, options) {
     check_data(options$data)
   }
   model <- as_model(fit, options$data, options$threads)
-  if (model$origin != "own") {
-    note_false_powers(fit$terms)
-  }
   scope <- read_scope(model, options$data)
   observed <- make_sample(model, scope, options)
   link <- if (options$type == "link") identity_link else model$link
@@ -117,8 +114,8 @@ run_job <- function(job) {
   )
 }
 
-# The label columns of the table: those of the effects, then `at`, then `by`.
-job_labels <- function(job) {
+# What each estimate is: see `new_estimates()`.
+job_key <- function(job) {
   each <- job$groups * job$points$count
   list(
     effect = if (each == 1L) job$labels else lapply(job$labels, rep, each = each),

@@ -28,10 +28,13 @@ risk_table <- function(
   values = NULL,
   where = "observed",
   by = NULL,
+  among = NULL,
   weighted = TRUE,
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
+  df = NULL,
   vce = "delta",
   iterations = NULL,
   level = 0.95,
@@ -136,12 +139,12 @@ compare_risks <- function(risks, levels) {
   if (any(undefined)) {
     warn(
       "A predicted risk is not between 0 and 1, so the ratios for ",
-      describe_rows(risks$labels, to[undefined]), " are `NA`."
+      describe_rows(risks$key, to[undefined]), " are `NA`."
     )
   }
   gather <- function(name) c(list(risks[[name]]), unname(lapply(parts, `[[`, name)))
   rows <- c(all, rep(to, length(parts)))
-  labels <- lapply(risks$labels, lapply, `[`, rows)
+  labels <- lapply(risks$key, lapply, `[`, rows)
   labels$effect$contrast[-all] <- unlist(lapply(parts, `[[`, "contrast"), use.names = FALSE)
   labels$effect$measure <- rep(
     c("risk", names(parts)),
@@ -154,7 +157,7 @@ compare_risks <- function(risks, levels) {
   risks[c("root", "draws")] <- lapply(c("root", "draws"), function(name) {
     do.call(cbind, gather(name))
   })
-  risks$labels <- labels
+  risks$key <- labels
   risks
 }
 
@@ -164,7 +167,7 @@ compare_by <- function(measure, risks, to, from) {
     risk[risk <= 0 | risk >= 1] <- NA
   }
   slopes <- lapply(measure$slopes(risk[to], risk[from]), rep, each = nrow(risks$root))
-  levels <- risks$labels$effect$contrast
+  levels <- risks$key$effect$contrast
   list(
     estimate = measure$value(risk[to], risk[from]),
     scale = rep(measure$scale, length(to)),

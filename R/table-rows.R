@@ -1,12 +1,6 @@
 # From the rows that a table has now, back to the calls that made them.
 
-table_sources <- function(x) {
-  sources <- attr(x, "sources")
-  for (source in sources) {
-    check_saved_format(source$format)
-  }
-  sources
-}
+table_sources <- function(x) lapply(attr(x, "sources"), upgrade_source)
 
 estimate_column <- function(x) intersect(c("AME", "Prediction"), names(x))[1L]
 
@@ -77,16 +71,9 @@ table_estimates <- function(x) {
 }
 
 source_rows <- function(source, rows) {
-  source$estimate <- source$keys[[source$details$heading]][rows]
-  source$error <- source$keys$SE[rows]
-  source$root <- source$root[, rows, drop = FALSE]
-  if (!is.null(source$draws)) {
-    source$draws <- source$draws[, rows, drop = FALSE]
-  }
-  for (name in c("df", "scale")) {
-    if (length(source[[name]]) > 1L) source[[name]] <- source[[name]][rows]
-  }
-  source
+  source$estimate <- source$keys[[source$details$heading]]
+  source$key <- list(effect = source$keys[intersect(effect_columns, names(source$keys))])
+  c(select_estimates(source, rows), list(error = source$keys$SE[rows]))
 }
 
 # The details of the calls that made the rows of `x`, or `NULL` if some row came from elsewhere.

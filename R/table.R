@@ -4,13 +4,12 @@
 # together. A source keeps the rows as they were made (`keys`) beside their covariance. Rows are
 # found again by their contents, so any subsetting or sorting leaves the methods right.
 
-fixed_columns <- c(
-  "factor", "AME", "Prediction", "SE", "z", "p", "lower", "upper", "variable", "contrast",
-  "measure"
-)
+effect_columns <- c("factor", "variable", "contrast", "measure")
+
+fixed_columns <- c(effect_columns, "AME", "Prediction", "SE", "z", "p", "lower", "upper")
 
 new_table <- function(estimates, level) {
-  labels <- estimates$labels
+  key <- estimates$key
   variance <- core_variances(estimates$root, estimates$meat)
   if (any(variance < 0, na.rm = TRUE)) {
     variance <- drop_negative(variance, estimates)
@@ -22,7 +21,7 @@ new_table <- function(estimates, level) {
     z[logged] <- z[logged] * log(estimates$estimate[logged])
   }
   z[error == 0] <- NA
-  source <- estimates[c("root", "meat", "draws", "df", "scale", "details")]
+  source <- estimates[c("root", "meat", "draws", "df", "scale", "bounds", "details")]
   interval <- intervals(estimates$estimate, error, source, level)
   heading <- if (identical(estimates$details$kind, "predictions")) "Prediction" else "AME"
   numbers <- list(
@@ -34,10 +33,10 @@ new_table <- function(estimates, level) {
     upper = interval$upper
   )
   names(numbers)[1L] <- heading
-  at <- unclash(labels$at, "_at", fixed_columns)
-  by <- unclash(labels$by, "_by", c(fixed_columns, names(at)))
-  leading <- names(labels$effect) == "factor"
-  columns <- c(labels$effect[leading], at, by, numbers, labels$effect[!leading])
+  at <- unclash(key$at, "_at", fixed_columns)
+  by <- unclash(key$by, "_by", c(fixed_columns, names(at)))
+  leading <- names(key$effect) == "factor"
+  columns <- c(key$effect[leading], at, by, numbers, key$effect[!leading])
   source$details[c("level", "heading", "at", "by")] <- list(level, heading, names(at), names(by))
   source$keys <- columns[!names(columns) %in% c("z", "p", "lower", "upper")]
   source$format <- saved_format
@@ -67,7 +66,7 @@ drop_negative <- function(variance, estimates) {
   if (length(negative) > 0L) {
     warn(
       "The covariance matrix gives a negative variance for ",
-      describe_rows(estimates$labels, negative),
+      describe_rows(estimates$key, negative),
       ", as multi-way clustering can with few clusters. That standard error is `NA`."
     )
   }

@@ -29,13 +29,13 @@ read_scope <- function(model, data = NULL) {
 }
 
 design_expressions <- function(model) {
-  terms <- model$fit$terms
+  terms <- model$terms
   expressions <- as.list(attr(terms, "predvars") %||% attr(terms, "variables"))[-1L]
   offset <- match("(offset)", names(model$frame))
   if (!is.na(offset)) {
     # Numbers passed by `do.call()` leave no expression, and stand for themselves.
-    expressions[[offset]] <- if (is.language(model$fit$call$offset)) {
-      model$fit$call$offset
+    expressions[[offset]] <- if (is.language(model$call$offset)) {
+      model$call$offset
     } else {
       as.name("(offset)")
     }

@@ -10,17 +10,17 @@ freeze_terms <- function(model, expressions, columns, data) {
     }
     if (frozen$unmatched == 0L) frozen
   }
-  frame <- list(data = model$frame, env = term_environment(model$fit), size = model$design$rows)
+  frame <- list(data = model$frame, env = term_environment(model), size = model$design$rows)
   from_frame <- function() {
     in_frame <- all(unlist(lapply(expressions, all.vars)) %in% names(model$frame))
     frozen <- if (in_frame) try_source(frame)
     # Statistics were taken before any rows were dropped.
-    whole <- is.null(model$fit$call$subset) && is.null(model$fit[["na.action"]])
+    whole <- is.null(model$call$subset) && is.null(model$omitted)
     if (whole || !has_statistics(frozen)) frozen
   }
   from_fit_data <- function() {
     frozen <- with_fit_data(model, data, try_source)
-    if (has_statistics(frozen) && !is.null(data) && is.null(model$fit[["data"]])) {
+    if (has_statistics(frozen) && !is.null(data) && is.null(model$data)) {
       check_unambiguous(frozen, with_fit_data(model, NULL, try_source))
     }
     frozen

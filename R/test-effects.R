@@ -81,7 +81,7 @@ derive_estimates <- function(estimates, tests) {
   df <- estimates$df
   unnamed <- rep(NA_character_, length(tests$label))
   list(
-    labels = list(effect = list(factor = tests$label, variable = unnamed, contrast = tests$label)),
+    key = list(effect = list(factor = tests$label, variable = unnamed, contrast = tests$label)),
     estimate = tests$estimate,
     root = tests$root,
     meat = estimates$meat,
@@ -107,7 +107,7 @@ wald_test <- function(tests) {
   if (any(unknown) || all(spread == 0)) {
     abort(
       "There is no standard error for ",
-      ticked(tests$labels$effect$factor[unknown | spread %in% 0]),
+      ticked(tests$key$effect$factor[unknown | spread %in% 0]),
       ", so no joint test can be made."
     )
   }
@@ -131,7 +131,7 @@ wald_test <- function(tests) {
   } else {
     list(chisq = wald, df = df)
   }
-  hypothesis <- enumerate(tests$labels$effect$factor, most = 5L)
+  hypothesis <- enumerate(tests$key$effect$factor, most = 5L)
   table <- new_frame(
     c(
       list(hypothesis = hypothesis), statistic,

@@ -39,6 +39,7 @@ unit_effects <- function(
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
   threads = NULL
 ) {
   check_flag(se, "se")
@@ -50,6 +51,7 @@ unit_effects <- function(
   if (identical(where, "outcome_mean")) {
     abort("`where = \"outcome_mean\"` gives no effect for each row. Use `margins_fast()`.")
   }
+  vce <- if (se) "delta" else "none"
   request <- read_request(model, environment(), unit_effects, ...)
   options <- request$options
   # Other rows need not have the fit's weights unless something is summarised.
@@ -61,7 +63,8 @@ unit_effects <- function(
   screen <- screen_units(job)
   job$model <- screen$model
   job$sample$weights <- NULL
-  covariance <- if (se) coefficient_covariance(job$model, job_errors(job))
+  choice <- choose_covariance(job$model, options)
+  covariance <- if (se) coefficient_covariance(job$model, choice)
   spread <- if (se) covariance_spread(job$model, covariance)
   names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
   points <- over_points(job, function(sample, plan) {
@@ -69,7 +72,7 @@ unit_effects <- function(
   })
   columns <- if (length(points) == 1L) points[[1L]] else do.call(Map, c(c, points))
   names(columns) <- c(names, if (se) paste0("SE_", names))
-  details <- describe_job(job, job_errors(job), covariance$description %||% "none")
+  details <- describe_job(job, choice, covariance %||% list(description = "none"))
   unit_table(job, blank_units(columns, names, screen), details)
 }
 
@@ -92,7 +95,7 @@ screen_units <- function(job) {
   }
   result <- run_job(job)
   defined <- is.finite(result$estimate)
-  screened <- screen_estimates(job, result, job_labels(job))
+  screened <- screen_estimates(job, result, job_key(job))
   effects <- function(rows) unique((rows - 1L) %/% (job$groups * job$points$count) + 1L)
   list(
     model = result$model,
@@ -148,9 +151,9 @@ unit_table <- function(job, columns, details) {
   positions <- NULL
   if (job$options$where == "observed" && sample$fitted) {
     names <- .row_names_info(job$model$frame, 0L)
-    if (inherits(job$model$fit[["na.action"]], "exclude")) {
+    if (inherits(job$model$omitted, "exclude")) {
       positions <- naresid(
-        job$model$fit$na.action,
+        job$model$omitted,
         `names<-`(seq_len(rows), row.names(job$model$frame))
       )
       names <- make.unique(names(positions))

@@ -1,20 +1,20 @@
 # The core refits the model to each resample, and then averages over that same resample.
-bootstrap_inference <- function(job, result, errors) {
+bootstrap_inference <- function(job, result, choice) {
   model <- job$model
-  clusters <- bootstrap_clusters(model, errors)
-  frequencies <- errors$weight_type == "frequency"
+  clusters <- bootstrap_clusters(model, choice)
+  frequencies <- choice$weight_type == "frequency"
   scheme <- list(
     outcome = model$outcome,
     weights = model$weights,
     clusters = clusters[[1L]]$codes,
     frequencies = frequencies,
-    trials = !errors$binary && is_binomial(model$family)
+    trials = !choice$binary && is_binomial(model$family)
   )
   seeds <- floor(runif(replicate_count(job$options)) * 2^32)
   # A replicate ends with one more Newton step, which squares an error that is already small.
   control <- read_control(
     list(epsilon = 1e-5 / count_rows(model, frequencies)),
-    model$fit[["firth"]] %||% 0,
+    model$refit$firth,
     model$coefficients
   )
   threads <- replicate_threads(job)
@@ -38,27 +38,29 @@ bootstrap_inference <- function(job, result, errors) {
     unlist(lapply(batches, `[[`, "status")),
     units
   )
-  c(inference, clusters = fewest_clusters(clusters))
+  count <- fewest_clusters(clusters)
+  df <- choice$df %||% if (is.null(count)) residual_df(model, choice) else count - 1
+  c(inference, list(clusters = count, df = df))
 }
 
-bootstrap_clusters <- function(model, errors) {
-  if (model$origin == "survey") {
+bootstrap_clusters <- function(model, choice) {
+  if (!is.null(model$survey)) {
     abort(
       "Resampling rows ignores a survey's design. ",
       "Fit `svyglm()` to a replicate design, from `survey::as.svrepdesign()`."
     )
   }
-  if (model$origin == "foreign" || !is_fittable(model$family)) {
+  if (is.null(model$refit)) {
     abort(
       "`vce = \"bootstrap\"` refits the models that `glm_fast()` fits. ",
       "For this one, use \"unconditional\" or \"simulation\"."
     )
   }
   check_finite_fit(model, "bootstrap")
-  if (errors$type == "supplied") {
+  if (choice$kind == "supplied") {
     abort("`vce = \"bootstrap\"` cannot use a matrix or function in `vcov`, only clusters.")
   }
-  clusters <- read_clusters(model, errors)
+  clusters <- read_clusters(model, choice)
   if (length(clusters) > 1L) {
     abort(
       "`vce = \"bootstrap\"` resamples the clusters of one variable. ",

@@ -1,101 +1,62 @@
-# Which standard errors are asked for, with the defaults filled in.
-#
-# `type` is "model", "robust", "HC0" to "HC3", "cluster", "survey" or "supplied". With
-# `frequencies`, a row of weight w counts as w of the `units`. Clusters are sought in `data` if
-# the fit's own data is lost.
-read_errors <- function(model, vcov = NULL, information = NULL, weight_type = NULL, data = NULL) {
-  inherited <- model$fit[["errors"]]
-  errors <- list(
-    as_fitted = !is.null(model$fit[["covariance"]]) &&
-      is.null(c(information, weight_type)) &&
-      is.null(vcov),
-    vcov = vcov %||% inherited$vcov,
-    data = data,
-    binary = has_binary_outcome(model),
-    information = if (is.null(information)) {
-      inherited$information %||% "expected"
-    } else {
-      check_choice(information, "information")
-    }
+# Which covariance is asked for, with the defaults filled in.
+
+covariance_arguments <- c("vcov", "information", "weight_type", "cluster_type", "df")
+
+# `options` holds any of `covariance_arguments`, and perhaps `vce` and the `data` in which to look
+# for clusters. The choice's `kind` is "model", "robust", "HC0" to "HC3", "cluster" or "supplied".
+# With `own`, the fit's own covariance is the answer. With `frequencies`, a row of weight w counts as
+# w of the `units`.
+choose_covariance <- function(model, options = list()) {
+  asked <- asked_covariance(model, options)
+  binary <- has_binary_outcome(model)
+  kind <- if (!is.null(asked$vcov)) covariance_kind(asked$vcov, model)
+  unchanged <- all(lengths(options[c("vcov", "information", "weight_type", "cluster_type")]) == 0L)
+  reports_own <- is.null(model$scores) || !is.null(model$survey)
+  own <- if (reports_own) !identical(kind, "supplied") else unchanged && !is.null(model$covariance)
+  weight_type <- read_weight_type(model, asked$weight_type, kind, binary)
+  if (is.null(kind) && !reports_own && !identical(options$vce, "none")) {
+    check_weights_stated(model, asked$weight_type, weight_type, binary)
+  }
+  stated <- !is.null(asked$weight_type) && !is.null(model$weights)
+  frequencies <- stated && weight_type == "frequency"
+  list(
+    kind = kind %||% default_kind(model, weight_type, binary),
+    own = own,
+    vcov = asked$vcov,
+    information = asked$information %||% "expected",
+    cluster_type = asked$cluster_type,
+    df = asked$df,
+    weight_type = weight_type,
+    stated = stated,
+    frequencies = frequencies,
+    units = count_rows(model, frequencies),
+    binary = binary,
+    data = options$data
   )
-  stated <- if (is.null(weight_type)) {
-    inherited$weight_type
-  } else {
-    check_choice(weight_type, "weight_type")
-  }
-  errors$weight_type <- read_weight_type(model, stated, errors$binary)
-  errors$stated <- !is.null(stated) && !is.null(model$weights)
-  errors$type <- if (is.null(errors$vcov)) {
-    default_error_type(model, errors)
-  } else {
-    error_type(errors$vcov, model)
-  }
-  errors$frequencies <- errors$weight_type == "frequency" &&
-    (errors$stated || errors$type == "robust" || errors$type == "cluster")
-  errors$units <- count_rows(model, errors$frequencies)
-  errors$df <- if (model$origin == "survey") {
-    survey_df(model)
-  } else if (model$least_squares) {
-    errors$units - length(model$kept)
-  } else {
-    Inf
-  }
-  if (errors$df < 1) {
-    abort("The model has as many coefficients as rows, so it has no standard errors.")
-  }
-  errors
 }
 
-job_errors <- function(job) {
-  options <- job$options
-  read_errors(job$model, options$vcov, options$information, options$weight_type, options$data)
+# The checked arguments, over those that the model passes on.
+asked_covariance <- function(model, options) {
+  asked <- as.list(model$covariance_defaults)
+  if (!is.null(options$vcov)) {
+    # The fit's choices for its own clusters say nothing of other errors.
+    asked$df <- NULL
+    asked$cluster_type <- if (inherits(options$vcov, "formula")) asked$cluster_type
+  }
+  for (name in covariance_arguments[lengths(options[covariance_arguments]) > 0L]) {
+    asked[[name]] <- options[[name]]
+    if (!is.null(argument_choices[[name]])) check_choice(asked[[name]], name)
+  }
+  if (!is.null(asked$df) && !(is.numeric(asked$df) && isTRUE(asked$df > 0))) {
+    abort("`df` must be a positive number or `Inf`, not ", describe_value(asked$df), ".")
+  }
+  if (!is.null(asked$cluster_type) && !inherits(asked$vcov, "formula")) {
+    abort("`cluster_type` needs clusters, as in `vcov = ~ id`.")
+  }
+  asked
 }
 
-read_weight_type <- function(model, stated, binary) {
-  if (is.null(model$weights)) {
-    return("none")
-  }
-  if (model$origin == "survey") {
-    if (identical(stated, "frequency")) {
-      abort(
-        "The weights of a survey design are sampling weights, so `weight_type` cannot be ",
-        "\"frequency\"."
-      )
-    }
-    return("survey")
-  }
-  if (identical(stated, "frequency") && !core_is_whole(model$weights)) {
-    abort(
-      "`weight_type = \"frequency\"` needs whole numbers, but one weight is ",
-      quoted(model$weights[model$weights %% 1 != 0][1L]), "."
-    )
-  }
-  stated %||%
-    if (binary) {
-      if (core_is_whole(model$weights)) "frequency" else "sampling"
-    } else if (is_binomial(model$family)) {
-      "trials"
-    } else if (model$family$family == "poisson" && core_is_whole(model$weights)) {
-      "frequency"
-    } else {
-      "prior"
-    }
-}
-
-default_error_type <- function(model, errors) {
-  if (model$origin == "survey") {
-    "survey"
-  } else if (
-    model$origin != "foreign" &&
-      (errors$weight_type == "sampling" || (model$least_squares && errors$binary))
-  ) {
-    "robust"
-  } else {
-    "model"
-  }
-}
-
-error_type <- function(vcov, model) {
+covariance_kind <- function(vcov, model) {
   if (is.function(vcov) || length(dim(vcov)) == 2L) {
     return("supplied")
   }
@@ -109,9 +70,9 @@ error_type <- function(vcov, model) {
     )
   }
   if (identical(vcov, "model")) {
-    return(if (model$origin == "survey") "survey" else "model")
+    return("model")
   }
-  if (model$origin == "survey") {
+  if (!is.null(model$survey)) {
     abort(
       "A survey fit takes its errors from its design, so leave out `vcov`. ",
       "Put clusters in `svydesign()`."
@@ -122,10 +83,27 @@ error_type <- function(vcov, model) {
 }
 
 check_known_scores <- function(model, what) {
-  if (model$origin == "foreign") {
+  if (is.null(model$scores)) {
     abort(
-      what, " are not available for a model of class \"", class(model$fit)[1L],
-      "\". Give `vcov` a matrix or a function."
+      what, " are not available for a model of class \"", class(model$original)[1L],
+      "\". Choose the errors when you fit it, or give `vcov` a matrix or a function."
     )
   }
+}
+
+# The model's own variance holds for a binomial 0/1 outcome and for successes out of trials. It does
+# not for other shares (Papke and Wooldridge 1996), or for 0/1 in another family (Zou 2004).
+default_kind <- function(model, weight_type, binary) {
+  robust <- if (binary) {
+    model$family$family != "binomial"
+  } else {
+    weight_type != "trials" && has_share_outcome(model)
+  }
+  if (robust || weight_type == "sampling") "robust" else "model"
+}
+
+has_share_outcome <- function(model) {
+  within <- function(values) min(values) >= 0 && max(values) <= 1
+  outcome <- unclass(model$outcome)
+  within(outcome[spread_rows(length(outcome), 20L)]) && within(outcome)
 }

@@ -1,14 +1,14 @@
 # The clusterings that a covariance sums over: each variable of `~ a + b`, and, with alternating
 # signs, their crossings (Cameron, Gelbach and Miller 2011). `NULL` without clusters.
-read_clusters <- function(model, errors) {
-  if (errors$type != "cluster") {
+read_clusters <- function(model, choice) {
+  if (choice$kind != "cluster") {
     return(NULL)
   }
-  terms <- explain_failure(terms(errors$vcov), "The clusters in `vcov` cannot be read")
+  terms <- explain_failure(terms(choice$vcov), "The clusters in `vcov` cannot be read")
   if (attr(terms, "response") != 0L || length(attr(terms, "factors")) == 0L) {
     abort("Clusters in `vcov` must be a one-sided formula, as in `~ id` or `~ firm + year`.")
   }
-  columns <- lapply(as.list(attr(terms, "variables"))[-1L], cluster_column, model, errors$data)
+  columns <- lapply(as.list(attr(terms, "variables"))[-1L], cluster_column, model, choice$data)
   members <- attr(terms, "factors") > 0L
   ways <- ncol(members)
   subsets <- unlist(

@@ -18,7 +18,7 @@ pool_imputations <- function(mira, question, options) {
   meats <- lapply(each, `[[`, "meat")
   within <- do.call(rbind, Map(core_variances, roots, meats))
   rules <- lapply(seq_len(ncol(values)), function(k) {
-    mice::pool.scalar(values[, k], within[, k], n = pooled$residual_df + 1)
+    mice::pool.scalar(values[, k], within[, k], n = pooled$details$residual_df + 1)
   })
   centre <- vapply(rules, `[[`, 0, "qbar")
 
@@ -35,7 +35,7 @@ pool_imputations <- function(mira, question, options) {
   pooled["draws"] <- list(NULL)
   pooled$df <- vapply(rules, `[[`, 0, "df")
   # An estimate with no variance at all leaves mice with 0 / 0.
-  pooled$df[is.na(pooled$df)] <- pooled$residual_df
+  pooled$df[is.na(pooled$df)] <- pooled$details$residual_df
   pooled$details$imputations <- count
   pooled$details$errors <- paste0(
     pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"
@@ -60,7 +60,7 @@ estimate_imputations <- function(fits, question, options) {
   }
   each <- lapply(fits, estimate, question, options)
   for (k in seq_along(each)[-1L]) {
-    if (!identical(each[[k]]$labels, each[[1L]]$labels)) {
+    if (!identical(each[[k]]$key, each[[1L]]$key)) {
       abort(
         "Imputations 1 and ", k,
         " differ in their levels or groups, so their estimates cannot be pooled."

@@ -1,24 +1,5 @@
-# The derivative of each row's log-likelihood in its index. A `glm` gives the working values of its
-# last iteration, which are those that sandwich uses.
-row_scores <- function(model) {
-  if (model$origin == "own") {
-    return(row_contributions(model, "score"))
-  }
-  scores <- model$fit$residuals * (model$fit[["weights"]] %||% 1)
-  attributes(scores) <- NULL
-  scores
-}
-
 row_contributions <- function(model, what) {
   core_contributions(what, model$link, model$index, model$outcome, model$weights, model$threads)
-}
-
-expected_row_information <- function(model) {
-  if (model$origin == "own") {
-    row_contributions(model, "expected")
-  } else {
-    as.vector(model$fit[["weights"]] %||% rep(1, model$design$rows))
-  }
 }
 
 observed_row_information <- function(model) {
@@ -40,8 +21,8 @@ whitened_gram <- function(model, triangle, weights) {
   core_whitened_gram(model$design, model$kept, triangle, weights, model$threads)
 }
 
-information_triangle <- function(model, errors) {
-  if (errors$information == "expected" || model$least_squares) {
+information_triangle <- function(model, choice) {
+  if (choice$information == "expected" || model$least_squares) {
     return(model$triangle)
   }
   relative <- attempt(chol(whitened_gram(model, model$triangle, observed_row_information(model))))
@@ -56,16 +37,16 @@ information_triangle <- function(model, errors) {
 
 leverages <- function(model) {
   identity <- diag(length(model$kept))
-  expected_row_information(model) *
+  model$row_information(model) *
     core_quadratics(model$design, model$kept, model$triangle, identity, model$threads)
 }
 
 # Stata's factors for "robust" and clusters, and sandwich's for the HC family.
-small_sample_factor <- function(model, errors) {
-  units <- errors$units
+small_sample_factor <- function(model, choice) {
+  units <- choice$units
   residual <- units - length(model$kept)
   switch(
-    errors$type,
+    choice$kind,
     robust = units / if (model$least_squares) residual else units - 1,
     HC1 = units / residual,
     cluster = if (model$least_squares) (units - 1) / residual else 1,
@@ -73,49 +54,58 @@ small_sample_factor <- function(model, errors) {
   )
 }
 
-sandwich_meat <- function(model, errors, triangle, clusters) {
-  scores <- row_scores(model)
+sandwich_covariance <- function(model, choice) {
+  df <- residual_df(model, choice)
+  triangle <- information_triangle(model, choice)
+  clusters <- read_clusters(model, choice)
+  scores <- model$scores(model)
   meat <- if (is.null(clusters)) {
-    whitened_gram(model, triangle, squared_scores(model, errors, scores))
+    whitened_gram(model, triangle, squared_scores(model, choice, scores))
   } else {
     sum_over_clusterings(clusters, function(clustering) {
       cluster_meat(model, triangle, scores, clustering)
     })
   }
-  meat * small_sample_factor(model, errors)
+  new_covariance(
+    describe_errors(choice, clusters),
+    if (is.null(clusters)) df else fewest_clusters(clusters) - 1,
+    triangle,
+    meat * small_sample_factor(model, choice),
+    clusters = fewest_clusters(clusters)
+  )
 }
 
-squared_scores <- function(model, errors, scores) {
+squared_scores <- function(model, choice, scores) {
   squares <- scores * scores
-  if (errors$frequencies) {
-    squares <- per_unit(squares, model) + squares_within_rows(model, errors)
+  if (choice$frequencies) {
+    squares <- per_unit(squares, model) + squares_within_rows(model, choice)
   }
-  if (errors$type != "HC2" && errors$type != "HC3") {
+  if (choice$kind != "HC2" && choice$kind != "HC3") {
     return(squares)
   }
-  leverage <- if (errors$frequencies) per_unit(leverages(model), model) else leverages(model)
+  leverage <- if (choice$frequencies) per_unit(leverages(model), model) else leverages(model)
   if (max(leverage) > 1 - 1e-10) {
     abort(
       "Row ", attr(model$frame, "row.names")[which.max(leverage)],
-      " has a leverage of 1, so `vcov = \"", errors$type,
+      " has a leverage of 1, so `vcov = \"", choice$kind,
       "\"` is not defined. Use \"HC1\" or \"robust\"."
     )
   }
-  squares / (1 - leverage)^(if (errors$type == "HC2") 1 else 2)
+  squares / (1 - leverage)^(if (choice$kind == "HC2") 1 else 2)
 }
 
 per_unit <- function(values, model) values / pmax(model$weights, 1)
 
 # The successes and failures of one row of trials have scores that differ from the row's mean.
-squares_within_rows <- function(model, errors) {
-  if (errors$binary || !is_binomial(model$family)) {
+squares_within_rows <- function(model, choice) {
+  if (choice$binary || !is_binomial(model$family)) {
     return(0)
   }
   mean <- core_curve(model$link, model$index, 0L)
   outcome <- as.vector(model$outcome)
   ifelse(
     outcome > 0 & outcome < 1,
-    expected_row_information(model) * outcome * (1 - outcome) / (mean * (1 - mean)),
+    model$row_information(model) * outcome * (1 - outcome) / (mean * (1 - mean)),
     0
   )
 }

@@ -1,8 +1,8 @@
 # Krinsky and Robb's method.
-simulation_inference <- function(job, result, errors) {
+simulation_inference <- function(job, result, choice) {
   model <- job$model
   check_finite_fit(model, "simulation")
-  covariance <- coefficient_covariance(model, errors)
+  covariance <- coefficient_covariance(model, choice)
   count <- replicate_count(job$options)
   noise <- matrix(rnorm(length(model$kept) * count), ncol = count) * sqrt(covariance$scale)
   if (!is.null(covariance$triangle)) {
@@ -23,13 +23,13 @@ simulation_inference <- function(job, result, errors) {
   undefined <- which(!is.finite(colSums(draws)))
   if (length(undefined) > 0L) {
     warn(
-      "At some draws of the coefficients, ", describe_rows(job_labels(job), undefined),
+      "At some draws of the coefficients, ", describe_rows(job_key(job), undefined),
       " is not defined, and so has no standard error. Use `vce = \"delta\"`."
     )
     draws[, undefined] <- NA
   }
   description <- paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
-  c(replicate_inference(draws, description), clusters = covariance$clusters)
+  c(replicate_inference(draws, description), covariance[c("clusters", "df")])
 }
 
 matrix_root <- function(covariance) {

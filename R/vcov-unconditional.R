@@ -1,24 +1,25 @@
 # Errors that treat the covariates as sampled too. A row's influence on an average is its own
 # deviation from that average, plus what it does to the average through the coefficients.
-unconditional_inference <- function(job, result, errors) {
+unconditional_inference <- function(job, result, choice) {
   model <- job$model
-  errors <- unconditional_errors(job, errors)
-  triangle <- information_triangle(model, errors)
+  choice <- unconditional_errors(job, choice)
+  triangle <- information_triangle(model, choice)
   root <- solve_upper(triangle, kept_rows(model, result$jacobian), transpose = TRUE)
   influence <- influence_function(job, result, with_aliased(model, solve_upper(triangle, root)))
   chunks <- row_chunks(model$design$rows, job$size)
-  if (model$origin == "survey") {
+  if (!is.null(model$survey)) {
     check_table_size(job$size, model$design$rows)
     return(list(
       root = diag(job$size),
       meat = survey_covariance(model, do.call(rbind, lapply(chunks, influence))),
-      description = "unconditional, design-based"
+      description = "unconditional, design-based",
+      df = choice$df %||% model$covariance()$df
     ))
   }
-  clusters <- read_clusters(model, errors)
+  clusters <- read_clusters(model, choice)
   meat <- if (is.null(clusters)) {
-    independent_influence(model, errors, influence, chunks) +
-      within_row_influence(model, errors, triangle, root)
+    independent_influence(model, choice, influence, chunks) +
+      within_row_influence(model, choice, triangle, root)
   } else {
     sum_over_clusterings(clusters, function(clustering) {
       clustered_influence(clustering, influence, chunks, job$size)
@@ -26,13 +27,15 @@ unconditional_inference <- function(job, result, errors) {
   }
   list(
     root = diag(job$size),
-    meat = meat * small_sample_factor(model, errors),
-    description = paste0("unconditional, ", describe_errors(model, errors, clusters)),
-    clusters = fewest_clusters(clusters)
+    meat = meat * small_sample_factor(model, choice),
+    description = paste0("unconditional, ", describe_errors(choice, clusters)),
+    clusters = fewest_clusters(clusters),
+    df = choice$df %||%
+      if (is.null(clusters)) residual_df(model, choice) else fewest_clusters(clusters) - 1
   )
 }
 
-unconditional_errors <- function(job, errors) {
+unconditional_errors <- function(job, choice) {
   check_known_scores(job$model, "Unconditional errors")
   if (!job$sample$fitted || job$options$where != "observed") {
     abort(
@@ -46,17 +49,16 @@ unconditional_errors <- function(job, errors) {
       " estimates at once, not ", with_commas(job$size), "."
     )
   }
-  if (is.null(errors$vcov) && errors$type == "model") {
-    job$options$vcov <- "robust"
-    return(job_errors(job))
+  if (is.null(choice$vcov) && choice$kind == "model") {
+    choice$kind <- "robust"
   }
-  if (!errors$type %in% c("robust", "HC0", "HC1", "cluster", "survey")) {
+  if (is.null(job$model$survey) && !choice$kind %in% c("robust", "HC0", "HC1", "cluster")) {
     abort(
       "`vce = \"unconditional\"` is a sandwich estimator, so `vcov` must be \"robust\", \"HC0\", ",
       "\"HC1\" or clusters."
     )
   }
-  errors
+  choice
 }
 
 # Runs of rows whose matrices of `width` columns stay small.
@@ -68,7 +70,7 @@ row_chunks <- function(rows, width) {
 # A function that gives the influence of some rows, with a column for each estimate.
 influence_function <- function(job, result, through_coefficients) {
   model <- job$model
-  scores <- row_scores(model)
+  scores <- model$scores(model)
   codes <- job$sample$groups$codes %||% rep(1L, model$design$rows)
   weights <- job$sample$weights %||% rep(1, model$design$rows)
   shares <- weights / as.vector(rowsum(weights, codes))[codes]
@@ -91,17 +93,17 @@ influence_function <- function(job, result, through_coefficients) {
   }
 }
 
-independent_influence <- function(model, errors, influence, chunks) {
+independent_influence <- function(model, choice, influence, chunks) {
   meat <- 0
   for (rows in chunks) {
-    copies <- if (errors$frequencies) pmax(model$weights[rows], 1) else 1
+    copies <- if (choice$frequencies) pmax(model$weights[rows], 1) else 1
     meat <- meat + crossprod(influence(rows) / sqrt(copies))
   }
   meat
 }
 
-within_row_influence <- function(model, errors, triangle, root) {
-  squares <- if (errors$frequencies) squares_within_rows(model, errors) else 0
+within_row_influence <- function(model, choice, triangle, root) {
+  squares <- if (choice$frequencies) squares_within_rows(model, choice) else 0
   if (identical(squares, 0)) 0 else covariances(root, whitened_gram(model, triangle, squares))
 }
 

@@ -1,71 +1,98 @@
 # The covariance of the kept coefficients: `scale` * inverse(triangle) %*% meat %*%
-# t(inverse(triangle)). A missing `triangle` or `meat` is the identity.
-coefficient_covariance <- function(model, errors) {
-  if (errors$as_fitted) {
-    return(model$fit$covariance)
+# t(inverse(triangle)). A missing `triangle` or `meat` is the identity. `clusters` is their number.
+new_covariance <- function(
+  description,
+  df,
+  triangle = NULL,
+  meat = NULL,
+  scale = 1,
+  clusters = NULL
+) {
+  as.list(environment())
+}
+
+coefficient_covariance <- function(model, choice) {
+  covariance <- if (choice$own) {
+    own_covariance(model, choice)
+  } else if (choice$kind == "supplied") {
+    supplied_covariance(model, choice)
+  } else if (choice$kind == "model") {
+    new_covariance(
+      describe_errors(choice),
+      residual_df(model, choice),
+      information_triangle(model, choice),
+      scale = model_dispersion(model, choice)
+    )
+  } else {
+    sandwich_covariance(model, choice)
   }
-  if (errors$type == "supplied") {
-    supplied <- if (is.function(errors$vcov)) {
-      explain_failure(errors$vcov(model$fit), "The function in `vcov` failed")
-    } else {
-      errors$vcov
-    }
-    return(list(
-      meat = match_covariance(supplied, model),
-      scale = 1,
-      description = "supplied by the user"
-    ))
-  }
-  if (model$origin == "survey" || model$origin == "foreign") {
-    if (errors$information == "observed") {
-      abort(
-        "`information = \"observed\"` is not available for a model of class \"",
-        class(model$fit)[1L], "\"."
-      )
-    }
-    description <- if (model$origin == "survey") "design-based" else "model-based"
-    return(list(
-      meat = match_covariance(vcov(model$fit), model),
-      scale = 1,
-      description = description
-    ))
-  }
-  covariance <- list(triangle = information_triangle(model, errors), scale = 1)
-  if (errors$type == "model") {
-    covariance$scale <- model_dispersion(model, errors)
-    covariance$description <- describe_errors(model, errors)
-    return(covariance)
-  }
-  clusters <- read_clusters(model, errors)
-  covariance$meat <- sandwich_meat(model, errors, covariance$triangle, clusters)
-  covariance$description <- describe_errors(model, errors, clusters)
-  covariance$clusters <- fewest_clusters(clusters)
+  covariance$df <- choice$df %||% covariance$df
   covariance
 }
 
-model_dispersion <- function(model, errors) {
-  if (!errors$stated) {
+own_covariance <- function(model, choice) {
+  own <- model$covariance()
+  if (is.null(own[["matrix"]])) {
+    return(own)
+  }
+  if (choice$information == "observed") {
+    abort(
+      "`information = \"observed\"` is not available for a model of class \"",
+      class(model$original)[1L], "\"."
+    )
+  }
+  df <- own$df %||% if (is.null(own$clusters)) Inf else own$clusters - 1
+  meat <- match_covariance(own$matrix, model)
+  new_covariance(own$description, df, meat = meat, clusters = own$clusters)
+}
+
+supplied_covariance <- function(model, choice) {
+  supplied <- choice$vcov
+  if (is.function(supplied)) {
+    # While `glm_fast()` is still at work, the function must find the default errors in the fit.
+    fit <- model$original
+    if (!is.null(model$covariance_defaults) && is.null(model$covariance)) {
+      default <- default_kind(model, choice$weight_type, choice$binary)
+      fit$covariance <- coefficient_covariance(model, replace(choice, "kind", default))
+      fit$df <- fit$covariance$df
+    }
+    supplied <- explain_failure(supplied(fit), "The function in `vcov` failed")
+  }
+  df <- if (is.null(model$survey)) residual_df(model, choice) else model$covariance()$df
+  new_covariance("supplied by the user", df, meat = match_covariance(supplied, model))
+}
+
+residual_df <- function(model, choice) {
+  df <- if (model$least_squares) choice$units - length(model$kept) else Inf
+  if (df < 1) {
+    abort("The model has as many coefficients as rows, so it has no standard errors.")
+  }
+  df
+}
+
+model_dispersion <- function(model, choice) {
+  if (!choice$stated) {
     model$dispersion
-  } else if (!has_unit_dispersion(model)) {
+  } else if (!has_unit_dispersion(model$family)) {
     model$dispersion *
       (count_rows(model) - length(model$kept)) /
-      (errors$units - length(model$kept))
-  } else if (errors$weight_type == "sampling") {
+      (choice$units - length(model$kept))
+  } else if (choice$weight_type == "sampling") {
     sum(model$weights) / count_rows(model)
   } else {
     1
   }
 }
 
-describe_errors <- function(model, errors, clusters = NULL) {
+describe_errors <- function(choice, clusters = NULL) {
   text <- switch(
-    errors$type,
+    choice$kind,
     model = "model-based",
     robust = "robust",
     cluster = describe_clusters(clusters),
-    paste0("robust (", errors$type, ")")
+    paste0("robust (", choice$kind, ")")
   )
-  if (errors$information == "observed") paste0(text, ", observed information") else text
+  if (choice$information == "observed") paste0(text, ", observed information") else text
 }
 
 # The Jacobian in the coordinates that the covariance's meat is in.
@@ -78,12 +105,8 @@ whiten <- function(covariance, jacobian, threads = 1L) {
   if (covariance$scale == 1) root else root * sqrt(covariance$scale)
 }
 
-kept_rows <- function(model, jacobian) {
-  if (length(model$kept) == nrow(jacobian)) jacobian else jacobian[model$kept, , drop = FALSE]
-}
-
-delta_inference <- function(job, result, errors) {
-  covariance <- coefficient_covariance(job$model, errors)
+delta_inference <- function(job, result, choice) {
+  covariance <- coefficient_covariance(job$model, choice)
   root <- whiten(covariance, kept_rows(job$model, result$jacobian), job$model$threads)
   if (is.null(covariance$triangle)) {
     check_cancellation(
@@ -95,7 +118,8 @@ delta_inference <- function(job, result, errors) {
     root = root,
     meat = covariance$meat,
     description = covariance$description,
-    clusters = covariance$clusters
+    clusters = covariance$clusters,
+    df = covariance$df
   )
 }
 

@@ -9,7 +9,7 @@ robust <- time_call(sandwich::sandwich(fit))
 clustered <- time_call(sandwich::vcovCL(fit, cluster = data$cluster))
 covariance <- function(vcov) {
   model <- marginsfast:::as_model(fit)
-  marginsfast:::coefficient_covariance(model, marginsfast:::read_errors(model, vcov))
+  marginsfast:::coefficient_covariance(model, marginsfast:::choose_covariance(model, list(vcov = vcov)))
 }
 
 publish(

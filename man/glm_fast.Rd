@@ -16,6 +16,8 @@ glm_fast(
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
+  df = NULL,
   penalty = "none",
   start = NULL,
   control = list(),
@@ -41,8 +43,8 @@ those of a data.table, which can be changed in place.}
 
 \item{...}{\code{maxit} and \code{epsilon}, as entries of \code{control}.}
 
-\item{vcov, information, weight_type}{The standard errors, as in \code{\link[=margins_fast]{margins_fast()}}. Later calls on
-the fit inherit them.}
+\item{vcov, information, weight_type, cluster_type, df}{The standard errors, as in \code{\link[=margins_fast]{margins_fast()}}.
+Later calls on the fit inherit them.}
 
 \item{penalty}{A string: \code{"none"}, or \code{"firth"} for the adjusted score of Firth (1993), which
 reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys

@@ -12,6 +12,7 @@ margins_fast(
   ...,
   where = "observed",
   by = NULL,
+  among = NULL,
   slope = "dydx",
   change = NULL,
   dummies = "difference",
@@ -20,6 +21,8 @@ margins_fast(
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
+  df = NULL,
   vce = "delta",
   iterations = NULL,
   level = 0.95,
@@ -49,6 +52,9 @@ row, and no weights: for a weighted mean or median, use \code{where}.}
 \item{by}{A character vector of columns, in the model or only in its data, to average within.
 Missing values form a group of their own.}
 
+\item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
+for the effect on the treated. The fit and its errors still use every row.}
+
 \item{slope}{A string: \code{"dydx"}, the elasticity \code{"eyex"}, or the semi-elasticities \code{"eydx"} and
 \code{"dyex"}. Each is worked out by row and then averaged. A discrete change gives the difference
 in the logarithm under \code{"eyex"} and \code{"eydx"}, and the plain difference otherwise.}
@@ -69,14 +75,20 @@ estimation sample gets the change from 0 to 1. With \code{"slope"} it gets the d
 
 \item{vcov}{The covariance of the coefficients: \code{"model"}, \code{"robust"}, \code{"HC0"} to \code{"HC3"}, a
 formula of clusters such as \code{~ id} or \code{~ firm + year}, a matrix (matched by name), or a
-function of the model that returns one. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise
-is \code{"model"}, or \code{"robust"} for a linear probability model and for sampling weights.}
+function of the model that returns one. \code{NULL} takes the fit's own, or \code{"robust"} where the
+model's variance does not hold: see \link{marginsfast-errors}.}
 
 \item{information}{A string: \code{"expected"}, as \code{summary()} of a \code{glm} uses, or \code{"observed"}, as
 Stata does. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise is \code{"expected"}.}
 
-\item{weight_type}{A string: \code{"frequency"} or \code{"sampling"}. With \code{NULL}, the weights of a 0/1
-outcome are frequencies if they are whole numbers, and otherwise sampling weights.}
+\item{weight_type}{A string: \code{"frequency"} if a row counts identical observations, or
+\code{"sampling"} if it is one sampled unit. Whole weights on a 0/1 outcome need this or \code{vcov}.}
+
+\item{cluster_type}{A string: \code{"jackknife"}, or \code{"conventional"} as in Stata. \code{NULL} takes the
+jackknife for one way of under 100 clusters.}
+
+\item{df}{A positive number, or \code{Inf}: the degrees of freedom of tests and intervals. \code{NULL}
+takes those that suit the errors.}
 
 \item{vce}{A string: \code{"delta"}, \code{"unconditional"}, \code{"bootstrap"}, \code{"simulation"} or \code{"none"}.}
 

@@ -13,10 +13,13 @@ risk_table(
   values = NULL,
   where = "observed",
   by = NULL,
+  among = NULL,
   weighted = TRUE,
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
+  df = NULL,
   vce = "delta",
   iterations = NULL,
   level = 0.95,
@@ -48,19 +51,28 @@ levels of a categorical or 0/1 variable. A continuous variable needs it.}
 \item{by}{A character vector of columns, in the model or only in its data, to average within.
 Missing values form a group of their own.}
 
+\item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
+for the effect on the treated. The fit and its errors still use every row.}
+
 \item{weighted}{\code{TRUE} to average with the fit's prior weights, \code{cbind()} trials included;
 \code{FALSE} not to; or a numeric vector with a weight for each row.}
 
 \item{vcov}{The covariance of the coefficients: \code{"model"}, \code{"robust"}, \code{"HC0"} to \code{"HC3"}, a
 formula of clusters such as \code{~ id} or \code{~ firm + year}, a matrix (matched by name), or a
-function of the model that returns one. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise
-is \code{"model"}, or \code{"robust"} for a linear probability model and for sampling weights.}
+function of the model that returns one. \code{NULL} takes the fit's own, or \code{"robust"} where the
+model's variance does not hold: see \link{marginsfast-errors}.}
 
 \item{information}{A string: \code{"expected"}, as \code{summary()} of a \code{glm} uses, or \code{"observed"}, as
 Stata does. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise is \code{"expected"}.}
 
-\item{weight_type}{A string: \code{"frequency"} or \code{"sampling"}. With \code{NULL}, the weights of a 0/1
-outcome are frequencies if they are whole numbers, and otherwise sampling weights.}
+\item{weight_type}{A string: \code{"frequency"} if a row counts identical observations, or
+\code{"sampling"} if it is one sampled unit. Whole weights on a 0/1 outcome need this or \code{vcov}.}
+
+\item{cluster_type}{A string: \code{"jackknife"}, or \code{"conventional"} as in Stata. \code{NULL} takes the
+jackknife for one way of under 100 clusters.}
+
+\item{df}{A positive number, or \code{Inf}: the degrees of freedom of tests and intervals. \code{NULL}
+takes those that suit the errors.}
 
 \item{vce}{A string: \code{"delta"}, \code{"unconditional"}, \code{"bootstrap"}, \code{"simulation"} or \code{"none"}.}
 

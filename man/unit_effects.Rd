@@ -21,6 +21,7 @@ unit_effects(
   vcov = NULL,
   information = NULL,
   weight_type = NULL,
+  cluster_type = NULL,
   threads = NULL
 )
 }
@@ -68,14 +69,17 @@ rules in \code{change} such as \code{"sd"}.}
 
 \item{vcov}{The covariance of the coefficients: \code{"model"}, \code{"robust"}, \code{"HC0"} to \code{"HC3"}, a
 formula of clusters such as \code{~ id} or \code{~ firm + year}, a matrix (matched by name), or a
-function of the model that returns one. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise
-is \code{"model"}, or \code{"robust"} for a linear probability model and for sampling weights.}
+function of the model that returns one. \code{NULL} takes the fit's own, or \code{"robust"} where the
+model's variance does not hold: see \link{marginsfast-errors}.}
 
 \item{information}{A string: \code{"expected"}, as \code{summary()} of a \code{glm} uses, or \code{"observed"}, as
 Stata does. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise is \code{"expected"}.}
 
-\item{weight_type}{A string: \code{"frequency"} or \code{"sampling"}. With \code{NULL}, the weights of a 0/1
-outcome are frequencies if they are whole numbers, and otherwise sampling weights.}
+\item{weight_type}{A string: \code{"frequency"} if a row counts identical observations, or
+\code{"sampling"} if it is one sampled unit. Whole weights on a 0/1 outcome need this or \code{vcov}.}
+
+\item{cluster_type}{A string: \code{"jackknife"}, or \code{"conventional"} as in Stata. \code{NULL} takes the
+jackknife for one way of under 100 clusters.}
 
 \item{threads}{A whole number of threads. \code{NULL} takes \code{getOption("marginsfast.threads")}, or
 else the cores that \code{parallelly::availableCores()} allows, up to 8. Results do not depend on

@@ -240,6 +240,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_combine
+Rcpp::NumericMatrix core_combine(const Rcpp::NumericMatrix& columns, const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to, const Rcpp::NumericVector& slope, int count);
+RcppExport SEXP _marginsfast_core_combine(SEXP columnsSEXP, SEXP fromSEXP, SEXP toSEXP, SEXP slopeSEXP, SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type to(toSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type slope(slopeSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_combine(columns, from, to, slope, count));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_whitened_gram
 Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP weights, int threads);
 RcppExport SEXP _marginsfast_core_whitened_gram(SEXP designSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP weightsSEXP, SEXP threadsSEXP) {
@@ -311,6 +325,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_contributions", (DL_FUNC) &_marginsfast_core_contributions, 6},
     {"_marginsfast_core_backsolve", (DL_FUNC) &_marginsfast_core_backsolve, 4},
     {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
+    {"_marginsfast_core_combine", (DL_FUNC) &_marginsfast_core_combine, 5},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},

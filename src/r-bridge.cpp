@@ -105,8 +105,8 @@ Design as_design(const Rcpp::List& design) {
 Changes as_changes(SEXP changes, const Design& design) {
   if (changes == R_NilValue) return {};
   const Rcpp::List pair(changes);
-  const Rcpp::IntegerVector positions = pair.at(0);
-  const Rcpp::List values = pair.at(1);
+  const Rcpp::IntegerVector positions = pair["positions"];
+  const Rcpp::List values = pair["values"];
   Changes result;
   for (int k = 0; k < positions.size(); ++k) {
     const Variable& variable = design.variable(positions[k] - 1);

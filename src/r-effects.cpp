@@ -7,12 +7,11 @@ using namespace marginsfast;
 
 namespace {
 
-// A quantity is list(changes), list(changes, first) or list(changes, first, second, mixed).
 Quantity as_quantity(const Rcpp::List& parts, const Design& design) {
-  const auto part = [&](int k) {
-    return k < parts.size() ? as_changes(parts[k], design) : Changes{};
-  };
-  return {part(0), std::min(count_of(parts) - 1, 2), part(1), part(2), part(3)};
+  const auto part = [&](const char* name) { return as_changes(parts[name], design); };
+  const auto has = [&](const char* name) { return static_cast<SEXP>(parts[name]) != R_NilValue; };
+  const int order = has("second") ? 2 : has("first") ? 1 : 0;
+  return {part("changed"), order, part("first"), part("second"), part("mixed")};
 }
 
 // `effects` has a column of four quantity numbers for each effect, with 0 for none.

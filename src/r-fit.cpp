@@ -134,6 +134,23 @@ Rcpp::NumericVector core_variances(const Rcpp::NumericMatrix& root, SEXP meat) {
   return out;
 }
 
+// A matrix of `count` columns, where column to[i] gets slope[i] times column from[i] of `columns`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_combine(const Rcpp::NumericMatrix& columns,
+                                 const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to,
+                                 const Rcpp::NumericVector& slope, int count) {
+  require_size(from.size(), slope.size());
+  require_size(to.size(), slope.size());
+  const std::vector<int> sources = as_positions(from, columns.ncol());
+  const std::vector<int> targets = as_positions(to, count);
+  Rcpp::NumericMatrix out(columns.nrow(), count);
+  const Eigen::Map<const Matrix> old(columns.begin(), columns.nrow(), columns.ncol());
+  Eigen::Map<Matrix> combined(out.begin(), columns.nrow(), count);
+  for (int i = 0; i < count_of(sources); ++i)
+    combined.col(targets[i]) += slope[i] * old.col(sources[i]);
+  return out;
+}
+
 // With R the triangle, inverse(R)' * X' * diag(weights) * X * inverse(R).
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::IntegerVector& kept,
