@@ -89,6 +89,10 @@ core_group_sums <- function(design, values, groups, threads) {
     .Call(`_marginsfast_core_group_sums`, design, values, groups, threads)
 }
 
+core_products <- function(columns, rows) {
+    .Call(`_marginsfast_core_products`, columns, rows)
+}
+
 core_column_views <- function(matrix) {
     .Call(`_marginsfast_core_column_views`, matrix)
 }

@@ -84,7 +84,6 @@ glm_fast <- function(
   if (firth && family$family != "binomial") {
     abort("`penalty = \"firth\"` is for `binomial()` models.")
   }
-  data <- if (missing(data) || is.null(data)) environment(formula) else own_data(data, formula)
   call <- match.call()
   if (!missing(weights)) {
     call["weights"] <- list(substitute(weights))
@@ -95,14 +94,10 @@ glm_fast <- function(
   if (!missing(subset)) {
     call["subset"] <- list(substitute(subset))
   }
-  frame <- build_frame(
-    formula,
-    data,
-    list(`(weights)` = call$weights, `(offset)` = call$offset),
-    call$subset,
-    if (missing(na.action)) getOption("na.action") else na.action,
-    threads
-  )
+  expressions <- c(as.list(formula)[-1L], as.list(call)[c("weights", "offset", "subset")])
+  data <- if (missing(data) || is.null(data)) environment(formula) else own_data(data, expressions)
+  na_action <- if (missing(na.action)) getOption("na.action") else na.action
+  frame <- build_frame(formula, data, call, na_action, threads)
   note_false_powers(attr(frame, "terms"))
   errors <- list(
     vcov = portable_vcov(vcov),
@@ -128,7 +123,7 @@ glm_fast <- function(
 }
 
 # The fit shares the columns of `data`, but a data.table's can be changed in place.
-own_data <- function(data, formula) {
+own_data <- function(data, expressions) {
   if (!is.list(data) && !is.environment(data)) {
     abort("`data` must be a data frame, not ", describe_value(data), ".")
   }
@@ -136,10 +131,16 @@ own_data <- function(data, formula) {
     abort("`data` is a survey design. Fit it with `survey::svyglm()`, and take effects from that.")
   }
   if (inherits(data, "data.table")) {
-    new_frame(lapply(data, take_rows, TRUE), .row_names_info(data, 0L))
-  } else {
-    data
+    data <- new_frame(lapply(data, take_rows, TRUE), .row_names_info(data, 0L))
   }
+  # `log(x)` or `x > 12` would take a declared missing code for a number.
+  used <- if (is.list(data)) .subset(data, unlist(lapply(expressions, all.vars)))
+  if (any(vapply(used, declares_missing, NA))) {
+    for (name in intersect(computed_variables(expressions), names(data))) {
+      data[[name]] <- without_declared(data[[name]])
+    }
+  }
+  data
 }
 
 # A formula would drag its environment into a saved fit, and clusters are looked up with the model's
@@ -154,7 +155,7 @@ portable_vcov <- function(vcov) {
 # The values that the terms took from outside `data` and outside packages, as they were at the fit.
 term_constants <- function(terms, call, data) {
   names <- unique(c(
-    all.names(attr(terms, "variables"))[-1L], all.names(call$offset), all.names(call$subset)
+    all.names(attr(terms, "variables"))[-1L], all.names(call$offset), all.names(call$weights)
   ))
   names <- if (is.list(data)) names[!names %in% names(data)] else names
   constants <- mget(

@@ -33,8 +33,6 @@ check_offsets <- function(offsets) {
   }
 }
 
-is_categorical <- function(x) !is.double(x) && (!is.integer(x) || is.factor(x))
-
 add_levels <- function(design, known_levels) {
   design$levels <- vector("list", length(design$values))
   for (k in seq_along(design$values)) {
@@ -95,10 +93,18 @@ add_contrasts <- function(design, chosen) {
   design
 }
 
+# As in `glm()`, a matrix is taken as it is, and a vector or a function's result is padded to a full
+# set of contrasts.
 contrast_matrix <- function(contrast, levels, name) {
   matrix <- explain_failure(
     as.matrix(
-      if (is.character(contrast) || is.function(contrast)) match.fun(contrast)(levels) else contrast
+      if (is.character(contrast)) {
+        match.fun(contrast)(levels)
+      } else if (is.null(dim(contrast))) {
+        contrasts(`contrasts<-`(as_levels(levels, levels), value = contrast))
+      } else {
+        contrast
+      }
     ),
     "The contrasts of `",
     name,
@@ -114,17 +120,15 @@ contrast_matrix <- function(contrast, levels, name) {
   matrix
 }
 
-# The number of coefficients in each term.
+# Factors and matrices: the columns that can give a term more than one coefficient.
+is_expanding <- function(design) design$level_counts > 0L | lengths(design$values) > design$rows
+
+# The number of coefficients in each term. In `coding`, 1 is contrasts and 2 is every level.
 term_widths <- function(design) {
   widths <- rep(1, ncol(design$coding))
-  for (k in which(design$level_counts > 0L | lengths(design$values) > design$rows)) {
-    full <- max(design$level_counts[k], NCOL(design$values[[k]]))
-    contrasted <- if (design$level_counts[k] == 0L) {
-      full
-    } else {
-      ncol(design$contrasts[[k]]) %||% (full - 1)
-    }
-    widths <- widths * c(1, contrasted, full)[design$coding[k, ] + 1L]
+  for (k in which(is_expanding(design))) {
+    counts <- lengths(list("", column_suffixes(design, k, TRUE), column_suffixes(design, k, FALSE)))
+    widths <- widths * counts[design$coding[k, ] + 1L]
   }
   widths
 }
@@ -154,8 +158,7 @@ check_model_size <- function(design) {
 # The column names of `model.matrix()`.
 coefficient_names <- function(design) {
   names <- as.list(colnames(design$coding))
-  expanding <- design$level_counts > 0L | lengths(design$values) > design$rows
-  for (term in which(colSums(design$coding[expanding, , drop = FALSE]) > 0L)) {
+  for (term in which(colSums(design$coding[is_expanding(design), , drop = FALSE]) > 0L)) {
     parts <- lapply(which(design$coding[, term] > 0L), function(k) {
       paste0(rownames(design$coding)[k], column_suffixes(design, k, design$coding[k, term] == 1L))
     })
@@ -167,6 +170,7 @@ coefficient_names <- function(design) {
   c(if (design$intercept) "(Intercept)", unlist(names))
 }
 
+# What column `k` expands to within a term: one suffix for each coefficient.
 column_suffixes <- function(design, k, contrasted) {
   levels <- design$levels[[k]]
   if (!is.null(levels) && (!contrasted || is.null(design$contrasts[[k]]))) {

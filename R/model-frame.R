@@ -1,32 +1,22 @@
-# The model frame of `glm_fast()`. It is that of `stats::model.frame()`, but shares the columns of
-# `data` unless rows have to go, and holds character columns as factors.
-build_frame <- function(formula, data, extras, subset, na_action, threads) {
+# The model frame of `glm_fast()`. It shares the columns of `data` unless rows have to go, and holds
+# character columns as factors. `call` has the expressions for `weights`, `offset` and `subset`.
+build_frame <- function(formula, data, call, na_action, threads) {
   terms <- explain_failure(
     terms(formula, data = if (is.list(data)) data), "The formula cannot be read"
   )
   if (attr(terms, "response") == 0L) {
     abort("The formula needs an outcome on its left, as in `y ~ x`.")
   }
-  env <- environment(terms)
-  expressions <- as.list(attr(terms, "variables"))[-1L]
-  names(expressions) <- column_names(terms)
-  if (any(all.names(attr(terms, "variables")) %in% c("|", "||"))) {
-    check_no_bars(expressions)
-  }
-  extras <- extras[lengths(extras) > 0L]
-  columns <- evaluate_columns(c(expressions, extras), data, env)
-  attr(terms, "predvars") <- prediction_calls(attr(terms, "variables"), columns)
-
-  rows <- NROW(columns[[1L]])
-  named <- is.data.frame(data) && .row_names_info(data, 2L) == rows
-  frame <- new_frame(columns, if (named) .row_names_info(data, 0L) else .set_row_names(rows))
-  if (!is.null(subset)) {
-    frame <- frame_rows(
-      frame,
-      subset_rows(explain_failure(eval(subset, data, env), "`subset` cannot be evaluated"), frame)
+  frame <- evaluate_frame(terms, data, call)
+  terms <- attr(frame, "terms")
+  rows <- .row_names_info(frame, 2L)
+  if (!is.null(call$subset)) {
+    subset <- explain_failure(
+      eval(call$subset, data, environment(terms)), "`subset` cannot be evaluated"
     )
+    frame <- frame_rows(frame, subset_rows(subset, frame))
   }
-  frame <- drop_missing(frame, na_action, choose_threads(threads, rows * length(columns)))
+  frame <- drop_missing(frame, na_action, choose_threads(threads, rows * length(frame)))
   if (.row_names_info(frame, 2L) == 0L) {
     abort(
       "There are no rows to fit", if (rows > 0L) " once `subset` and missing values are taken out",
@@ -37,92 +27,57 @@ build_frame <- function(formula, data, extras, subset, na_action, threads) {
   settle_levels(frame)
 }
 
-# `glm()` would fit the syntax of lme4 or fixest as a logical "or".
-check_no_bars <- function(expressions) {
-  for (expression in expressions[-1L]) {
-    if (is.call(expression) && function_name(expression[[1L]]) %in% c("|", "||")) {
+# `model.frame()` evaluates `predvars` if there are any, which lets each call go through
+# `evaluate_term()`. The real `predvars` are then made from the columns.
+evaluate_frame <- function(terms, data, call) {
+  variables <- attr(terms, "predvars") <- attr(terms, "variables")
+  calls <- which(vapply(variables, is.call, NA))
+  for (k in calls) {
+    if (k > 2L) {
+      check_no_bar(variables[[k]])
+    }
+    attr(terms, "predvars")[[k]] <- as.call(c(evaluate_term, call("quote", variables[[k]])))
+  }
+  framing <- quote(model.frame.default(terms, data, na.action = na.pass))
+  framing$weights <- call$weights
+  framing$offset <- call$offset
+  frame <- unclass(explain_failure(eval(framing), "The model's variables cannot be read"))
+  for (k in calls) {
+    variables[[k]] <- makepredictcall(frame[[k - 1L]], variables[[k]])
+  }
+  attr(attr(frame, "terms"), "predvars") <- variables
+  for (k in seq_along(frame)) {
+    column <- frame[[k]]
+    if (is.complex(column) || is.raw(column) || length(dim(column)) > 2L) {
       abort(
-        "`", deparse1(expression), "` looks like a random or absorbed effect, which cannot be ",
-        "fitted. Add the groups with `factor()`, or for a logical \"or\" write `I(",
-        deparse1(expression), ")`."
+        "`", names(frame)[k], "` is ", describe_value(column),
+        ". A model takes numbers, logicals, characters and factors."
       )
     }
-  }
-}
-
-column_names <- function(terms) {
-  variables <- attr(terms, "variables")
-  names <- character(length(variables) - 1L)
-  for (k in seq_along(names)) {
-    variable <- variables[[k + 1L]]
-    names[k] <- if (is.symbol(variable)) {
-      as.character(variable)
-    } else {
-      rownames(attr(terms, "factors"))[k] %||% deparse1(variable)
+    if (inherits(column, c("integer64", "haven_labelled_spss"))) {
+      frame[[k]] <- plain_values(column)
     }
   }
-  names
+  `class<-`(frame, "data.frame")
 }
 
-evaluate_columns <- function(expressions, data, env) {
-  columns <- expressions
-  name <- NULL
-  if (!is.environment(data)) {
-    data <- list2env(as.list(data)[nzchar(names(data)) & !duplicated(names(data))], parent = env)
-  }
-  explain_failure(
-    for (k in seq_along(expressions)) {
-      name <- names(expressions)[k]
-      expression <- expressions[[k]]
-      columns[k] <- list(
-        if (is.call(expression)) evaluate_call(expression, data) else eval(expression, data)
-      )
-    },
-    "`",
-    name,
-    "` cannot be evaluated"
-  )
-  columns <- columns[!(names(columns) %in% c("(weights)", "(offset)") & lengths(columns) == 0L)]
-  for (k in seq_along(columns)) {
-    columns[[k]] <- check_column(
-      columns[[k]],
-      names(columns)[k],
-      NROW(columns[[1L]]),
-      names(columns)[1L]
-    )
-  }
-  columns
-}
-
-check_column <- function(column, name, rows, first_name) {
-  if (
-    !any(typeof(column) == c("double", "integer", "logical", "character")) ||
-      length(dim(column)) > 2L
-  ) {
+# `glm()` would fit the syntax of lme4 or fixest as a logical "or".
+check_no_bar <- function(expression) {
+  if (any(function_name(expression[[1L]]) == c("|", "||"))) {
     abort(
-      "`", name, "` is of type ", typeof(column),
-      ". A model takes numbers, logicals, characters and factors."
+      "`", deparse1(expression), "` looks like a random or absorbed effect, which cannot be ",
+      "fitted. Add the groups with `factor()`, or for a logical \"or\" write `I(",
+      deparse1(expression), ")`."
     )
   }
-  if (NROW(column) != rows) {
-    abort(
-      "`", name, "` has ", counted(NROW(column), "row"), ", but `", first_name, "` has ",
-      with_commas(rows), "."
-    )
-  }
-  # These keep whole numbers in the bits of a double.
-  if (inherits(column, "integer64")) as.double(column) else column
 }
 
-prediction_calls <- function(variables, columns) {
-  for (k in seq_len(length(variables) - 1L)) {
-    if (is.call(variables[[k + 1L]]) && is.matrix(columns[[k]])) {
-      variables[[k + 1L]] <- makepredictcall(columns[[k]], variables[[k + 1L]])
-    }
-  }
-  variables
+evaluate_term <- function(expression) {
+  env <- parent.frame()
+  explain_failure(evaluate_call(expression, env), "`", deparse1(expression), "` cannot be evaluated")
 }
 
+# As in `glm()`, an `NA` selects a row of missing values, which is left to `na.action`.
 subset_rows <- function(subset, frame) {
   rows <- .row_names_info(frame, 2L)
   if (is.logical(subset) && length(subset) != rows && length(subset) != 1L) {
@@ -137,13 +92,12 @@ subset_rows <- function(subset, frame) {
   if (is.character(subset)) {
     subset <- match(subset, row.names(frame))
   }
-  chosen <- explain_failure(seq_len(rows)[subset], "`subset` does not select rows")
-  chosen[!is.na(chosen)]
+  explain_failure(seq_len(rows)[subset], "`subset` does not select rows")
 }
 
 frame_rows <- function(frame, rows) {
   names <- attr(frame, "row.names")[rows]
-  if (is.unsorted(rows, strictly = TRUE) && anyDuplicated(rows)) {
+  if (is.unsorted(rows, na.rm = TRUE, strictly = TRUE) && anyDuplicated(rows, incomparables = NA)) {
     names <- make.unique(as.character(names))
   }
   new_frame(lapply(frame, take_rows, rows), names)
@@ -172,7 +126,9 @@ drop_missing <- function(frame, na_action, threads) {
       abort("No row is complete: values are missing in ", ticked(names(frame)[suspects]), ".")
     }
     if (length(omitted) > 0L) {
-      omitted <- structure(omitted, names = attr(frame, "row.names")[omitted], class = kind)
+      names <- attr(frame, "row.names")[omitted]
+      names <- if (anyNA(names)) make.unique(paste(names)) else names
+      omitted <- structure(omitted, names = names, class = kind)
       frame <- structure(frame_rows(frame, which(complete)), na.action = omitted)
     }
   }
@@ -223,16 +179,4 @@ settle_levels <- function(frame) {
   }
   class(frame) <- "data.frame"
   frame
-}
-
-# A factor with these levels, matched by label. Other values become missing.
-as_levels <- function(values, levels) {
-  codes <- if (is.factor(values)) {
-    match(levels(values), levels)[values]
-  } else {
-    match(as.vector(values), levels)
-  }
-  attr(codes, "levels") <- levels
-  class(codes) <- "factor"
-  codes
 }

@@ -87,7 +87,7 @@ check_weights <- function(weights, name) {
   ) {
     abort("`", name, "` must be a numeric vector, not ", describe_value(weights), ".")
   }
-  weights <- as.vector(unclass(weights)) + 0
+  weights <- as.vector(unclass(plain_values(weights))) + 0
   if (!core_is_finite(list(weights)) || min(weights) < 0) {
     abort(
       "`", name, "` must be finite and not negative, but one is ",

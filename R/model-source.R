@@ -1,7 +1,5 @@
 # Finding the data that a model was fitted to, for what the model frame does not hold.
 
-attempt <- function(code) tryCatch(suppressWarnings(code), error = identity)
-
 abort_changed_data <- function(..., also = NULL) {
   abort(
     ..., ", and the data it was fitted to cannot be found or has changed since. ",
@@ -47,6 +45,7 @@ selects_rows <- function(expression) {
     is.symbol(expression[[2L]])
 }
 
+# Whether evaluating this only selects from, or adds columns to, data in the workspace.
 is_harmless <- function(expression) {
   if (!is.call(expression)) {
     return(TRUE)
@@ -62,15 +61,6 @@ is_harmless <- function(expression) {
       all.names(expression) %in% c("sample", "sample.int", "runif", "rnorm", "rbinom", "<<-", ":=")
     ) &&
     (length(expression) < 2L || is_harmless(expression[[2L]]))
-}
-
-function_name <- function(head) {
-  if (
-    is.call(head) && (identical(head[[1L]], quote(`::`)) || identical(head[[1L]], quote(`:::`)))
-  ) {
-    head <- head[[3L]]
-  }
-  if (is.symbol(head)) as.character(head) else ""
 }
 
 # Calls `use` on each source whose rows line up with the model frame, until one gives a result.
@@ -97,14 +87,16 @@ align_source <- function(model, data, env) {
   if (is.environment(data) && identical(data, environment(model$terms))) {
     data <- env
   }
-  size <- NROW(eval(attr(model$terms, "variables")[[2L]], data, env))
-  source <- list(data = data, env = env, size = size)
-  for (find_rows in list(rows_by_position, rows_by_name)) {
-    rows <- attempt(find_rows(model, source))
-    if (!is.numeric(rows) || length(rows) != model$design$rows || anyNA(rows)) {
+  outcome <- eval(attr(model$terms, "variables")[[2L]], data, env)
+  source <- list(data = data, env = env, size = NROW(outcome))
+  names <- if (is.data.frame(data)) attr(data, "row.names") else rownames(as.array(outcome))
+  # Row names record which rows were fitted, whatever has become of `subset` or of their order.
+  for (find_rows in list(rows_by_name, rows_by_position)) {
+    rows <- find_rows(model, names %||% seq_len(source$size))
+    if (length(rows) != model$design$rows || anyNA(rows)) {
       next
     }
-    in_place <- length(rows) == size && !is.unsorted(rows, strictly = TRUE)
+    in_place <- length(rows) == source$size && !is.unsorted(rows, strictly = TRUE)
     source["rows"] <- list(if (!in_place) rows)
     if (lines_up(model, source)) {
       return(source)
@@ -113,82 +105,60 @@ align_source <- function(model, data, env) {
   NULL
 }
 
-rows_by_position <- function(model, source) {
-  rows <- seq_len(source$size)
-  subset <- model$call$subset
-  if (!is.null(subset)) {
-    rows <- rows[with_same_seed(eval(subset, source$data, source$env))]
-  }
-  omitted <- model$omitted
-  if (length(omitted) > 0L) rows[-unclass(omitted)] else rows
-}
-
-rows_by_name <- function(model, source) {
-  names <- if (is.data.frame(source$data)) attr(source$data, "row.names") else seq_len(source$size)
+rows_by_name <- function(model, names) {
   fitted <- attr(model$frame, "row.names")
+  numbered <- is.integer(names) && !is.unsorted(names) && names[length(names)] == length(names)
+  if (numbered && is.integer(fitted) && max(fitted) <= length(names)) {
+    return(fitted)
+  }
   rows <- match(fitted, names)
   # A row drawn twice is named "7" and then "7.1".
   repeats <- is.na(rows)
   replace(rows, repeats, match(sub("[.][0-9]+$", "", fitted[repeats]), names))
 }
 
-# A spot check of the variables that the frame holds as they are. Whatever is then computed from
-# the source is checked in every row.
-lines_up <- function(model, source) {
-  spots <- spread_rows(model$design$rows, 500L)
-  rows <- if (is.null(source$rows)) spots else source$rows[spots]
-  variables <- attr(model$terms, "variables")
-  for (k in seq_len(length(variables) - 1L)) {
-    if (!is.symbol(variables[[k + 1L]])) {
-      next
-    }
-    found <- eval(variables[[k + 1L]], source$data, source$env)
-    if (
-      NROW(found) != source$size ||
-        !same_values(take_rows(found, rows), take_rows(.subset2(model$frame, k), spots))
-    ) {
+rows_by_position <- function(model, names) {
+  if (length(model$omitted) > 0L) seq_along(names)[-unclass(model$omitted)] else seq_along(names)
+}
+
+# Whether the source gives the frame. A spot check of the bare variables is enough for terms, whose
+# results are checked in every row. `thorough` checks every variable in every row.
+lines_up <- function(model, source, thorough = FALSE) {
+  spots <- if (!thorough) spread_rows(model$design$rows, 500L)
+  rows <- if (is.null(source$rows)) spots else take_rows(source$rows, spots)
+  variables <- as.list(attr(model$terms, "predvars") %||% attr(model$terms, "variables"))[-1L]
+  for (k in which(thorough | vapply(variables, is.symbol, NA))) {
+    found <- with_same_seed(eval(variables[[k]], source$data, source$env))
+    fitted <- plain_values(take_rows(.subset2(model$frame, k), spots))
+    if (NROW(found) != source$size || !same_values(plain_values(take_rows(found, rows)), fitted)) {
       return(FALSE)
     }
   }
   TRUE
 }
 
-same_values <- function(found, expected) {
-  if (is.factor(expected) && (is.factor(found) || is.character(found))) {
-    identical(as.integer(as_levels(found, levels(expected))), as.integer(expected))
-  } else if (
-    is.character(found) || is.character(expected) || is.factor(found) || is.factor(expected)
-  ) {
-    identical(as.character(found), as.character(expected))
-  } else {
-    core_agree(found, expected)
-  }
+# Whether this is data that the fit keeps, and that nothing can have edited in place.
+is_kept_data <- function(model, data) {
+  is.list(data) && !inherits(data, "data.table") && identical(data, model[["data"]])
 }
 
-with_same_seed <- function(code) {
-  seed <- globalenv()[[".Random.seed"]]
-  on.exit(
-    if (!identical(seed, globalenv()[[".Random.seed"]])) {
-      if (is.null(seed)) {
-        rm(".Random.seed", envir = globalenv())
-      } else {
-        assign(".Random.seed", seed, envir = globalenv())
-      }
-    }
-  )
-  code
-}
-
-# The value of `expression` in each row of the estimation sample, for `by` and clusters.
-fit_column <- function(model, expression, argument, data = NULL) {
+# The value of `expression` in each row of the estimation sample, for `by`, `among` and clusters.
+# Names that the data lacks are looked up in `env`, by default that of the model's formula.
+fit_column <- function(model, expression, argument, data = NULL, env = NULL) {
   name <- leaf_name(expression)
   known <- NULL
-  column <- .subset2(model$frame, name) %||%
-    with_fit_data(model, data, function(source) {
+  from_source <- function(source) {
+    found <- attempt(eval(expression, source$data, env %||% source$env))
+    if (!is.atomic(found) || NROW(found) != source$size) {
       known <<- c(known, "", if (is.list(source$data)) names(source$data))
-      found <- attempt(eval(expression, source$data, source$env))
-      if (is.atomic(found) && NROW(found) == source$size) take_rows(found, source$rows)
-    })
+      return(NULL)
+    }
+    # Nothing vouches for this column, so all else must show that the rows are those of the fit.
+    if (is_kept_data(model, source$data) || isTRUE(attempt(lines_up(model, source, TRUE)))) {
+      take_rows(plain_codes(without_declared(found)), source$rows)
+    }
+  }
+  column <- .subset2(model$frame, name) %||% with_fit_data(model, data, from_source)
   if (is.null(column) && is.null(known)) {
     abort_changed_data("`", argument, "` needs `", name, "`, which is not in the model")
   }
@@ -199,5 +169,5 @@ fit_column <- function(model, expression, argument, data = NULL) {
       suggestion(name, known[nzchar(known)])
     )
   }
-  column
+  plain_codes(without_declared(column))
 }

@@ -20,7 +20,12 @@ read_at <- function(at, scope, sample, rows_per_point) {
   values <- Map(match_variable, list(scope), names(at), labels, "at")
   names(values) <- names(at)
   for (name in names(at)) {
-    if (is_categorical_variable(scope, name)) {
+    if (!is.null(scope$recoded[[name]]) && !is_categorical(labels[[name]])) {
+      labels[[name]] <- values[[name]]
+    }
+    if (
+      is_categorical_variable(scope, name) || !is.null(step_values(scope, name, labels[[name]]))
+    ) {
       next
     }
     labels[[name]] <- values[[name]]
@@ -55,7 +60,8 @@ at_values <- function(entry, name, scope, sample, argument = "at") {
       describe_value(entry), "."
     )
   }
-  entry <- plain_values(unname(if (is.array(entry)) c(entry) else entry))
+  entry <- unname(if (is.array(entry)) c(entry) else entry)
+  entry <- if (is_categorical_variable(scope, name)) plain_codes(entry) else plain_values(entry)
   if (!is_categorical_variable(scope, name) && !core_is_finite(list(entry))) {
     abort("`", argument, "` gives `", name, "` a missing or infinite value.")
   }

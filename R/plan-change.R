@@ -1,4 +1,4 @@
-# Discrete changes in numeric variables.
+# The discrete changes that `change` asks for.
 
 # Splits `change` into what it says of `each` named variable, and of `all` continuous ones.
 read_changes <- function(change, scope) {
@@ -12,12 +12,25 @@ read_changes <- function(change, scope) {
     abort("A list in `change` must name each variable once, as in `list(age = 10)`.")
   }
   check_variables(scope, names(change), "change")
-  for (name in names(change)) {
+  check <- function(entry, name) {
     if (is_categorical_variable(scope, name)) {
-      abort("`change` names `", name, "`, which is categorical and always gets contrasts.")
+      check_pair(entry, name, scope)
+    } else {
+      check_change(entry, paste0("change$", name))
     }
   }
-  list(each = Map(check_change, as.list(change), paste0("change$", names(change))))
+  list(each = Map(check, as.list(change), names(change)))
+}
+
+check_pair <- function(pair, name, scope) {
+  levels <- if (is.atomic(pair) && length(pair) == 2L) match_levels(scope, name, pair, "change")
+  if (is.null(levels) || anyDuplicated(levels)) {
+    abort(
+      "`change` names `", name, "`, which is categorical. Give two different levels, as ",
+      "`c(from, to)`. Its levels are ", quoted(variable_levels(scope, name)), "."
+    )
+  }
+  levels
 }
 
 # The names of `c(from = 30, to = 50)`, or those that `quantile()` leaves, are only labels. Any
@@ -38,7 +51,7 @@ check_change <- function(change, name) {
       !all(is.finite(change))
   ) {
     abort(
-      "`", name, "` must be a step, `c(from, to)`, \"sd\", \"iqr\" or \"minmax\", not ",
+      "`", name, "` must be an increment, `c(from, to)`, \"sd\", \"iqr\" or \"minmax\", not ",
       describe_value(change), "."
     )
   }
@@ -77,12 +90,12 @@ change_target <- function(name, change, sample, options) {
 # A change as plain numbers. A duration is converted to the units that the variable is stored in.
 in_own_units <- function(change, values, name) {
   change <- plain_values(change)
-  step <- length(change) == 1L
-  wanted <- if (step && is.object(values)) values[0L] - values[0L] else values
+  increment <- length(change) == 1L
+  wanted <- if (increment && is.object(values)) values[0L] - values[0L] else values
   if (is.object(change) && !identical(class(change), class(wanted))) {
     abort(
       "`change` gives `", name, "` ", describe_value(change), ", but ",
-      if (step) "its step" else "its ends", " must be numeric",
+      if (increment) "its increment" else "its ends", " must be numeric",
       if (is.object(wanted)) paste(" or a", class(wanted)[1L]), "."
     )
   }

@@ -22,7 +22,7 @@ column_values <- function(scope, k, code, values, apart = FALSE) {
     short <- lengths(inputs) < rows
     inputs[short] <- lapply(inputs[short], rep, rows)
     value <- explain_failure(
-      suppressWarnings(eval(code, inputs, environment(freeze))), "`", names(scope$design$values)[k],
+      suppressWarnings(run_code(code, inputs)), "`", names(scope$design$values)[k],
       "` cannot be evaluated at the values asked for"
     )
   } else {
@@ -83,7 +83,7 @@ mixed_column_values <- function(scope, k, code, inputs) {
 }
 
 # The scope with a step's value written into every column that holds the step.
-pin_step <- function(scope, step) {
+set_step <- function(scope, step) {
   code <- step$code %||% scope$codes[[step$column]]
   while (
     is.call(code) &&

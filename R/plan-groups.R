@@ -1,31 +1,6 @@
 # Groups of rows, for `by` and for clusters: `codes` from 1 to `count`, and `labels` in sorted
 # order.
 
-by_column <- function(name, model, sample, data) {
-  column <- if (sample$fitted) {
-    # The data's own column is the better label than the levels of `factor(x)`, but need not be at
-    # hand.
-    own <- if (!name %in% names(model$frame)) sample$values[[name]]
-    found <- if (!is.null(own)) attempt(fit_column(model, as.name(name), "by"))
-    if (is.null(own)) {
-      fit_column(model, as.name(name), "by")
-    } else if (is.atomic(found) && same_values(found, own)) {
-      found
-    } else {
-      own
-    }
-  } else {
-    take_rows(.subset2(data, name), sample$rows) %||%
-      abort(
-        "`by` names `", name, "`, which is not a column of `data`.", suggestion(name, names(data))
-      )
-  }
-  if (!is.atomic(column) || NCOL(column) != 1L) {
-    abort("`by` names `", name, "`, which is not a simple column.")
-  }
-  plain_values(if (is.matrix(column)) column[, 1L] else column)
-}
-
 # Missing values form a group of their own, after the others.
 encode_column <- function(values) {
   if (typeof(values) == "integer" && core_is_finite(list(values))) {

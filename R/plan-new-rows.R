@@ -7,16 +7,20 @@ read_new_rows <- function(model, scope, data, argument = "data") {
   }
   names <- setdiff(names(scope$values), names(scope$held))
   values <- lapply(`names<-`(names, names), function(name) {
-    match_variable(scope, name, new_variable(name, scope$origins[[name]], data, argument), "data")
+    given <- new_variable(name, scope$origins[[name]], data, argument)
+    if (NCOL(given) > 1L) {
+      abort("`", name, "` is not a simple column of `", argument, "`.")
+    }
+    match_variable(scope, name, given, "data")
   })
   for (name in names(scope$held)) {
-    values[[name]] <- eval(scope$held[[name]], values, environment(freeze))
+    values[[name]] <- run_code(scope$held[[name]], values)
   }
   design <- model$design
   design$rows <- nrow(data)
   design$values[] <- lapply(scope$codes, function(code) {
     explain_failure(
-      suppressWarnings(eval(code, values, environment(freeze))),
+      suppressWarnings(run_code(code, values)),
       "The terms cannot be evaluated in `", argument, "`"
     )
   })
@@ -66,7 +70,8 @@ new_variable <- function(name, origin, data, argument) {
   if (is.null(values)) {
     abort("`", argument, "` has no column `", field %||% name, "`, which the model needs.")
   }
-  if (length(dim(values)) < 2L) values else values[, if (ncol(values) == 1L) 1L else origin$column]
+  column <- if (NCOL(values) == 1L) 1L else origin$column
+  if (length(dim(values)) < 2L || is.null(column)) values else values[, column]
 }
 
 # A column that is missing although its variables are not has left the values that the fit knew.
@@ -100,31 +105,49 @@ new_column <- function(design, k, values, argument) {
 
 # The fit's weights, trials included, worked out for other rows.
 new_weights <- function(model, data, rows) {
-  trials <- if (is.matrix(.subset2(model$frame, 1L))) {
-    call("rowSums", attr(model$terms, "variables")[[2L]])
-  }
-  parts <- c(if (!is.null(.subset2(model$frame, "(weights)"))) list(model$call$weights), trials)
   weights <- 1
-  for (part in parts) {
-    values <- if (is.null(model$survey)) evaluate_in_data(part, data, model)
-    if (is.null(values)) {
-      abort(
-        "The fit is weighted, but its weights cannot be found in `data`. ",
-        "Give them in `weighted`, or set `weighted = FALSE`."
-      )
-    }
-    weights <- weights * take_rows(plain_values(values), rows)
+  fitted <- .subset2(model$frame, "(weights)")
+  if (!is.null(fitted)) {
+    weights <- if (is.null(model$survey)) evaluate_in_data(model$call$weights, fitted, data, model)
   }
-  weights
-}
-
-# `NULL` unless the expression draws on columns of `data`, and on nothing else.
-evaluate_in_data <- function(expression, data, model) {
-  names <- all.vars(expression)
-  if (length(names) > 0L && all(names %in% names(data))) {
-    explain_failure(
-      eval(expression, data, environment(model$terms)), "`", deparse1(expression),
-      "` cannot be evaluated in `data`"
+  if (is.matrix(.subset2(model$frame, 1L))) {
+    counts <- outcome_in_data(model, data)
+    weights <- weights * if (!is.null(counts)) rowSums(counts)
+  }
+  if (length(weights) != nrow(data)) {
+    abort(
+      "The fit is weighted, but its weights cannot be found in `data`. ",
+      "Give them in `weighted`, or set `weighted = FALSE`."
     )
   }
+  take_rows(weights, rows)
+}
+
+outcome_in_data <- function(model, data) {
+  evaluate_in_data(attr(model$terms, "variables")[[2L]], .subset2(model$frame, 1L), data, model)
+}
+
+# The `expression` that gave the frame's column `fitted`, in the rows of `data`, with its statistics
+# held at their values from the fit. `NULL` if it cannot be worked out.
+evaluate_in_data <- function(expression, fitted, data, model) {
+  if (!is.language(expression)) {
+    return(NULL)
+  }
+  functions <- setdiff(all.names(expression), all.vars(expression))
+  arithmetic <- all(functions %in% c("+", "-", "*", "/", "^", "(", "I", "cbind", comparisons))
+  frozen <- if (arithmetic && all(all.vars(expression) %in% names(data))) {
+    list(codes = list(expression))
+  } else if (is.call(expression)) {
+    freeze_terms(model, list(expression), list(fitted), data)
+  }
+  code <- frozen$codes[[1L]]
+  held <- frozen$findings$held
+  result <- attempt({
+    names <- setdiff(unlist(lapply(c(code, held), all.vars)), names(held))
+    values <- sapply(names, simplify = FALSE, function(name) {
+      plain_values(new_variable(name, frozen$findings$origins[[name]], data, "data"))
+    })
+    run_code(code, c(values, lapply(held, run_code, values)))
+  })
+  if (varies(code) && is.atomic(result)) plain_values(result)
 }

@@ -25,7 +25,7 @@ shifted <- function(values, step) {
 # The prediction, slope or cross-derivative with all of `states` in force.
 make_quantity <- function(states, scope, sample, elastic) {
   values <- sample$values
-  moved <- slopes <- pinned <- NULL
+  moved <- slopes <- stepped <- NULL
   for (state in states) {
     if (!is.null(state$slope)) {
       slopes <- c(slopes, state$slope)
@@ -34,13 +34,13 @@ make_quantity <- function(states, scope, sample, elastic) {
       moved <- c(moved, state$name)
     } else {
       before <- scope$codes
-      scope <- pin_step(scope, state$step)
-      pinned <- c(pinned, state$step$column, which(!mapply(identical, before, scope$codes)))
+      scope <- set_step(scope, state$step)
+      stepped <- c(stepped, state$step$column, which(!mapply(identical, before, scope$codes)))
     }
   }
   slopes_in <- function(names) column_slopes(scope, values, names, elastic, sample$weights)
   new_quantity(
-    if (!is.null(moved) || !is.null(pinned)) changed_columns(scope, values, moved, pinned),
+    if (!is.null(moved) || !is.null(stepped)) changed_columns(scope, values, moved, stepped),
     if (length(slopes) > 0L) slopes_in(slopes[1L]),
     if (length(slopes) > 1L) slopes_in(slopes[2L]),
     if (length(slopes) > 1L) slopes_in(slopes)

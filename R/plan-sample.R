@@ -1,6 +1,8 @@
 # The rows that are averaged over: their `design`, the variables' `values`, `weights` and `groups`.
-# `fitted` says that they are the estimation sample, as it was.
+# `fitted` says that they are the estimation sample, as it was, and `sampling` that the weights do
+# not count observations.
 make_sample <- function(model, scope, options) {
+  note_data(model, scope, options)
   sample <- if (is.null(options$data)) {
     list(
       design = model$design,
@@ -19,13 +21,92 @@ make_sample <- function(model, scope, options) {
   } else {
     sample$weights <- averaging_weights(model, sample, options)
   }
-  sample$sampling <- !is.null(model$survey) ||
-    identical(options$weight_type %||% model$covariance_defaults$weight_type, "sampling")
+  if (!is.null(options$among)) {
+    sample$weights <- among_weights(options$among, model, scope, sample, options$data)
+  }
+  weight_type <- options$weight_type %||%
+    if (!is.null(model$weights)) choose_covariance(model, options)$weight_type
+  sample$sampling <- !is.null(model$survey) || identical(weight_type, "sampling")
   if (!is.null(options$by)) {
-    sample$by <- `names<-`(lapply(options$by, by_column, model, sample, options$data), options$by)
+    sample$by <- sapply(options$by, by_column, model, scope, sample, options$data, simplify = FALSE)
     sample$groups <- find_groups(sample$by, sample$weights)
   }
   sample
+}
+
+# A column of the data in the sample's rows.
+sample_column <- function(name, argument, model, scope, sample, data, env = NULL) {
+  if (!sample$fitted) {
+    column <- .subset2(data, name) %||%
+      abort(
+        "`", argument, "` names `", name, "`, which is not a column of `data`.",
+        suggestion(name, names(data))
+      )
+    return(take_rows(
+      if (is.atomic(column)) plain_codes(without_declared(column)) else column,
+      sample$rows
+    ))
+  }
+  # The data's own column is better than the levels of `factor(x)`, but need not be at hand.
+  own <- if (!name %in% c(names(model$frame), names(scope$recoded))) sample$values[[name]]
+  if (is.null(own)) {
+    return(fit_column(model, as.name(name), argument, env = env))
+  }
+  found <- attempt(fit_column(model, as.name(name), argument))
+  if (is.atomic(found) && same_values(found, own)) found else own
+}
+
+by_column <- function(name, model, scope, sample, data) {
+  labels <- scope$recoded[[name]]$labels
+  if (!is.null(labels) && !anyDuplicated(labels)) {
+    return(sample$values[[name]])
+  }
+  column <- sample_column(name, "by", model, scope, sample, data)
+  if (!is.atomic(column) || NCOL(column) != 1L) {
+    abort("`by` names `", name, "`, which is not a simple column.")
+  }
+  if (is.matrix(column)) column[, 1L] else column
+}
+
+# The sample's weights, with zero outside the rows that `among` chooses.
+among_weights <- function(among, model, scope, sample, data) {
+  if (!inherits(among, "formula") || length(among) != 2L) {
+    abort(
+      "`among` must be a one-sided formula, such as `~ treated == 1`, not ", describe_value(among),
+      "."
+    )
+  }
+  env <- environment(among)
+  columns <- lapply(all.vars(among), function(name) {
+    attempt(sample_column(name, "among", model, scope, sample, data, env))
+  })
+  names(columns) <- all.vars(among)
+  # A name that is no column is a constant. If it is not that either, the column is what is missing.
+  for (name in names(Filter(function(column) inherits(column, "error"), columns))) {
+    if (!exists(name, env) && !any(all.names(among) == "$")) {
+      stop(columns[[name]])
+    }
+    columns[[name]] <- NULL
+  }
+  chosen <- explain_failure(eval(among[[2L]], columns, env), "`among` cannot be evaluated")
+  if (!is.logical(chosen) || length(chosen) != sample$design$rows) {
+    abort(
+      "`among` must give `TRUE` or `FALSE` for each of the ", counted(sample$design$rows, "row"),
+      ", as `~ treated == 1` does, not ", describe_value(chosen), "."
+    )
+  }
+  weights <- as.vector(chosen) * (sample$weights %||% 1)
+  weights[sample$weights == 0] <- 0
+  if (anyNA(weights)) {
+    abort(
+      "`among` is `NA` in ", counted(sum(is.na(weights)), "row"), ". To leave them out, write `~ (",
+      deparse1(among[[2L]]), ") %in% TRUE`."
+    )
+  }
+  if (max(weights) == 0) {
+    abort("No row of the sample has `", deparse1(among[[2L]]), "`, so `among` leaves none.")
+  }
+  weights
 }
 
 # The weights for spreads and quantiles. Those that are not counts must give the same at any scale.

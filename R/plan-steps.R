@@ -21,31 +21,6 @@ step_columns <- function(scope, options) {
   which(vapply(seq_along(scope$codes), is_step, NA))
 }
 
-step_target <- function(scope, k, options) {
-  name <- names(scope$design$values)[k]
-  column <- scope$design$values[[k]]
-  levels <- if (is.logical(column)) {
-    c(FALSE, TRUE)
-  } else if (is.factor(column)) {
-    as_levels(levels(column), levels(column))
-  } else {
-    sort(unique(as.vector(column)))
-  }
-  if (NCOL(column) > 1L || (is.numeric(levels) && length(levels) > limits$steps)) {
-    abort(
-      "`", name, "` has no slope, and too many steps to list (the limit is ", limits$steps, "). ",
-      "Compute it as a column of the data before fitting, or ask for a discrete `change`."
-    )
-  }
-  levels <- counted_levels(levels, column, scope$counted)
-  target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
-  parents <- scope$parent[scope$owner == k]
-  if (length(parents) == 1L) {
-    target$variable <- parents
-  }
-  c(target, column = k)
-}
-
 # The comparisons through which alone a variable enters a column, as `age` does `educ * (age > 40)`.
 comparisons_behind <- function(scope, k, name) {
   code <- scope$codes[[k]]
@@ -73,10 +48,4 @@ inner_steps <- function(scope, name, steps) {
   }
   inner <- behind(setdiff(columns, steps))
   if (length(inner) > 0L) inner[!inner %in% behind(intersect(columns, steps))]
-}
-
-inner_step_target <- function(code, name, options) {
-  target <- level_target(deparse1(code), c(FALSE, TRUE), options)
-  target[c("variable", "code")] <- list(name, code)
-  target
 }

@@ -57,15 +57,11 @@ own_numeric_columns <- function(scope, names) {
   replace(columns, !own | !is.null(scope$counted), NA)
 }
 
-is_discrete_variable <- function(scope, name, options) {
-  is_categorical_variable(scope, name) ||
-    (options$dummies == "difference" && is_binary_variable(scope, name, scope$counted))
-}
-
 # `NULL` for a variable that enters through steps alone.
 variable_target <- function(scope, sample, name, steps, change, common_change, options) {
   if (is_categorical_variable(scope, name)) {
-    levels <- counted_levels(variable_levels(scope, name), scope$values[[name]], scope$counted)
+    levels <- change %||%
+      counted_levels(variable_levels(scope, name), scope$values[[name]], scope$counted)
     return(level_target(name, levels, options))
   }
   if (is.null(change) && is_discrete_variable(scope, name, options)) {
@@ -94,34 +90,13 @@ slope_target <- function(name, options, own_column = NULL) {
   )
 }
 
-# A level whose rows all have no weight is outside the sample. If that leaves no contrast, the
-# levels stay, and their effects are reported as not estimable.
-counted_levels <- function(levels, values, counted) {
-  if (length(values) != length(counted)) {
-    return(levels)
-  }
-  present <- levels %in% unique(values[counted])
-  if (sum(present) > 1L) levels[present] else levels
-}
-
-slope_labels <- list(dydx = "dy/dx", eyex = "ey/ex", eydx = "ey/dx", dyex = "dy/ex")
-
-# A discrete change has no proportional version in x, but can be one in the log of y.
-difference_label <- function(to, from, options) {
-  if (startsWith(options$slope, "ey")) {
-    paste0("log(", to, " / ", from, ")")
-  } else {
-    paste(to, "-", from)
-  }
-}
-
 level_target <- function(
   name,
   levels,
   options,
   suffix = !is.logical(levels) || length(levels) > 2L
 ) {
-  labels <- if (is.integer(levels)) as.character(levels) else as_label(levels)
+  labels <- level_labels(levels)
   if (length(levels) < 2L) {
     abort("`", name, "` has only the level ", quoted(levels), " in the estimation sample.")
   }
@@ -131,4 +106,35 @@ level_target <- function(
     factor = if (suffix) paste0(name, labels[-1L]) else name,
     contrast = difference_label(labels[-1L], labels[1L], options)
   )
+}
+
+step_target <- function(scope, k, options) {
+  name <- names(scope$design$values)[k]
+  column <- scope$design$values[[k]]
+  levels <- if (is.logical(column)) {
+    c(FALSE, TRUE)
+  } else if (is.factor(column)) {
+    as_levels(levels(column), levels(column))
+  } else {
+    sort(unique(as.vector(column)))
+  }
+  if (NCOL(column) > 1L || (is.numeric(levels) && length(levels) > limits$steps)) {
+    abort(
+      "`", name, "` has no slope, and too many steps to list (the limit is ", limits$steps, "). ",
+      "Compute it as a column of the data before fitting, or ask for a discrete `change`."
+    )
+  }
+  levels <- counted_levels(levels, column, scope$counted)
+  target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
+  parents <- scope$parent[scope$owner == k]
+  if (length(parents) == 1L) {
+    target$variable <- parents
+  }
+  c(target, column = k)
+}
+
+inner_step_target <- function(code, name, options) {
+  target <- level_target(deparse1(code), c(FALSE, TRUE), options)
+  target[c("variable", "code")] <- list(name, code)
+  target
 }

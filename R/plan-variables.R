@@ -60,19 +60,19 @@ variable_levels <- function(scope, name) {
   levels
 }
 
-# The user's values as the fit's own, so that codes and labels mean what they did.
+# The user's values as the fit's own levels.
 match_levels <- function(scope, name, values, argument) {
   levels <- variable_levels(scope, name)
-  values <- plain_values(values)
-  if (is.factor(levels) && inherits(values, c("Date", "POSIXct"))) {
-    values <- as.character(values)
+  missing <- argument == "data" & is.na(without_declared(values))
+  as_text <- is.factor(levels) && inherits(values, c("Date", "POSIXct", "integer64"))
+  values <- if (as_text) as.character(values) else plain_codes(values)
+  positions <- level_positions(values, levels)
+  recoded <- scope$recoded[[name]]
+  if (!is.null(recoded)) {
+    by_code <- match(recoded$labels, levels)[level_positions(values, recoded$codes)]
+    positions <- choose_reading(name, values, positions, by_code, argument)
   }
-  positions <- look_up(
-    if (is.factor(values)) values else as.vector(values),
-    as.vector(levels),
-    seq_along(levels)
-  )
-  unknown <- is.na(positions) & (argument != "data" | !is.na(values))
+  unknown <- is.na(positions) & !missing
   if (any(unknown)) {
     abort(
       "`", argument, "` gives `", name, "` the level ", quoted(values[unknown][1L]),
@@ -82,13 +82,48 @@ match_levels <- function(scope, name, values, argument) {
   levels[positions]
 }
 
+level_positions <- function(values, levels) {
+  values <- if (is.factor(values)) values else as.vector(values)
+  look_up(values, as.vector(levels), seq_along(levels))
+}
+
+# Where the formula relabels a variable, rows of data hold its codes, and arguments give its labels.
+# The other reading is taken only if the usual one fits no value, or the values are numbers.
+choose_reading <- function(name, values, by_label, by_code, argument) {
+  if (argument == "data") {
+    return(if (all(is.na(by_code)) && !is.numeric(values)) by_label else by_code)
+  }
+  if (!is.numeric(values) || anyNA(by_code)) {
+    return(if (all(is.na(by_label))) by_code else by_label)
+  }
+  if (!anyNA(by_label) && any(by_label != by_code)) {
+    abort(
+      "`", argument, "` gives `", name, "` ", quoted(values[by_label != by_code][1L]),
+      ", which is the code of one level and the label of another. Give the label as text."
+    )
+  }
+  by_code
+}
+
+# For each label of a step such as `cut(x, 3)`, a value of the variable that has it. `NULL` unless
+# the step is the variable's only column, so that any such value will do.
+step_values <- function(scope, name, labels) {
+  k <- scope$owner[scope$parent == name]
+  if (length(k) == 1L && sum(scope$owner == k) == 1L && is_categorical(labels)) {
+    levels <- scope$design$levels[[k]]
+    if (!is.logical(labels) && all(labels %in% levels)) {
+      scope$values[[name]][match(as.character(labels), scope$design$values[[k]])]
+    }
+  }
+}
+
 # The user's values for any variable, in the type that it had in the fit.
 match_variable <- function(scope, name, values, argument) {
   if (is_categorical_variable(scope, name)) {
     return(match_levels(scope, name, values, argument))
   }
   fitted <- scope$values[[name]]
-  values <- plain_values(values)
+  values <- (if (argument != "data") step_values(scope, name, values)) %||% plain_values(values)
   if (inherits(fitted, "Date") && is.character(values)) {
     values <- explain_failure(as.Date(values), "`", name, "` in `", argument, "` must be a date")
   }
@@ -100,7 +135,8 @@ match_variable <- function(scope, name, values, argument) {
   ) {
     abort(
       "`", name, "` is ", if (is.object(fitted)) paste("a", class(fitted)[1L]) else "numeric",
-      " in the model, but `", argument, "` gives it ", describe_value(values), "."
+      " in the model, but `", argument, "` gives it ", describe_value(values), ".",
+      if (is_categorical(values)) describe_strays(unique(as.character(values)))
     )
   }
   if (inherits(values, "difftime")) {
@@ -110,4 +146,19 @@ match_variable <- function(scope, name, values, argument) {
     values <- like(values, fitted)
   }
   if (is.logical(values)) values + 0 else values
+}
+
+is_discrete_variable <- function(scope, name, options) {
+  is_categorical_variable(scope, name) ||
+    (options$dummies == "difference" && is_binary_variable(scope, name, scope$counted))
+}
+
+# A level whose rows all have no weight is outside the sample. If that leaves no contrast, the
+# levels stay, and their effects are reported as not estimable.
+counted_levels <- function(levels, values, counted) {
+  if (length(values) != length(counted)) {
+    return(levels)
+  }
+  present <- levels %in% unique(values[counted])
+  if (sum(present) > 1L) levels[present] else levels
 }

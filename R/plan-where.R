@@ -96,14 +96,6 @@ level_codes <- function(values, levels) {
   )
 }
 
-# Numbers with the class of a date, duration or factor.
-like <- function(numbers, model) {
-  if (is.object(model)) {
-    attributes(numbers) <- attributes(unname(model[0L]))
-  }
-  numbers
-}
-
 # Categorical variables have no median, and take their mode. Ties go to the first level or least
 # value.
 central_values <- function(sample, scope, where, threads) {
@@ -147,7 +139,7 @@ describe_point <- function(values) {
       }
       `names<-`(
         lapply(seq_along(x$levels)[-1L], function(k) x$shares[, k]),
-        paste0(name, as_label(x$levels[-1L]))
+        paste0(name, level_labels(x$levels[-1L]))
       )
     },
     values,
@@ -170,8 +162,7 @@ outcome_mean_slopes <- function(model, sample, options, link, logarithm) {
 }
 
 new_outcome <- function(model, data, rows) {
-  expression <- attr(model$terms, "variables")[[2L]]
-  values <- take_rows(evaluate_in_data(expression, data, model), rows)
+  values <- take_rows(outcome_in_data(model, data), rows)
   fitted <- .subset2(model$frame, 1L)
   if (!is.null(values) && is.factor(fitted)) {
     values <- as.integer(as_levels(values, levels(fitted))) - 1L

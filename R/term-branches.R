@@ -1,6 +1,6 @@
 # The many ways to write a condition, as the one that `differentiate()` has a rule for.
 
-# Unlike `ifelse()`, this recycles a test that a contrast has pinned to one value.
+# Unlike `ifelse()`, this recycles a test that a contrast has set to a single value.
 pick <- function(test, yes, no) {
   longer <- if (length(yes) > length(no)) yes else no
   if (length(test) < length(longer)) {

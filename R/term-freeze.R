@@ -1,40 +1,13 @@
 # Turns a term's expression into code that treats each row on its own.
 #
 # In frozen code, every symbol is a variable. Constants and statistics such as `mean(x)` are written
-# in at their fit-time values, bases and factors are pinned to their fit-time parameters, and the
+# in at their fit-time values, bases and factors keep their fit-time parameters, and the
 # user's own functions are written out. So it can be differentiated, and evaluated at other values.
 
-# What the terms of one model find in one source.
-new_findings <- function(size) {
-  list2env(
-    list(
-      size = size,
-      variables = list(),
-      origins = list(),
-      held = list(),
-      categorical = NULL,
-      statistics = 0L,
-      constants = 0L
-    ),
-    parent = emptyenv()
-  )
-}
-
-# Where names are looked up: among an inlined function's `locals`, then in `data`, then in `env`.
-new_place <- function(findings, data, env, locals = list()) {
-  list(findings = findings, data = data, env = env, locals = locals)
-}
-
-varies <- is.language
-
-is_empty_argument <- function(argument) is.symbol(argument) && !nzchar(as.character(argument))
-
-abort_not_rowwise <- function(expression) {
-  abort(
-    "`", deparse1(expression),
-    "` does not treat each row on its own, so it has no effect in one row's values. ",
-    "Compute it as a column of the data before fitting.", class = "marginsfast_not_rowwise"
-  )
+# Names are looked up among an inlined function's `locals`, then in `data`, then in `env`. Rules in
+# other files reach `freeze()` through the place, so that they do not depend on this file.
+new_place <- function(findings, data, env) {
+  list(findings = findings, data = data, env = env, locals = list(), freeze = freeze)
 }
 
 # `fitted` is the term's column in the model frame, if `expression` is the whole term.
@@ -57,14 +30,11 @@ freeze <- function(expression, place, fitted = NULL) {
     return(as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], freeze, place))))
   }
   callee <- find_function(expression[[1L]], place)
-  if (is_users_function(callee)) {
-    place$findings$constants <- place$findings$constants + 1L
-  }
   if (!identical(callee, standard_function(name))) {
     name <- ""
   }
-  pin <- if (nzchar(name)) pinned_functions[[name]]
-  code <- if (!is.null(pin)) pin(expression, place, fitted)
+  hold <- if (nzchar(name)) holding_rules[[name]]
+  code <- if (!is.null(hold)) hold(expression, place, fitted)
   code %||% freeze_call(expression, name, callee, place)
 }
 
@@ -84,18 +54,8 @@ find_function <- function(head, place) {
   }
 }
 
-is_users_function <- function(x) is.function(x) && !is.primitive(x) && !isNamespace(environment(x))
-
-standard_function <- function(name) {
-  if (nzchar(name)) {
-    baseenv()[[name]] %||%
-      asNamespace("stats")[[name]] %||%
-      switch(name, ns = splines::ns, bs = splines::bs)
-  }
-}
-
-fit_time_value <- function(code, place) eval(code, place$findings$variables, environment(freeze))
-
+# Tries the exact rules first. What they leave is run on the fit's rows, and its result shows whether
+# it is a constant, a statistic, or a function of each row.
 freeze_call <- function(expression, name, callee, place) {
   findings <- place$findings
   statistics <- findings$statistics
@@ -118,7 +78,7 @@ freeze_call <- function(expression, name, callee, place) {
     return(freeze_leaf(expression, place, value))
   }
   if (NROW(value) != findings$size) {
-    findings$statistics <- findings$statistics + 1L
+    count_statistic(place)
     return(value)
   }
   if (inherits(value, "difftime")) {
@@ -126,33 +86,9 @@ freeze_call <- function(expression, name, callee, place) {
     return(opaque_code(expression, call("units<-", code, units(value)), value, place))
   }
   branching_code(function_name(expression[[1L]]), code, value, place) %||%
-    pin_categories(expression, arguments[varying], value, place) %||%
+    hold_categories(expression, arguments[varying], value, place) %||%
     inline_function(callee, code, value, place) %||%
     opaque_code(expression, code, value, place)
-}
-
-# Whether `code` gives what the call that it stands for gave.
-reproduces <- function(code, value, place) {
-  varies(code) && isTRUE(attempt(same_with_missing(fit_time_value(code, place), value)))
-}
-
-same_with_missing <- function(found, expected) {
-  usable <- if (is_categorical(expected)) !is.na(expected) else is.finite(expected)
-  length(found) == length(expected) && same_values(found[usable], expected[usable])
-}
-
-# Arithmetic on times picks its own units, so the rules of calculus do not hold for the bare
-# numbers.
-involves_time <- function(arguments, place) {
-  for (argument in arguments) {
-    values <- if (varies(argument)) place$findings$variables[all.vars(argument)] else list(argument)
-    for (value in values) {
-      if (inherits(value, c("POSIXt", "difftime"))) {
-        return(TRUE)
-      }
-    }
-  }
-  FALSE
 }
 
 # The call as code that `differentiate()` has a rule for, or `NULL`.
@@ -179,12 +115,4 @@ ruled_code <- function(name, arguments) {
   if (has_rule(name, count)) {
     as.call(c(as.name(name), if (name == "cbind") unname(arguments) else arguments))
   }
-}
-
-# Drops classes, such as haven's, that label numbers without changing what they mean.
-plain_values <- function(x) {
-  if (is.object(x) && !inherits(x, c("factor", "Date", "POSIXct", "difftime"))) {
-    x <- if (inherits(x, "integer64")) as.double(x) else `attributes<-`(x, list(dim = dim(x)))
-  }
-  x
 }

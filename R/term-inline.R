@@ -9,10 +9,10 @@ inline_function <- function(callee, code, value, place) {
     dots <- as.list(arguments[["..."]])
     stand_ins <- sprintf("...%d", seq_along(dots))
     locals <- c(arguments[names(arguments) != "..."], `names<-`(dots, stand_ins))
-    inner <- new_place(place$findings, NULL, environment(callee), locals)
+    inner <- replace(place, c("data", "env", "locals"), list(NULL, environment(callee), locals))
     defaults <- formals(callee)[setdiff(names(formals(callee)), names(locals))]
     for (name in names(defaults)[nzchar(as.character(defaults))]) {
-      inner$locals[name] <- list(freeze(defaults[[name]], inner))
+      inner$locals[name] <- list(freeze_part(defaults[[name]], inner))
     }
     body <- splice_dots(body(callee), `names<-`(lapply(stand_ins, as.name), names(dots)))
     freeze_statements(list(body), inner)
@@ -36,7 +36,7 @@ freeze_statements <- function(statements, place) {
   if (keyword == "{") {
     freeze_statements(c(as.list(statement)[-1L], rest), place)
   } else if (keyword == "if") {
-    branch <- if (freeze(statement[[2L]], place)) 3L else 4L
+    branch <- if (freeze_part(statement[[2L]], place)) 3L else 4L
     freeze_statements(c(if (branch <= length(statement)) list(statement[[branch]]), rest), place)
   } else if (keyword == "return") {
     freeze_statements(list(statement[[2L]]), place)
@@ -45,7 +45,7 @@ freeze_statements <- function(statements, place) {
     place$locals[name] <- list(freeze_assignment(statement[[2L]], statement[[3L]], place))
     freeze_statements(if (length(rest) > 0L) rest else list(as.name(name)), place)
   } else if (length(rest) == 0L) {
-    freeze(statement, place)
+    freeze_part(statement, place)
   } else if (keyword %in% c("stopifnot", "force", "message", "warning", "print", "cat")) {
     freeze_statements(rest, place)
   } else {
@@ -54,18 +54,18 @@ freeze_statements <- function(statements, place) {
 }
 
 # `x <- value`, or `x[condition] <- constant`.
-freeze_assignment <- function(target, value, place) {
+freeze_assignment <- function(left, value, place) {
   value <- freeze_statements(list(value), place)
-  if (is.symbol(target)) {
+  if (is.symbol(left)) {
     return(value)
   }
   if (
-    function_name(target[[1L]]) != "[" ||
-      length(target) != 3L ||
+    function_name(left[[1L]]) != "[" ||
+      length(left) != 3L ||
       varies(value) ||
       length(value) != 1L
   ) {
-    abort_not_rowwise(target)
+    abort_not_rowwise(left)
   }
-  first_that_holds(list(freeze(target[[3L]], place)), value, freeze(target[[2L]], place))
+  first_that_holds(list(freeze_part(left[[3L]], place)), value, freeze_part(left[[2L]], place))
 }

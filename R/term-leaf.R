@@ -1,34 +1,5 @@
 # The leaves of a term: the variables and constants that it names.
 
-# `d$age`, `d[["age"]]`, `d[, "age"]` and `get("age")` name a variable, as a symbol does.
-is_accessor <- function(expression) {
-  if (!is.call(expression)) {
-    return(FALSE)
-  }
-  switch(
-    function_name(expression[[1L]]),
-    get = TRUE,
-    `$` = ,
-    `@` = ,
-    `[[` = is_selection(expression[[2L]]),
-    `[` = length(expression) > 3L &&
-      is_empty_argument(expression[[3L]]) &&
-      is_selection(expression[[2L]]),
-    FALSE
-  )
-}
-
-is_selection <- function(expression) {
-  is.symbol(expression) ||
-    (is.call(expression) &&
-      function_name(expression[[1L]]) %in% c("$", "@", "[[", "[") &&
-      is_selection(expression[[2L]]))
-}
-
-leaf_name <- function(expression) {
-  if (is.symbol(expression)) as.character(expression) else deparse1(expression)
-}
-
 # A model frame holds `d$age` under that very name.
 leaf_value <- function(expression, place) {
   (if (is.call(expression) && is.list(place$data)) .subset2(place$data, leaf_name(expression))) %||%
@@ -41,7 +12,6 @@ freeze_leaf <- function(expression, place, value = leaf_value(expression, place)
     abort_not_rowwise(expression)
   }
   if (!is.atomic(value) || NROW(value) != findings$size) {
-    findings$constants <- findings$constants + 1L
     return(value)
   }
   # Rows that a function finds for itself would not follow its arguments to other data.
@@ -76,15 +46,6 @@ split_variable <- function(name, value) {
   )
 }
 
-variable_code <- function(names, matrix) {
-  if (matrix) as.call(c(quote(cbind), lapply(names, as.name))) else as.name(names)
-}
-
-# Whether the code is a matrix as `variable_code()` writes it.
-is_matrix_code <- function(code) {
-  is.call(code) && identical(code[[1L]], quote(cbind)) && all(vapply(code[-1L], is.symbol, NA))
-}
-
 # `age`, `d$age` and `d[, 5]` in one formula are one variable if they hold the same values.
 merge_twins <- function(scope) {
   for (name in rev(intersect(names(scope$values), names(scope$origins)))) {
@@ -111,14 +72,4 @@ are_twins <- function(scope, name, other) {
   !identical(origins[[1L]], origins[[2L]]) &&
     length(unique(fields)) <= 1L &&
     same_values(scope$values[[name]], scope$values[[other]])
-}
-
-# The name of the column that a leaf spells out, or `NULL`.
-field_name <- function(expression) {
-  if (is.symbol(expression)) {
-    return(as.character(expression))
-  }
-  last <- length(expression)
-  spelt <- is.character(expression[[last]]) || identical(expression[[1L]], quote(`$`))
-  if (spelt && is_accessor(expression)) as.character(expression[[last]])
 }

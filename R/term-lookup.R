@@ -1,12 +1,7 @@
 # Functions of categorical values, frozen as tables.
 
-factor_makers <- c(
-  "factor", "as.factor", "ordered", "as.ordered", "as_factor", "as.character", "addNA",
-  "interaction"
-)
-
 # A function of one categorical value is a table, whatever else it looked at to make it.
-pin_categories <- function(expression, varying, value, place) {
+hold_categories <- function(expression, varying, value, place) {
   name <- function_name(expression[[1L]])
   makes_factor <- name %in% factor_makers
   if (makes_factor) {
@@ -19,7 +14,7 @@ pin_categories <- function(expression, varying, value, place) {
   if ((length(varying) > 1L && !reorders) || !is.atomic(value) || is.matrix(value)) {
     return(NULL)
   }
-  key <- plain_values(fit_time_value(varying[[1L]], place))
+  key <- plain_codes(fit_time_value(varying[[1L]], place))
   if ((makes_factor || is_categorical(key)) && is.null(dim(key))) {
     lookup_code(varying[[1L]], key, value)
   }

@@ -2,12 +2,12 @@
 
 opaque_code <- function(expression, code, value, place) {
   variables <- place$findings$variables[all.vars(code)]
-  on_rows <- function(rows) lapply(variables, function(x) plain_values(take_rows(x, rows)))
+  on_rows <- function(rows) lapply(variables, function(x) plain_codes(take_rows(x, rows)))
   trials <- trial_rows(value)
   for (rows in trials) {
-    found <- attempt(eval(code, on_rows(rows), environment(freeze)))
+    found <- attempt(run_code(code, on_rows(rows)))
     if (!isTRUE(attempt(same_with_missing(unlist(found), unlist(take_rows(value, rows)))))) {
-      return(pin_standardised(code, value, place) %||% abort_not_rowwise(expression))
+      return(hold_standardised(code, value, place) %||% abort_not_rowwise(expression))
     }
   }
   if (is.factor(value)) {
@@ -31,7 +31,7 @@ trial_rows <- function(value) {
 
 # A function such as `scales::rescale()` shifts and scales its argument by statistics. It must be a
 # straight line on other values too, which `rank()` of evenly spaced values is not.
-pin_standardised <- function(code, value, place) {
+hold_standardised <- function(code, value, place) {
   position <- which(vapply(as.list(code)[-1L], varies, NA)) + 1L
   if (length(position) != 1L || !is.numeric(value) || NCOL(value) != 1L) {
     return(NULL)
@@ -59,17 +59,11 @@ line_through <- function(x, y) {
 # Whether no numeric variable has a slope, just off the values that the data take.
 is_flat <- function(code, variables) {
   at <- function(name, share) {
-    variables[[name]] <- variables[[name]] + share * typical_step(variables[[name]])
-    attempt(eval(code, variables, environment(freeze)))
+    variables[[name]] <- variables[[name]] + share * typical_spread(variables[[name]])
+    attempt(run_code(code, variables))
   }
   numeric <- names(variables)[!vapply(variables, is_categorical, NA)]
   all(vapply(numeric, function(name) identical(at(name, 1.37e-5), at(name, 1.71e-5)), NA))
-}
-
-typical_step <- function(x) {
-  x <- as.numeric(x)
-  steps <- c(sd(x[is.finite(x)]), abs(x[1L]), 1)
-  steps[is.finite(steps) & steps > 0][1L]
 }
 
 # Marks code whose derivative is zero wherever it has one.

@@ -1,10 +1,11 @@
-# How the design's columns depend on the user's variables.
+# The scope: a map from the user's variables to the design's columns.
 #
 # `codes` has frozen code for each column, and `values` the variables in the estimation sample.
 # Variable `parent[i]` feeds column `owner[i]`. A column with an entry in `blocked` cannot be
 # recomputed, for the reason given there, and that is an error only once something moves it.
 # `counted` marks the rows with weight, if there are others.
 read_scope <- function(model, data = NULL) {
+  check_read_faithfully(model)
   design <- model$design
   expressions <- design_expressions(model)
   names <- own_variable_names(expressions, design)
@@ -25,7 +26,43 @@ read_scope <- function(model, data = NULL) {
     frozen <- freeze_terms(model, expressions[!plain], design$values[!plain], data)
     scope <- add_frozen_terms(scope, which(!plain), frozen)
   }
-  link_parents(if (length(scope$origins) > 0L) merge_twins(scope) else scope)
+  scope <- link_parents(if (length(scope$origins) > 0L) merge_twins(scope) else scope)
+  for (k in which(!plain & design$level_counts > 0L)) {
+    scope <- adopt_labels(scope, k)
+  }
+  scope
+}
+
+# A categorical variable that column `k` gives new labels, as `factor(x, labels = )` does, goes by
+# those labels. Its entry in `recoded` has the data's `codes`, and the `labels` that they map to.
+adopt_labels <- function(scope, k) {
+  name <- scope$parent[scope$owner == k]
+  column <- scope$design$values[[k]]
+  code <- scope$codes[[k]]
+  if (
+    !is.factor(column) || !is.call(code) || length(name) != 1L || name %in% names(scope$recoded)
+  ) {
+    return(scope)
+  }
+  values <- scope$values[[name]]
+  if (!is_categorical(values) && !name %in% scope$categorical) {
+    return(scope)
+  }
+  first <- !duplicated(values)
+  codes <- unname(values[first])
+  labels <- unname(column[first])
+  shared <- sum(scope$parent == name) > 1L || name %in% unlist(lapply(scope$held, all.vars))
+  # Other terms may tell apart the codes that this one merges.
+  if (identical(as.character(codes), as.character(labels)) || (shared && anyDuplicated(labels))) {
+    return(scope)
+  }
+  decoded <- call("look_up", as.name(name), labels, codes)
+  scope$codes <- lapply(scope$codes, replace_code, as.name(name), decoded)
+  scope$held <- lapply(scope$held, replace_code, as.name(name), decoded)
+  scope$codes[[k]] <- as.name(name)
+  scope$values[[name]] <- column
+  scope$recoded[[name]] <- list(codes = codes, labels = labels)
+  scope
 }
 
 design_expressions <- function(model) {
@@ -99,24 +136,11 @@ add_frozen_terms <- function(scope, positions, frozen) {
     names(frozen$values),
     unlist(lapply(c(scope$codes[positions], frozen$findings$held), all.vars))
   )
-  if (!frozen$checked) {
-    used <- setdiff(used, names(scope$values))
-  }
   scope$values[used] <- frozen$values[used]
   scope$origins[names(frozen$findings$origins)] <- frozen$findings$origins
   scope$held <- frozen$findings$held
   scope$categorical <- frozen$findings$categorical
   scope
-}
-
-replace_code <- function(code, old, new) {
-  if (identical(code, old)) {
-    new
-  } else if (is.call(code)) {
-    as.call(c(code[[1L]], lapply(as.list(code)[-1L], replace_code, old, new)))
-  } else {
-    code
-  }
 }
 
 link_parents <- function(scope) {

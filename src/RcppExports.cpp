@@ -295,6 +295,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_products
+Rcpp::List core_products(const Rcpp::List& columns, double rows);
+RcppExport SEXP _marginsfast_core_products(SEXP columnsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_products(columns, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_column_views
 Rcpp::List core_column_views(SEXP matrix);
 RcppExport SEXP _marginsfast_core_column_views(SEXP matrixSEXP) {
@@ -329,6 +340,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},
+    {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},
     {"_marginsfast_core_column_views", (DL_FUNC) &_marginsfast_core_column_views, 1},
     {NULL, NULL, 0}
 };

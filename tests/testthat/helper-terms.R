@@ -30,7 +30,7 @@ expect_hand_slope <- function(term, slopes, variable = "age", data = women) {
 # Every effect of `fit`, against the reference.
 expect_all_effects <- function(fit, data, variables, ...) {
   expect_reference(
-    margins_fast(fit),
+    margins_counted(fit),
     fit,
     reference_quantities(reference_prediction(fit), data, variables),
     data,
@@ -59,3 +59,7 @@ expect_same_model <- function(formula, plain, data = women, at = list(age = c(35
   actual <- lapply(probit_routes(formula, data), tables)
   Map(expect_same_numbers, unlist(actual, recursive = FALSE), unlist(expected, recursive = FALSE))
 }
+
+# For fits whose whole weights count observations.
+margins_counted <- function(...) margins_fast(..., weight_type = "frequency")
+predictions_counted <- function(...) predictions_fast(..., weight_type = "frequency")

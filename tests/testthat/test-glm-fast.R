@@ -1,7 +1,8 @@
 # Fits both ways with the same arguments.
 expect_like_glm <- function(...) {
   call <- match.call()
-  fit <- eval(`[[<-`(call, 1, quote(glm_fast)), parent.frame())
+  fast <- as.call(c(quote(glm_fast), as.list(call)[-1], vcov = "model"))
+  fit <- eval(fast, parent.frame())
   expected <- eval(`[[<-`(call, 1, quote(tight_glm)), parent.frame())
   expect_identical(names(coef(fit)), names(coef(expected)))
   expect_close(coef(fit), coef(expected), 1e-7)

@@ -3,10 +3,10 @@ test_that("effects are over the estimation sample and its levels", {
   data$school <- factor(data$school, c("none", levels(data$school)))
   used <- droplevels(data[data$school != "low" & !data$id %in% 1:2, ])
   formula <- lfp ~ school + log(age)
-  for (fitter in list(glm, glm_fast)) {
-    fit <- fitter(formula, binomial, data, count, school != "low", na.exclude)
-    expect_identical(margins_fast(fit)$contrast, c("high - middle", "dy/dx"))
-    expect_identical(nobs(margins_fast(fit)), nrow(used))
+  for (fitter in list(glm, function(...) glm_fast(..., weight_type = "frequency"))) {
+    fit <- do.call(fitter, alist(formula, binomial, data, count, school != "low", na.exclude))
+    expect_identical(margins_counted(fit)$contrast, c("high - middle", "dy/dx"))
+    expect_identical(nobs(margins_fast(fit, vcov = "model")), nrow(used))
     expect_all_effects(fit, used, c("school", "age"), weights = used$count)
   }
 })
@@ -27,8 +27,8 @@ test_that("weights and trials equal the data expanded to rows", {
   # A level without weight is aliased, which `glm()` misses at a tight tolerance.
   weighted <- glm(formula, binomial, data, count)
   weighted <- update(weighted, mustart = fitted(weighted))
-  expect_same_numbers(margins_fast(weighted), expected)
-  expect_same_numbers(margins_fast(formula, data, weights = count), expected)
+  expect_same_numbers(margins_counted(weighted), expected)
+  expect_same_numbers(margins_counted(formula, data, weights = count), expected)
   cells <- aggregate(cbind(s = lfp, f = 1 - lfp) ~ school + young + age, expanded, sum)
   counts <- update(formula, cbind(s, f) ~ .)
   expect_same_numbers(margins_fast(tight_glm(counts, binomial, cells)), expected)
@@ -46,8 +46,8 @@ test_that("bad values are refused by column and value", {
   expect_refusal(glm_fast(lfp ~ place, data = women, subset = city == 1), "`place`.*\"town\"")
   expect_refusal(glm_fast(lfp ~ age, data = women[0, ]), "no rows")
   expect_refusal(glm_fast(lfp ~ I(age + NA), data = women), "No row is complete")
-  expect_refusal(glm_fast(lfp ~ agee, data = women), "`agee`")
-  expect_refusal(glm_fast(lfp ~ age[-1], data = women), "752 rows")
+  expect_refusal(glm_fast(lfp ~ agee, data = women), "agee")
+  expect_refusal(glm_fast(lfp ~ age[-1], data = women), "lengths differ.*age\\[-1\\]")
   expect_refusal(glm_fast(lfp ~ I(age * 1e200), data = women), "Rescale")
   expect_refusal(glm_fast(lfp ~ age + (1 | id), data = women), "`1 | id` looks like")
   expect_refusal(
@@ -65,4 +65,25 @@ test_that("models and tables past the limits are refused", {
   expect_refusal(margins_fast(y ~ a * b, ids), "limit is 10,000.*`a:b`")
   grid <- list(age = seq(30, 60, length.out = 1001), educ = seq(5, 17, length.out = 1001))
   expect_refusal(margins_fast(lfp ~ age + educ, women, at = grid), "limit is 1,000,000")
+})
+
+test_that("contrasts are padded as glm() pads them", {
+  for (contrast in list(c(-1, 0, 1), cbind(trend = c(-1, 0, 1)), contr.treatment, "contr.sum")) {
+    chosen <- list(school = contrast)
+    fit <- glm_fast(lfp ~ school * age, data = women, contrasts = chosen)
+    expected <- tight_glm(lfp ~ school * age, binomial, women, contrasts = chosen)
+    expect_identical(names(coef(fit)), names(coef(expected)))
+    expect_close(coef(fit), coef(expected))
+    expect_same_numbers(margins_fast(fit), margins_fast(expected))
+  }
+})
+
+test_that("`NA` in `subset` is a missing row, as in glm()", {
+  data <- transform(women, exper = replace(exper, c(2, 9), NA), age = replace(age, 4, NA))
+  fit <- glm_fast(lfp ~ log(age), binomial, data, subset = exper > 3, na.action = na.exclude)
+  expected <- tight_glm(lfp ~ log(age), binomial, data, subset = exper > 3, na.action = na.exclude)
+  expect_identical(fit$na.action, expected$na.action)
+  expect_close(fitted(fit), fitted(expected))
+  expect_close(unit_effects(fit)$fitted, fitted(expected))
+  expect_same_numbers(margins_fast(fit, by = "city"), margins_fast(expected, by = "city"))
 })

@@ -162,3 +162,32 @@ test_that("a saved fit gives the same answer in a fresh process", {
   after <- callr::r(function(path) lapply(readRDS(path), marginsfast::margins_fast), list(path))
   Map(expect_same_numbers, after, before)
 })
+
+test_that("groups and clusters stay on their rows, or are refused", {
+  answers <- function(fit) list(predictions_fast(fit, by = "city"), margins_fast(fit, vcov = ~id))
+  d <- women
+  keep <- d$age > 35
+  fits <- list(
+    lm(I(hours > 0) ~ factor(kids5) + factor(educ > 12), d),
+    lm(I(hours > 0) ~ factor(kids5), d, subset = keep),
+    glm(I(hours > 0) ~ factor(count), binomial, d, subset = keep)
+  )
+  before <- lapply(fits, answers)
+  expect_close(coef(before[[2]][[1]]), tapply(fitted(fits[[2]]), d$city[keep], mean))
+  keep <- rev(keep)
+  d <- d[order(d$age), ]
+  Map(expect_same_numbers, unlist(lapply(fits, answers), FALSE), unlist(before, FALSE))
+  row.names(d) <- NULL
+  for (fit in fits[1:2]) {
+    expect_refusal(predictions_fast(fit, by = "city"), "changed since")
+    expect_refusal(margins_fast(fit, vcov = ~id), "changed since")
+  }
+})
+
+test_that("two swapped rows of a long data.table are noticed", {
+  skip_if_not_installed("data.table")
+  d <- data.table::as.data.table(women[rep(1:753, 4), ])
+  fit <- glm(lfp ~ nwifeinc, binomial, d)
+  data.table::set(d, 2:3, names(d), d[3:2, ])
+  expect_refusal(margins_fast(fit, vcov = ~id), "changed since")
+})

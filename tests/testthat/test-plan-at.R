@@ -2,7 +2,7 @@ data <- hard_fit$data
 response <- reference_prediction(hard_fit)
 
 test_that("`at` is crossed with itself and with groups, under weights and hard terms", {
-  table <- margins_fast(
+  table <- margins_counted(
     hard_fit,
     variables = c("age", "educ", "place"),
     at = list(age = c(35, 50), city = 0:1),
@@ -28,14 +28,17 @@ test_that("`at` is crossed with itself and with groups, under weights and hard t
 
 test_that("a data frame gives its own rows, and functions see the variable", {
   grid <- data.frame(age = c(50, 35), place = c("south", "north"))
-  table <- predictions_fast(hard_fit, at = grid)
+  table <- predictions_counted(hard_fit, at = grid)
   expect_identical(table$place, grid$place)
   for (k in 1:2) {
     expect_rows(table, k, hard_fit, response, with_values(data, grid[k, ]))
   }
   expect_same_numbers(
-    predictions_fast(hard_fit, at = list(age = range, educ = max, place = levels)),
-    predictions_fast(hard_fit, at = list(age = c(30, 60), educ = 17, place = c("north", "south")))
+    predictions_counted(hard_fit, at = list(age = range, educ = max, place = levels)),
+    predictions_counted(
+      hard_fit,
+      at = list(age = c(30, 60), educ = 17, place = c("north", "south"))
+    )
   )
 })
 

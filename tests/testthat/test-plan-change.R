@@ -13,13 +13,13 @@ test_that("every kind of change agrees with the reference, with frequencies expa
     list("minmax", 30, 60)
   )
   for (case in cases) {
-    table <- margins_fast(hard_fit, variables = "age", change = case[[1]])
+    table <- margins_counted(hard_fit, variables = "age", change = case[[1]])
     expect_rows(table, 1, hard_fit, reference_change(response, "age", case[[2]], case[[3]]), data)
   }
 })
 
 test_that("a named change leaves the other variables, and starts from `at`", {
-  table <- margins_fast(
+  table <- margins_counted(
     hard_fit,
     variables = c("age", "educ"),
     change = list(age = 10),
@@ -76,4 +76,25 @@ test_that("a bad change is refused", {
     expect_refusal(margins_fast(fit, change = change), "`change")
   }
   expect_refusal(margins_fast(fit, women[1, ], change = "sd"), "more than one value")
+})
+
+test_that("`change` chooses one pair of levels", {
+  fit <- probit(lfp ~ school * age)
+  rebased <- probit(lfp ~ school * age, transform(women, school = relevel(school, "high")))
+  pair <- list(school = c("high", "middle"))
+  table <- margins_fast(fit, variables = "school", change = pair)
+  expect_identical(table$contrast, "middle - high")
+  change <- reference_change(reference_prediction(fit), "school", "high", "middle")
+  expect_reference(table, fit, change, women)
+  expect_close(mean(unit_effects(fit, change = pair)$dydx_schoolmiddle), coef(table))
+  expect_same_numbers(
+    interaction_effects(fit, c("school", "age"), change = pair),
+    interaction_effects(rebased, c("school", "age"))[2, ]
+  )
+  for (bad in list("low", c("low", "low"), c("low", "hihg"))) {
+    expect_refusal(margins_fast(fit, change = list(school = bad)), "Its levels are")
+  }
+  skip_if_not_installed("mice")
+  pooled <- margins_fast(mice::as.mira(list(fit, rebased)), variables = "school", change = pair)
+  expect_close(coef(pooled), coef(table))
 })

@@ -34,8 +34,8 @@ test_that("groups line up after a subset and missing values, and need some weigh
   gappy <- glm(lfp ~ age + educ, binomial(), data, weight, subset = exper > 3)
   kept <- subset(data, !is.na(age) & exper > 3 & weight > 0)
   expect_same_numbers(
-    margins_fast(gappy, by = "school"),
-    margins_fast(glm(lfp ~ age + educ, binomial(), kept, weight), by = "school")
+    margins_counted(gappy, by = "school"),
+    margins_counted(glm(lfp ~ age + educ, binomial(), kept, weight), by = "school")
   )
 })
 

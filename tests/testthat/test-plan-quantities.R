@@ -8,11 +8,17 @@ test_that("elasticities are averages of row values, on either scale", {
       lapply(c("educ", "exper"), reference_slope, quantity = response, elastic = slope != "eydx"),
       reference_change(response, "young", FALSE, TRUE)
     )
-    table <- margins_fast(hard_fit, NULL, c("educ", "exper", "young"), slope = slope, by = "city")
+    table <- margins_counted(
+      hard_fit,
+      NULL,
+      c("educ", "exper", "young"),
+      slope = slope,
+      by = "city"
+    )
     expect_rows(table, table$city == 1, hard_fit, quantities, data, data$city == 1)
   }
   index <- reference_prediction(hard_fit, identity)
-  table <- margins_fast(hard_fit, NULL, "age", list(age = 41), slope = "dyex", type = "link")
+  table <- margins_counted(hard_fit, NULL, "age", list(age = 41), slope = "dyex", type = "link")
   quantity <- reference_slope(index, "age", elastic = TRUE, step = 0.01)
   expect_rows(table, 1, hard_fit, quantity, with_values(data, c(age = 41)))
 })

@@ -6,7 +6,7 @@ test_that("other rows are averaged with their own weights, less the incomplete o
   rows <- data[seq(700, 1, by = -9), ]
   rows$age[2] <- rows$count[5] <- NA
   kept <- rows[-c(2, 5), ]
-  table <- margins_fast(hard_fit, rows, names, list(exper = 9), by = "young")
+  table <- margins_counted(hard_fit, rows, names, list(exper = 9), by = "young")
   moved <- with_values(kept, c(exper = 9))
   expect_reference(table[table$young, ], hard_fit, quantities, moved, kept$count * kept$young)
   expect_identical(table_details(table)[[1]][c("rows", "dropped")], list(rows = 76L, dropped = 2L))
@@ -14,12 +14,12 @@ test_that("other rows are averaged with their own weights, less the incomplete o
 
 test_that("`weighted` replaces the weights of the average alone", {
   expect_reference(
-    margins_fast(hard_fit, NULL, names, weighted = FALSE),
+    margins_counted(hard_fit, NULL, names, weighted = FALSE),
     hard_fit,
     quantities,
     data
   )
-  table <- margins_fast(hard_fit, NULL, names, weighted = data$unem)
+  table <- margins_counted(hard_fit, NULL, names, weighted = data$unem)
   expect_reference(table, hard_fit, quantities, data, data$unem)
 })
 
@@ -43,14 +43,14 @@ test_that("rows of trials equal the rows that they stand for", {
 })
 
 test_that("bad rows and weights are refused", {
-  expect_refusal(margins_fast(hard_fit, data[names(data) != "count"]), "weighted = FALSE")
-  expect_refusal(margins_fast(hard_fit, data[names(data) != "educ"]), "no column `educ`")
-  expect_refusal(margins_fast(hard_fit, data[0, ]), "no rows")
-  expect_refusal(margins_fast(hard_fit, as.list(data)), "data frame")
-  expect_refusal(margins_fast(hard_fit, transform(data, place = "east")), "east")
-  expect_refusal(margins_fast(hard_fit, transform(data, age = NA_real_)), "complete")
+  expect_refusal(margins_counted(hard_fit, data[names(data) != "count"]), "weighted = FALSE")
+  expect_refusal(margins_counted(hard_fit, data[names(data) != "educ"]), "no column `educ`")
+  expect_refusal(margins_counted(hard_fit, data[0, ]), "no rows")
+  expect_refusal(margins_counted(hard_fit, as.list(data)), "data frame")
+  expect_refusal(margins_counted(hard_fit, transform(data, place = "east")), "east")
+  expect_refusal(margins_counted(hard_fit, transform(data, age = NA_real_)), "complete")
   for (weighted in list(NA, 1:3, "count", -data$count, 0 * data$count, data$place, mean)) {
-    expect_refusal(margins_fast(hard_fit, weighted = weighted), "`weighted`")
+    expect_refusal(margins_counted(hard_fit, weighted = weighted), "`weighted`")
   }
 })
 
@@ -68,4 +68,75 @@ test_that("other rows may hold a variable as a one-dimensional array, or in a ne
 test_that("an offset that other rows cannot supply is named", {
   fit <- glm(lfp ~ age, binomial(), women, offset = rep(0.1, 753))
   expect_refusal(margins_fast(fit, data = women[1:9, ]), "no column `rep")
+})
+
+test_that("statistics in weights and offsets stay at their values from the fit", {
+  rows <- women$educ > 12
+  scale <- 3
+  fits <- list(
+    glm_fast(lfp ~ educ, data = women, weights = ifelse(lfp == 1, 1 / mean(lfp), scale)),
+    lm(lfp ~ educ, women, weights = 1 / ave(age, city), offset = age / max(exper) / 9)
+  )
+  for (fit in fits) {
+    expect_close(
+      coef(predictions_fast(fit, women[rows, ])),
+      weighted.mean(fitted(fit)[rows], weights(fit)[rows])
+    )
+  }
+})
+
+test_that("`among` averages over the rows that it chooses", {
+  least <- 3
+  chosen <- data$kids618 >= least | data$young
+  table <- margins_counted(hard_fit, NULL, names, among = ~ kids618 >= least | young)
+  expect_reference(table, hard_fit, quantities, data, data$count * chosen)
+  fit <- probit(lfp ~ log(age) + school)
+  cases <- list(
+    list(by = "young"),
+    list(where = "means"),
+    list(where = "medians", by = "school"),
+    list(change = "sd"),
+    list(change = "iqr", at = list(age = median))
+  )
+  for (case in cases) {
+    expected <- do.call(margins_fast, c(list(fit, women[women$city == 1, ]), case))
+    for (rows in list(NULL, women)) {
+      table <- do.call(margins_fast, c(list(fit, rows, among = ~ city == 1), case))
+      expect_same_numbers(table, expected)
+    }
+  }
+})
+
+test_that("`among` has the errors of the same group of `by`", {
+  skip_if_not_installed("survey")
+  expect_group <- function(fit, ...) {
+    expect_same_numbers(
+      withr::with_seed(1, margins_fast(fit, among = ~ city == 1, ...)),
+      withr::with_seed(1, margins_fast(fit, by = "city", ...))[2, ]
+    )
+  }
+  design <- survey::svydesign(~id, weights = ~weight, data = sampled_women)
+  expect_group(survey::svyglm(lfp ~ age, design, family = quasibinomial), vce = "unconditional")
+  counted <- glm_fast(lfp ~ age, data = women, weights = count, weight_type = "frequency")
+  for (fit in list(probit(lfp ~ age), counted)) {
+    expect_group(fit, vce = "unconditional")
+    expect_group(fit, vce = "bootstrap", iterations = 20)
+  }
+})
+
+test_that("a bad `among` is refused", {
+  fit <- probit(lfp ~ age, transform(women, gap = replace(city, 1:3, NA)))
+  expect_refusal(margins_fast(fit, among = ~ gap == 1), "`NA` in 3 rows")
+  expect_refusal(margins_fast(fit, among = ~ age > 99), "No row")
+  expect_refusal(margins_fast(fit, among = ~city), "`TRUE` or `FALSE`")
+  expect_refusal(margins_fast(fit, among = ~ cty == 1), "Did you mean `city`")
+  expect_refusal(margins_fast(fit, among = "city"), "one-sided formula")
+})
+
+test_that("whole weights under a sandwich give spreads that ignore their scale", {
+  spread <- function(scale) {
+    fit <- glm_fast(lfp ~ age, data = women, weights = count * scale, vcov = "robust")
+    margins_fast(fit, change = "sd")
+  }
+  expect_same_numbers(spread(100), spread(0.37))
 })

@@ -31,7 +31,7 @@ test_that("means are weighted, taken within groups, and then transformed", {
   all <- mixed("place", "city", "young")
   middle <- function(table) table[table$school == "middle", ]
   expect_reference(
-    middle(margins_fast(hard_fit, where = "means", by = "school")),
+    middle(margins_counted(hard_fit, where = "means", by = "school")),
     hard_fit,
     c(
       reference_slope(all, "age", step = 0.01), reference_slope(all, "educ"),
@@ -42,7 +42,7 @@ test_that("means are weighted, taken within groups, and then transformed", {
     point
   )
   expect_reference(
-    middle(predictions_fast(
+    middle(predictions_counted(
       hard_fit,
       where = "means",
       by = "school",
@@ -53,7 +53,7 @@ test_that("means are weighted, taken within groups, and then transformed", {
     with_values(point, list(city = 1, age = 40))
   )
   expect_reference(
-    middle(margins_fast(hard_fit, NULL, "educ", where = "means", by = "school", slope = "eyex")),
+    middle(margins_counted(hard_fit, NULL, "educ", where = "means", by = "school", slope = "eyex")),
     hard_fit,
     reference_slope(
       at_shares(hard_fit, data, weights, c("place", "city", "young"), function(x) log(pnorm(x))),
@@ -63,7 +63,7 @@ test_that("means are weighted, taken within groups, and then transformed", {
     point
   )
   expect_reference(
-    middle(margins_fast(hard_fit, NULL, "age", where = "means", by = "school", change = 5)),
+    middle(margins_counted(hard_fit, NULL, "age", where = "means", by = "school", change = 5)),
     hard_fit,
     reference_change(all, "age", identity, function(age) age + 5),
     point
@@ -93,14 +93,14 @@ test_that("medians and modes are those of the expanded data", {
       lapply(expanded[c("place", "city", "young")], mode)
     )
     quantities[[3]] <- reference_slope(reference_prediction(hard_fit), "exper", step = 0.1)
-    table <- margins_fast(hard_fit, variables = names, where = where, by = "school")
+    table <- margins_counted(hard_fit, variables = names, where = where, by = "school")
     expect_reference(table[table$school == "low", ], hard_fit, quantities, point)
   }
 })
 
 test_that("the mean outcome scales each group's effects on the index", {
   data <- hard_fit$data
-  options <- list(hard_fit, by = "school", at = list(age = c(35, 50)))
+  options <- list(hard_fit, weight_type = "frequency", by = "school", at = list(age = c(35, 50)))
   table <- do.call(margins_fast, c(options, where = "outcome_mean"))
   index <- do.call(margins_fast, c(options, type = "link"))
   means <- c(tapply(data$lfp * data$count, data$school, sum) / tapply(data$count, data$school, sum))
@@ -108,10 +108,10 @@ test_that("the mean outcome scales each group's effects on the index", {
   expect_close(c(table$AME, table$SE), c(index$AME, index$SE) * c(slopes, slopes))
   expect_same_numbers(do.call(margins_fast, c(options, list(data, where = "outcome_mean"))), table)
   expect_refusal(
-    margins_fast(hard_fit, data[names(data) != "lfp"], where = "outcome_mean"),
+    margins_counted(hard_fit, data[names(data) != "lfp"], where = "outcome_mean"),
     "needs the outcome"
   )
-  expect_refusal(predictions_fast(hard_fit, where = "outcome_mean"), "outcome_mean")
+  expect_refusal(predictions_counted(hard_fit, where = "outcome_mean"), "outcome_mean")
 })
 
 test_that("a group whose outcome never varies has no effect at its mean outcome", {

@@ -61,10 +61,10 @@ test_that("random formulas agree with the reference", {
       next
     }
     tested <- tested + 1
-    fast <- glm_fast(formula, family, data, weights = w)
+    fast <- glm_fast(formula, family, data, weights = w, weight_type = "frequency")
     expect_lte(deviance(fast), deviance(fit) * (1 + 1e-12))
     chosen <- if (tested %% 2 == 0) fit else fast
-    variables <- unique(margins_fast(chosen)$variable)
+    variables <- unique(margins_counted(chosen)$variable)
     expect_setequal(variables, all.vars(reformulate(labels(terms(formula)))))
     expect_all_effects(chosen, data, variables, weights = data$w)
   }
@@ -98,6 +98,6 @@ test_that("the data, the fit, the options and the random state are left alone", 
   before <- state()
   margins_fast(fit, at = list(a = 2, h = "p"))
   margins_fast(fit, data = data, where = "means")
-  predict(glm_fast(formula, data = data, weights = w), data)
+  predict(glm_fast(formula, data = data, weights = w, weight_type = "frequency"), data)
   expect_identical(state(), before)
 })

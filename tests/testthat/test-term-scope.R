@@ -107,3 +107,40 @@ test_that("a matrix's columns are shared, and writing to one leaves the matrix a
   expect_identical(unserialize(serialize(columns, NULL)), list(xa = c(1, 2, 3), xb = c(4, 0, 6)))
   expect_identical(c(matrix), c(9, 2, 3, 4, 5, 6))
 })
+
+test_that("levels made in the formula go by the model's labels", {
+  data <- transform(women, made = factor(count, labels = 0:2))
+  for (fit in probit_routes(lfp ~ factor(count, labels = 0:2), data)) {
+    shares <- c(tapply(fitted(fit), data$made, mean))
+    expect_identical(margins_fast(fit)$contrast, c("1 - 0", "2 - 0"))
+    expect_close(coef(predictions_fast(fit, at = list(count = "1"))), shares[2])
+    expect_close(coef(predictions_fast(fit, at = list(count = 0:2))), shares)
+    expect_close(coef(predictions_fast(fit, data[data$count == 1, ])), shares[1])
+    expect_close(coef(predictions_fast(fit, among = ~ count == 1)), shares[1])
+    expect_identical(as.character(predictions_fast(fit, by = "count")$count), c("0", "1", "2"))
+    expect_refusal(predictions_fast(fit, at = list(count = 1)), "code of one level and the label")
+  }
+  formula <- lfp ~ factor(count, labels = c("a", "b", "c")) + count:age
+  expect_same_model(formula, lfp ~ factor(count) + count:age)
+  expect_same_numbers(
+    margins_fast(probit(formula), at = list(count = "b")),
+    margins_fast(probit(formula), at = list(count = 2))
+  )
+  merged <- lfp ~ factor(count, labels = c("few", "few", "many")) + age
+  expect_same_model(merged, lfp ~ many + age, transform(women, many = count == 3))
+  expect_identical(predictions_fast(probit(merged), by = "count")$count, c(1, 2, 3))
+})
+
+test_that("`at` takes the labels of a step", {
+  fit <- probit(lfp ~ cut(count, 0:3, labels = 0:2))
+  table <- predictions_fast(fit, at = list(count = c("1", "2")))
+  expect_identical(table$count, c("1", "2"))
+  expect_close(coef(table), tapply(fitted(fit), women$count, mean)[2:3])
+})
+
+test_that("empty and padded levels can be seen", {
+  data <- transform(women, g = factor(count, labels = c("", "a", "a ")))
+  effects <- margins_fast(lfp ~ g, data)
+  expect_identical(effects$factor, c("ga", "g\"a \""))
+  expect_identical(effects$contrast, c("a - \"\"", "\"a \" - \"\""))
+})

@@ -1,18 +1,16 @@
 # Standard functions whose result in one row depends on the others. Each is rewritten with what it
-# took from the data held at its fit-time value. A pin that gives `NULL` leaves the call to the
+# took from the data held at its fit-time value. A rule that gives `NULL` leaves the call to the
 # general rules.
 
 with_frozen_arguments <- function(callee, expression, place) {
   matched <- match.call(callee, expression)
-  as.call(c(callee, lapply(as.list(matched)[-1L], freeze, place)))
+  as.call(c(callee, lapply(as.list(matched)[-1L], freeze_part, place)))
 }
 
-count_statistic <- function(place) place$findings$statistics <- place$findings$statistics + 1L
-
-pin_poly <- function(expression, place, fitted) {
+hold_poly <- function(expression, place, fitted) {
   callee <- standard_function(function_name(expression[[1L]]))
   matched <- match.call(callee, expression)
-  raw <- !is.null(matched$raw) && isTRUE(as.logical(freeze(matched$raw, place)))
+  raw <- !is.null(matched$raw) && isTRUE(as.logical(freeze_part(matched$raw, place)))
   # The frame's column tells the degree, even if the name that gave it has changed since.
   stored <- !is.null(colnames(fitted)) && (raw || !is.null(matched$coefs))
   if (!stored) {
@@ -27,7 +25,7 @@ pin_poly <- function(expression, place, fitted) {
   inputs <- inputs[
     !(names(inputs) %||% character(length(inputs))) %in% c("degree", "coefs", "raw", "simple")
   ]
-  inputs <- lapply(inputs[seq_len(min(length(inputs), ncol(powers)))], freeze, place)
+  inputs <- lapply(inputs[seq_len(min(length(inputs), ncol(powers)))], freeze_part, place)
   if (!any(vapply(inputs, varies, NA))) {
     return(NULL)
   }
@@ -35,7 +33,7 @@ pin_poly <- function(expression, place, fitted) {
     inputs <- as.list(inputs[[1L]])[-1L]
   }
   recurrences <- if (!raw) {
-    if (stored) freeze(matched$coefs, place) else attr(fitted, "coefs")
+    if (stored) freeze_part(matched$coefs, place) else attr(fitted, "coefs")
   }
   if (!is.null(recurrences$alpha)) {
     recurrences <- list(recurrences)
@@ -72,7 +70,7 @@ polynomial <- function(x, recurrence, degrees, order) {
   do.call(cbind, lapply(degrees + 1L, function(k) columns[[k]] / norms[k]))
 }
 
-pin_spline <- function(expression, place, fitted) {
+hold_spline <- function(expression, place, fitted) {
   code <- with_frozen_arguments(
     standard_function(function_name(expression[[1L]])),
     expression,
@@ -90,7 +88,7 @@ pin_spline <- function(expression, place, fitted) {
   call("piecewise", input, spline_pieces(fit_time_value(code, place)), 0L)
 }
 
-pin_scale <- function(expression, place, fitted) {
+hold_scale <- function(expression, place, fitted) {
   code <- with_frozen_arguments(scale, expression, place)
   if (!varies(code$x)) {
     return(NULL)
@@ -109,10 +107,10 @@ pin_scale <- function(expression, place, fitted) {
 }
 
 # Columns taken from a matrix, such as the one that `scale()` returns.
-pin_columns <- function(expression, place, fitted) {
+hold_columns <- function(expression, place, fitted) {
   if (length(expression) == 4L && is_empty_argument(expression[[3L]])) {
-    matrix <- freeze(expression[[2L]], place)
-    columns <- freeze(expression[[4L]], place)
+    matrix <- freeze_part(expression[[2L]], place)
+    columns <- freeze_part(expression[[4L]], place)
     if (varies(matrix) && is.numeric(columns)) call("columns_of", matrix, columns)
   }
 }
@@ -123,7 +121,7 @@ columns_of <- function(matrix, columns) {
 }
 
 # Given a number of intervals, `cut()` spreads them over the range, and widens that by a thousandth.
-pin_cut <- function(expression, place, fitted) {
+hold_cut <- function(expression, place, fitted) {
   code <- with_frozen_arguments(cut.default, expression, place)
   if (!varies(code$x) || !is.numeric(code$breaks) || length(code$breaks) != 1L) {
     return(NULL)
@@ -140,7 +138,7 @@ pin_cut <- function(expression, place, fitted) {
 
 # A statistic within groups becomes a column that no effect moves. Other rows get their group's
 # value.
-pin_ave <- function(expression, place, fitted) {
+hold_ave <- function(expression, place, fitted) {
   code <- with_frozen_arguments(ave, expression, place)
   value <- fit_time_value(code, place)
   count_statistic(place)
@@ -160,60 +158,59 @@ pin_ave <- function(expression, place, fitted) {
 }
 
 # On whole numbers, `as.integer()` is a change of type and not a step.
-pin_integer <- function(expression, place, fitted) {
-  code <- freeze(expression[[2L]], place)
+hold_integer <- function(expression, place, fitted) {
+  code <- freeze_part(expression[[2L]], place)
   value <- if (varies(code)) fit_time_value(code, place)
   if (is.numeric(value) && all(value == trunc(value), na.rm = TRUE)) code
 }
 
 # `as.numeric(as.character(x))` of a number is that number, and does not make it categorical.
-pin_number <- function(expression, place, fitted) {
+hold_number <- function(expression, place, fitted) {
   inner <- expression[[2L]]
   if (is.call(inner) && identical(inner[[1L]], quote(as.character))) {
-    code <- freeze(inner[[2L]], place)
+    code <- freeze_part(inner[[2L]], place)
     if (is.numeric(fit_time_value(code, place))) code
   }
 }
 
 # `C()` chooses contrasts, which the design has already.
-pin_contrasts <- function(expression, place, fitted) {
-  freeze(match.call(stats::C, expression)$object, place)
+hold_contrasts <- function(expression, place, fitted) {
+  freeze_part(match.call(stats::C, expression)$object, place)
 }
 
 # The name after `$` is no variable.
-pin_field <- function(expression, place, fitted) {
-  freeze_call(call("[[", expression[[2L]], as.character(expression[[3L]])), "[[", `[[`, place)
+hold_field <- function(expression, place, fitted) {
+  freeze_part(call("[[", expression[[2L]], as.character(expression[[3L]])), place)
 }
 
-pin_with <- function(expression, place, fitted) {
+hold_with <- function(expression, place, fitted) {
   matched <- match.call(function(data, expr) NULL, expression)
-  columns <- intersect(all.vars(matched$expr), names(freeze(matched$data, place)))
+  columns <- intersect(all.vars(matched$expr), names(freeze_part(matched$data, place)))
   accessors <- lapply(columns, function(name) call("$", matched$data, as.name(name)))
-  freeze(do.call(substitute, list(matched$expr, `names<-`(accessors, columns))), place)
+  freeze_part(do.call(substitute, list(matched$expr, `names<-`(accessors, columns))), place)
 }
 
-pin_eval <- function(expression, place, fitted) {
+hold_eval <- function(expression, place, fitted) {
   if (length(expression) != 2L || is.null(place$data)) {
     abort_not_rowwise(expression)
   }
-  place$findings$constants <- place$findings$constants + 1L
   code <- eval(expression[[2L]], place$data, place$env)
-  freeze(if (is.expression(code)) code[[1L]] else code, place)
+  freeze_part(if (is.expression(code)) code[[1L]] else code, place)
 }
 
-pinned_functions <- list(
-  poly = pin_poly,
-  polym = pin_poly,
-  ns = pin_spline,
-  bs = pin_spline,
-  scale = pin_scale,
-  `[` = pin_columns,
-  cut = pin_cut,
-  ave = pin_ave,
-  as.integer = pin_integer,
-  as.numeric = pin_number,
-  C = pin_contrasts,
-  `$` = pin_field,
-  with = pin_with,
-  eval = pin_eval
+holding_rules <- list(
+  poly = hold_poly,
+  polym = hold_poly,
+  ns = hold_spline,
+  bs = hold_spline,
+  scale = hold_scale,
+  `[` = hold_columns,
+  cut = hold_cut,
+  ave = hold_ave,
+  as.integer = hold_integer,
+  as.numeric = hold_number,
+  C = hold_contrasts,
+  `$` = hold_field,
+  with = hold_with,
+  eval = hold_eval
 )

@@ -1,0 +1,76 @@
+# Columns as users hold them, and comparisons between them.
+
+is_categorical <- function(x) !is.double(x) && (!is.integer(x) || is.factor(x))
+
+# Drops classes, such as haven's, that label numbers without changing what they mean.
+plain_values <- function(x) {
+  if (inherits(x, "integer64")) {
+    check_installed("bit64", "to read 64-bit integers")
+    return(as.double(x))
+  }
+  plain_codes(without_declared(x))
+}
+
+# The same for values that stand for categories. Missing codes stay, and ids too long for a double
+# become a factor.
+plain_codes <- function(x) {
+  if (inherits(x, "integer64")) {
+    numbers <- suppressWarnings(plain_values(x))
+    exact <- all(abs(numbers) < 2^53, na.rm = TRUE)
+    return(if (exact) numbers else factor(as.character(x), as.character(sort(unique(x)))))
+  }
+  if (is.object(x) && !inherits(x, c("factor", "Date", "POSIXct", "difftime"))) {
+    attributes(x) <- list(dim = dim(x))
+  }
+  x
+}
+
+declares_missing <- function(x) inherits(x, "haven_labelled_spss")
+
+# Turns the codes that an SPSS file declares missing into `NA`. haven need not be loaded.
+without_declared <- function(x) {
+  if (!declares_missing(x)) {
+    return(x)
+  }
+  codes <- unclass(x)
+  ends <- attr(x, "na_range") %||% c(NA, NA)
+  codes[which(codes %in% attr(x, "na_values") | (codes >= ends[1L] & codes <= ends[2L]))] <- NA
+  `class<-`(codes, class(x))
+}
+
+# Numbers with the class of a date, duration or factor.
+like <- function(numbers, model) {
+  if (is.object(model)) {
+    attributes(numbers) <- attributes(unname(model[0L]))
+  }
+  numbers
+}
+
+# A factor with these levels, matched by label. Other values become missing.
+as_levels <- function(values, levels) {
+  codes <- if (is.factor(values)) {
+    match(levels(values), levels)[values]
+  } else {
+    match(as.vector(values), levels)
+  }
+  attr(codes, "levels") <- levels
+  class(codes) <- "factor"
+  codes
+}
+
+same_values <- function(found, expected) {
+  if (is.factor(expected) && (is.factor(found) || is.character(found))) {
+    identical(as.integer(as_levels(found, levels(expected))), as.integer(expected))
+  } else if (
+    is.character(found) || is.character(expected) || is.factor(found) || is.factor(expected)
+  ) {
+    identical(as.character(found), as.character(expected))
+  } else {
+    core_agree(found, expected)
+  }
+}
+
+same_with_missing <- function(found, expected) {
+  usable <- if (is_categorical(expected)) !is.na(expected) else is.finite(expected)
+  length(found) == length(expected) && same_values(found[usable], expected[usable])
+}

@@ -1,0 +1,120 @@
+# Reading and running R expressions.
+
+attempt <- function(code) tryCatch(suppressWarnings(code), error = identity)
+
+with_same_seed <- function(code) {
+  seed <- globalenv()[[".Random.seed"]]
+  on.exit(
+    if (!identical(seed, globalenv()[[".Random.seed"]])) {
+      if (is.null(seed)) {
+        rm(".Random.seed", envir = globalenv())
+      } else {
+        assign(".Random.seed", seed, envir = globalenv())
+      }
+    }
+  )
+  code
+}
+
+# Frozen code sees its variables and this package's functions, and nothing of the workspace.
+run_code <- function(code, values) eval(code, values, topenv())
+
+# In frozen code, whatever is not a constant varies with the rows.
+varies <- is.language
+
+is_empty_argument <- function(argument) is.symbol(argument) && !nzchar(as.character(argument))
+
+function_name <- function(head) {
+  if (
+    is.call(head) && (identical(head[[1L]], quote(`::`)) || identical(head[[1L]], quote(`:::`)))
+  ) {
+    head <- head[[3L]]
+  }
+  if (is.symbol(head)) as.character(head) else ""
+}
+
+is_users_function <- function(x) is.function(x) && !is.primitive(x) && !isNamespace(environment(x))
+
+standard_function <- function(name) {
+  if (nzchar(name)) {
+    baseenv()[[name]] %||%
+      asNamespace("stats")[[name]] %||%
+      switch(name, ns = splines::ns, bs = splines::bs)
+  }
+}
+
+# `d$age`, `d[["age"]]`, `d[, "age"]` and `get("age")` name a variable, as a symbol does.
+is_accessor <- function(expression) {
+  if (!is.call(expression)) {
+    return(FALSE)
+  }
+  switch(
+    function_name(expression[[1L]]),
+    get = TRUE,
+    `$` = ,
+    `@` = ,
+    `[[` = is_selection(expression[[2L]]),
+    `[` = length(expression) > 3L &&
+      is_empty_argument(expression[[3L]]) &&
+      is_selection(expression[[2L]]),
+    FALSE
+  )
+}
+
+is_selection <- function(expression) {
+  is.symbol(expression) ||
+    (is.call(expression) &&
+      function_name(expression[[1L]]) %in% c("$", "@", "[[", "[") &&
+      is_selection(expression[[2L]]))
+}
+
+leaf_name <- function(expression) {
+  if (is.symbol(expression)) as.character(expression) else deparse1(expression)
+}
+
+# The name of the column that a leaf spells out, or `NULL`.
+field_name <- function(expression) {
+  if (is.symbol(expression)) {
+    return(as.character(expression))
+  }
+  last <- length(expression)
+  spelt <- is.character(expression[[last]]) || identical(expression[[1L]], quote(`$`))
+  if (spelt && is_accessor(expression)) as.character(expression[[last]])
+}
+
+variable_code <- function(names, matrix) {
+  if (matrix) as.call(c(quote(cbind), lapply(names, as.name))) else as.name(names)
+}
+
+# Whether the code is a matrix as `variable_code()` writes it.
+is_matrix_code <- function(code) {
+  is.call(code) && identical(code[[1L]], quote(cbind)) && all(vapply(code[-1L], is.symbol, NA))
+}
+
+replace_code <- function(code, old, new) {
+  if (identical(code, old)) {
+    new
+  } else if (is.call(code)) {
+    as.call(c(code[[1L]], lapply(as.list(code)[-1L], replace_code, old, new)))
+  } else {
+    code
+  }
+}
+
+factor_makers <- c(
+  "factor", "as.factor", "ordered", "as.ordered", "as_factor", "as.character", "addNA",
+  "interaction"
+)
+
+# The variables that calls compute with. Making a factor of one, or asking whether it is missing,
+# does not count.
+computed_variables <- function(expressions) {
+  inside <- function(code) {
+    parts <- as.list(code)[-1L]
+    if (function_name(code[[1L]]) %in% c(factor_makers, "is.na")) {
+      return(computed_variables(parts))
+    }
+    c(as.character(Filter(is.symbol, parts)), computed_variables(parts))
+  }
+  unique(unlist(lapply(Filter(is.call, expressions), inside)))
+}

@@ -1,0 +1,44 @@
+# What the rules for freezing a term share. Each is given a `place`: see `new_place()`.
+
+# What the terms of one model find in a source of `size` rows: the `variables`, the expressions that
+# are their `origins`, the recipes of `held` group statistics, the names of the variables that are
+# used as `categorical`, and a count of the `statistics` taken.
+new_findings <- function(size) {
+  list2env(
+    list(size = size, variables = list(), origins = list(), held = list(), statistics = 0L),
+    parent = emptyenv()
+  )
+}
+
+freeze_part <- function(expression, place) place$freeze(expression, place)
+
+count_statistic <- function(place) place$findings$statistics <- place$findings$statistics + 1L
+
+abort_not_rowwise <- function(expression) {
+  abort(
+    "`", deparse1(expression),
+    "` does not treat each row on its own, so it has no effect in one row's values. ",
+    "Compute it as a column of the data before fitting.", class = "marginsfast_not_rowwise"
+  )
+}
+
+fit_time_value <- function(code, place) run_code(code, place$findings$variables)
+
+# Whether `code` gives what the call that it stands for gave.
+reproduces <- function(code, value, place) {
+  varies(code) && isTRUE(attempt(same_with_missing(fit_time_value(code, place), value)))
+}
+
+# Arithmetic on times picks its own units, so the rules of calculus do not hold for the bare
+# numbers.
+involves_time <- function(arguments, place) {
+  for (argument in arguments) {
+    values <- if (varies(argument)) place$findings$variables[all.vars(argument)] else list(argument)
+    for (value in values) {
+      if (inherits(value, c("POSIXt", "difftime"))) {
+        return(TRUE)
+      }
+    }
+  }
+  FALSE
+}
