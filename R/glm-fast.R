@@ -106,7 +106,11 @@ glm_fast <- function(
     cluster_type = cluster_type,
     df = df
   )
-  fit <- fit_frame(frame, family, errors, firth, start, control, contrasts, threads)
+  fit <- withCallingHandlers(
+    fit_frame(frame, family, errors, firth, start, control, contrasts, threads),
+    # A level for each value of a number is a likely cause of separation, or of too many columns.
+    marginsfast_error = function(error) note_strays(attr(frame, "terms"), frame)
+  )
   fit[c("call", "formula", "data", "constants")] <- list(
     call,
     formula,

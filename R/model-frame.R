@@ -42,10 +42,6 @@ evaluate_frame <- function(terms, data, call) {
   framing$weights <- call$weights
   framing$offset <- call$offset
   frame <- unclass(explain_failure(eval(framing), "The model's variables cannot be read"))
-  for (k in calls) {
-    variables[[k]] <- makepredictcall(frame[[k - 1L]], variables[[k]])
-  }
-  attr(attr(frame, "terms"), "predvars") <- variables
   for (k in seq_along(frame)) {
     column <- frame[[k]]
     if (is.complex(column) || is.raw(column) || length(dim(column)) > 2L) {
@@ -56,8 +52,11 @@ evaluate_frame <- function(terms, data, call) {
     }
     if (inherits(column, c("integer64", "haven_labelled_spss"))) {
       frame[[k]] <- plain_values(column)
+    } else if (is.matrix(column) && any(calls == k + 1L)) {
+      variables[[k + 1L]] <- makepredictcall(column, variables[[k + 1L]])
     }
   }
+  attr(attr(frame, "terms"), "predvars") <- variables
   `class<-`(frame, "data.frame")
 }
 
@@ -74,7 +73,9 @@ check_no_bar <- function(expression) {
 
 evaluate_term <- function(expression) {
   env <- parent.frame()
-  explain_failure(evaluate_call(expression, env), "`", deparse1(expression), "` cannot be evaluated")
+  explain_failure(
+    evaluate_call(expression, env), "`", deparse1(expression), "` cannot be evaluated"
+  )
 }
 
 # As in `glm()`, an `NA` selects a row of missing values, which is left to `na.action`.

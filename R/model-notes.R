@@ -7,53 +7,51 @@ data_at_hand <- function(model) {
     if (is.symbol(name)) attempt(get0(as.character(name), environment(model$terms)))
 }
 
-# `lm()` and `glm()` read the bits of an `integer64` as a double, and notice SPSS's missing codes only
-# in a bare variable.
+# `lm()` and `glm()` read the bits of an `integer64` as a double, and notice SPSS's missing codes
+# only in a bare variable.
 check_read_faithfully <- function(model) {
-  variables <- as.list(attr(model$terms, "variables"))[-1L]
-  for (k in which(vapply(model$frame, inherits, NA, "integer64"))) {
+  long <- names(model$frame)[vapply(model$frame, inherits, NA, "integer64")]
+  if (length(long) > 0L) {
     abort(
-      "`", names(model$frame)[k], "` holds 64-bit integers, which the fit misread. ",
+      "`", long[1L], "` holds 64-bit integers, which the fit misread. ",
       "Convert them with `as.numeric()` and refit, or use `glm_fast()`."
     )
   }
+  call <- model$call
+  variables <- c(as.list(attr(model$terms, "variables"))[-1L], call$weights, call$offset)
+  names <- unique(unlist(lapply(variables, all.vars)))
   data <- data_at_hand(model) %||% environment(model$terms)
-  names <- all.vars(attr(model$terms, "variables"))
   columns <- if (is.environment(data)) {
     mget(names, data, ifnotfound = list(NULL), inherits = TRUE)
   } else if (is.list(data)) {
     .subset(data, names)
   }
   for (name in names[vapply(columns, declares_missing, NA)]) {
-    if (
-      !name %in% c(computed_variables(variables), names(model$frame)) ||
-        asks_missing(variables, name)
-    ) {
-      next
-    }
-    values <- attempt(fit_column(model, as.name(name), "data"))
-    codes <- attempt(fit_column(model, call("unclass", as.name(name)), "data"))
-    if (is.atomic(values) && is.atomic(codes) && any(is.na(values) & !is.na(codes))) {
-      abort(
-        "`", name, "` has the declared missing code ", quoted(codes[is.na(values) & !is.na(codes)][1L]),
-        ", which the fit took for a number. Apply `haven::zap_missing()` to the data and refit."
-      )
+    if (name %in% c(computed_variables(variables), names(model$frame))) {
+      check_no_declared(model, name, variables)
     }
   }
 }
 
-asks_missing <- function(variables, name) {
-  !identical(variables, lapply(variables, replace_code, call("is.na", as.name(name)), TRUE))
+check_no_declared <- function(model, name, variables) {
+  # A formula that asks for `is.na(x)` deals with the codes itself.
+  handled <- lapply(variables, replace_code, call("is.na", as.name(name)), TRUE)
+  codes <- attempt({
+    missing <- is.na(fit_column(model, as.name(name), "data"))
+    fit_column(model, call("unclass", as.name(name)), "data")[missing]
+  })
+  if (identical(handled, variables) && is.atomic(codes) && !all(is.na(codes))) {
+    abort(
+      "`", name, "` has the declared missing code ", quoted(codes[!is.na(codes)][1L]),
+      ", which the fit took for a number. Apply `haven::zap_missing()` to the data and refit."
+    )
+  }
 }
 
 note_data <- function(model, scope, options) {
   note_grouping(options$data %||% data_at_hand(model), options$by)
   note_products(scope)
-  for (k in which(scope$design$level_counts > 2L)) {
-    if (is.symbol(scope$expressions[[k]])) {
-      note_strays(names(scope$design$values)[k], scope$design$levels[[k]])
-    }
-  }
+  note_strays(model$terms, model$design$values[model$design$level_counts > 2L])
 }
 
 note_grouping <- function(data, by) {
@@ -66,25 +64,18 @@ note_grouping <- function(data, by) {
   }
 }
 
-is_number_text <- function(text) !is.na(suppressWarnings(as.numeric(iconv(text, to = "ASCII"))))
-
-describe_strays <- function(text) {
-  strays <- text[!is_number_text(text) & !is.na(text)]
-  if (length(strays) > 0L) {
-    paste0(" It holds ", quoted(strays), ", which cannot be read as a number.")
-  }
-}
-
-# Levels such as "3+" and "<5" close a scale of counts, and are no accident.
-note_strays <- function(name, levels) {
-  numbers <- is_number_text(levels)
-  open_ended <- grepl("^[<>]|[+]$", levels, useBytes = TRUE)
-  if (mean(numbers) > 0.5 && !all(numbers | open_ended | is.na(levels))) {
-    inform(
-      "`", name, "` looks numeric, but was fitted as ", counted(length(levels), "level"), ".",
-      describe_strays(levels), " Recode such cells as `NA` and convert it with `as.numeric()`, or ",
-      "write `factor(", name, ")` if its values are categories."
-    )
+# One cell such as "n/a" makes a whole column of numbers text.
+note_strays <- function(terms, columns) {
+  for (name in intersect(names(columns), all.vars(attr(terms, "variables")[-2L]))) {
+    levels <- attr(.subset2(columns, name), "levels")
+    strays <- if (length(levels) > 2L) describe_strays(levels)
+    if (!is.null(strays)) {
+      inform(
+        "`", name, "` looks numeric, but is read as ", counted(length(levels), "level"), ".",
+        strays, " Recode such cells as `NA` and convert it with `as.numeric()`, or write `factor(",
+        name, ")` if its values are categories."
+      )
+    }
   }
 }
 
@@ -105,5 +96,29 @@ note_products <- function(scope) {
       " of ", ticked(unique(factors)), ", but is held fixed when ", ticked(unique(factors), "or"),
       " changes, which cannot happen. In the formula, write `", term, "` in its place."
     )
+  }
+}
+
+# `x^2` in a formula is not a square, and nothing else tells the user so.
+note_false_powers <- function(terms) {
+  formula <- terms[[length(terms)]]
+  # Most powers are inside a variable, such as `I(x^2)`, where they mean what they say.
+  if (sum(all.names(formula) == "^") <= sum(all.names(attr(terms, "variables")[-2L]) == "^")) {
+    return(invisible())
+  }
+  for (power in false_powers(formula)) {
+    inform(
+      "In a formula, `", deparse1(power), "` means just `", deparse1(power[[2L]]),
+      "`, and the model was fitted that way. For the power, write `I(", deparse1(power), ")`."
+    )
+  }
+}
+
+false_powers <- function(formula) {
+  operator <- if (is.call(formula)) function_name(formula[[1L]]) else ""
+  if (operator %in% c("+", "-", "*", ":", "/", "(", "%in%")) {
+    unlist(lapply(as.list(formula)[-1L], false_powers))
+  } else if (operator == "^" && isTRUE(all.vars(formula[[2L]]) != ".")) {
+    list(formula)
   }
 }

@@ -57,7 +57,7 @@ check_two_levels <- function(values, name) {
     abort(
       "The outcome `", name, "` has ", nlevels(values), " levels (", quoted(levels(values)),
       "), but a binary model needs two. Say which is the event, as in `I(", name, " == ",
-      quoted(levels(values)[2L]), ")`."
+      quoted(levels(values)[2L]), ")`.", describe_strays(levels(values))
     )
   }
 }
@@ -85,7 +85,10 @@ check_weights <- function(weights, name) {
       !(is.numeric(unclass(weights)) || is.logical(weights)) ||
       NCOL(weights) != 1L
   ) {
-    abort("`", name, "` must be a numeric vector, not ", describe_value(weights), ".")
+    abort(
+      "`", name, "` must be a numeric vector, not ", describe_value(weights), ".",
+      if (is.character(weights)) describe_strays(unique(weights))
+    )
   }
   weights <- as.vector(unclass(plain_values(weights))) + 0
   if (!core_is_finite(list(weights)) || min(weights) < 0) {

@@ -137,15 +137,33 @@ lines_up <- function(model, source, thorough = FALSE) {
   TRUE
 }
 
-# Whether this is data that the fit keeps, and that nothing can have edited in place.
-is_kept_data <- function(model, data) {
-  is.list(data) && !inherits(data, "data.table") && identical(data, model[["data"]])
+# Nothing in the fit vouches for a column outside the model. Unless it comes from data that the fit
+# keeps, everything else must show that its rows are those of the fit.
+is_in_order <- function(model, source, expression) {
+  names <- all.vars(expression)
+  if (is.environment(source$data)) {
+    # A vector that `glm_fast()` did not keep goes with the variables as they now are.
+    kept <- names[1L] %in% names(model$constants)
+    source$data <- if (identical(source$data, source$env)) environment(model$terms) else source$data
+  } else if (!any(names %in% names(source$data)) && is.unsorted(source$rows)) {
+    # The data has been sorted, and a vector outside it may or may not have been.
+    return(FALSE)
+  } else {
+    kept <- !inherits(source$data, "data.table") && identical(source$data, model[["data"]])
+  }
+  kept || isTRUE(attempt(lines_up(model, source, thorough = TRUE)))
 }
 
 # The value of `expression` in each row of the estimation sample, for `by`, `among` and clusters.
 # Names that the data lacks are looked up in `env`, by default that of the model's formula.
 fit_column <- function(model, expression, argument, data = NULL, env = NULL) {
   name <- leaf_name(expression)
+  holder <- if (is_accessor(expression)) attempt(eval(expression[[2L]], term_environment(model)))
+  if (is.data.frame(holder) && all(all.vars(model$terms) %in% names(holder))) {
+    # `d$id` is in the order of `d` as it now is, whatever order the fit's own data has.
+    model$data <- model$call$data <- NULL
+    data <- holder
+  }
   known <- NULL
   from_source <- function(source) {
     found <- attempt(eval(expression, source$data, env %||% source$env))
@@ -153,8 +171,7 @@ fit_column <- function(model, expression, argument, data = NULL, env = NULL) {
       known <<- c(known, "", if (is.list(source$data)) names(source$data))
       return(NULL)
     }
-    # Nothing vouches for this column, so all else must show that the rows are those of the fit.
-    if (is_kept_data(model, source$data) || isTRUE(attempt(lines_up(model, source, TRUE)))) {
+    if (is_in_order(model, source, expression)) {
       take_rows(plain_codes(without_declared(found)), source$rows)
     }
   }

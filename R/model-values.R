@@ -74,3 +74,14 @@ same_with_missing <- function(found, expected) {
   usable <- if (is_categorical(expected)) !is.na(expected) else is.finite(expected)
   length(found) == length(expected) && same_values(found[usable], expected[usable])
 }
+
+# A sentence on the few `levels` that are not numbers, or `NULL`. Levels such as "3+" and "<5" close
+# a scale of counts, and are no accident.
+describe_strays <- function(levels) {
+  levels <- as.character(levels[!is.na(levels)])
+  numbers <- !is.na(suppressWarnings(as.numeric(iconv(levels, to = "ASCII"))))
+  strays <- levels[!numbers & !grepl("^[<>]|[+]$", levels, useBytes = TRUE)]
+  if (length(strays) > 0L && mean(numbers) >= 0.5) {
+    paste0(" It holds ", quoted(strays), ", which cannot be read as a number.")
+  }
+}

@@ -42,9 +42,7 @@ read_at <- function(at, scope, sample, rows_per_point) {
 }
 
 at_values <- function(entry, name, scope, sample, argument = "at") {
-  for (k in scope$owner[scope$parent == name]) {
-    check_unblocked(scope, k)
-  }
+  check_unblocked(scope, columns_fed(scope, name))
   if (is.function(entry)) {
     observed <- sample$values[[name]]
     if (!is.null(sample$weights)) {

@@ -100,65 +100,48 @@ set_step <- function(scope, step) {
   scope
 }
 
-# The columns that change when the named variables do, as the core takes them.
+# The columns that change when the named variables do, and those in `also`, as the core takes them.
 changed_columns <- function(scope, values, names, also = NULL) {
-  positions <- scope$owner[scope$parent %in% names]
-  if (length(names) > 1L || length(also) > 0L) {
-    positions <- union(positions, also)
-  }
-  columns <- vector("list", length(positions))
-  for (j in seq_along(positions)) {
-    k <- positions[j]
-    if (!is.null(scope$blocked[[k]])) {
-      check_unblocked(scope, k)
-    }
-    columns[[j]] <- column_values(scope, k, scope$codes[[k]], values, apart = TRUE)
-  }
+  positions <- unique(c(columns_fed(scope, names), also))
+  check_unblocked(scope, positions)
+  columns <- lapply(positions, function(k) {
+    column_values(scope, k, scope$codes[[k]], values, apart = TRUE)
+  })
   list(positions = positions, values = columns)
 }
 
 # The columns' derivatives in one variable, or cross-derivatives in two. An elastic derivative is
 # taken in the variable's logarithm.
 column_slopes <- function(scope, values, names, elastic, weights) {
-  positions <- integer()
-  slopes <- list()
-  for (k in scope$owner[scope$parent == names[1L]]) {
-    if (scope$design$level_counts[k] > 0L) {
-      next
-    }
-    if (!is.null(scope$blocked[[k]])) {
-      check_unblocked(scope, k)
-    }
-    code <- scope$codes[[k]]
-    if (elastic && length(names) == 1L && is_matrix_code(code)) {
-      positions <- c(positions, k)
-      slopes[[length(positions)]] <- lapply(as.list(code)[-1L], function(column) {
-        if (column == as.name(names)) values[[names]] else 0
-      })
-      next
-    }
-    for (name in names) {
-      code <- slope_code(code, name, elastic)
-    }
-    if (is_zero(code)) {
-      next
-    }
-    slope <- if (is_one(code) && !is.matrix(scope$design$values[[k]])) {
-      1
-    } else {
-      column_values(scope, k, code, values)
-    }
-    if (is.call(code) && length(names) == 1L && anyNA(slope)) {
-      slope <- settle_slope(slope, scope$codes[[k]], names, values, elastic)
-    }
-    # A row without weight must not spoil the average with an infinite slope.
-    if (!is.null(weights) && NROW(slope) == length(weights) && !core_is_finite(list(slope))) {
-      slope[weights == 0] <- 0
-    }
-    positions <- c(positions, k)
-    slopes[[length(positions)]] <- slope
+  positions <- columns_fed(scope, names[1L])
+  positions <- positions[scope$design$level_counts[positions] == 0L]
+  check_unblocked(scope, positions)
+  slopes <- lapply(positions, column_slope, scope, values, names, elastic, weights)
+  moving <- lengths(slopes) > 0L
+  list(positions = positions[moving], values = slopes[moving])
+}
+
+# `NULL` if the derivative is zero.
+column_slope <- function(k, scope, values, names, elastic, weights) {
+  code <- scope$codes[[k]]
+  if (elastic && length(names) == 1L && is_matrix_code(code)) {
+    return(lapply(as.list(code)[-1L], function(x) if (x == as.name(names)) values[[names]] else 0))
   }
-  list(positions = positions, values = slopes)
+  for (name in names) {
+    code <- slope_code(code, name, elastic)
+  }
+  if (is_zero(code)) {
+    return(NULL)
+  }
+  slope <- column_values(scope, k, code, values)
+  if (is.call(code) && length(names) == 1L && anyNA(slope)) {
+    slope <- settle_slope(slope, scope$codes[[k]], names, values, elastic)
+  }
+  # A row without weight must not spoil the average with an infinite slope.
+  if (!is.null(weights) && NROW(slope) == length(weights) && !core_is_finite(list(slope))) {
+    slope[weights == 0] <- 0
+  }
+  slope
 }
 
 # The chain rule can give zero times infinity where there is a slope: `sqrt(x * z)` has one in `x`

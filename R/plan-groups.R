@@ -1,23 +1,15 @@
 # Groups of rows, for `by` and for clusters: `codes` from 1 to `count`, and `labels` in sorted
 # order.
 
-# Missing values form a group of their own, after the others.
+# Missing values form a group of their own, after the others. Integers in a narrow range are
+# counted, which is faster than matching them.
 encode_column <- function(values) {
-  if (typeof(values) == "integer" && core_is_finite(list(values))) {
-    ends <- if (is.factor(values)) {
-      c(1L, nlevels(values))
-    } else {
-      c(min(unclass(values)), max(unclass(values)))
-    }
-    if (diff(as.double(ends)) < 4 * length(values)) {
-      return(encode_by_counting(values, ends))
-    }
+  whole <- typeof(values) == "integer" && core_is_finite(list(values))
+  ends <- if (whole) c(min(unclass(values)), max(unclass(values)))
+  if (!whole || diff(as.double(ends)) >= 4 * length(values)) {
+    labels <- sort(unname(values[!duplicated(values)]), na.last = TRUE)
+    return(list(codes = look_up(values, labels, seq_along(labels)), labels = labels))
   }
-  labels <- sort(unname(values[!duplicated(values)]), na.last = TRUE)
-  list(codes = look_up(values, labels, seq_along(labels)), labels = labels)
-}
-
-encode_by_counting <- function(values, ends) {
   codes <- if (ends[1L] == 1L) values else unclass(values) - ends[1L] + 1L
   present <- tabulate(codes, ends[2L] - ends[1L] + 1L) > 0L
   labels <- like(which(present) + (ends[1L] - 1L), values)

@@ -2,9 +2,7 @@
 
 # Rows of `data` that miss a value the model needs are left out; `rows` are those that stay.
 read_new_rows <- function(model, scope, data, argument = "data") {
-  for (k in seq_along(scope$blocked)) {
-    check_unblocked(scope, k)
-  }
+  check_unblocked(scope, seq_along(scope$blocked))
   names <- setdiff(names(scope$values), names(scope$held))
   values <- lapply(`names<-`(names, names), function(name) {
     given <- new_variable(name, scope$origins[[name]], data, argument)

@@ -113,7 +113,7 @@ plan_interaction <- function(first, second, scope, sample, options) {
 share_a_term <- function(first, second, scope) {
   columns <- lapply(list(first, second), function(target) {
     variables <- c(target$variable, scope$parent[scope$owner %in% target$column])
-    scope$owner[scope$parent %in% variables]
+    columns_fed(scope, variables)
   })
   terms <- lapply(columns, function(k) colSums(scope$design$coding[k, , drop = FALSE]) > 0L)
   any(columns[[1L]] %in% columns[[2L]]) || any(terms[[1L]] & terms[[2L]])

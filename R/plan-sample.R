@@ -24,9 +24,9 @@ make_sample <- function(model, scope, options) {
   if (!is.null(options$among)) {
     sample$weights <- among_weights(options$among, model, scope, sample, options$data)
   }
-  weight_type <- options$weight_type %||%
-    if (!is.null(model$weights)) choose_covariance(model, options)$weight_type
-  sample$sampling <- !is.null(model$survey) || identical(weight_type, "sampling")
+  # Weights of unstated type are refused later, if standard errors are needed.
+  choice <- if (!is.null(model$weights)) choose_covariance(model, replace(options, "vce", "none"))
+  sample$sampling <- any(c(options$weight_type, choice$weight_type) %in% c("sampling", "survey"))
   if (!is.null(options$by)) {
     sample$by <- sapply(options$by, by_column, model, scope, sample, options$data, simplify = FALSE)
     sample$groups <- find_groups(sample$by, sample$weights)

@@ -40,9 +40,9 @@ comparisons_behind <- function(scope, k, name) {
   }
 }
 
-# Those that no step column's contrast moves already.
+# The comparisons inside other columns that no step column's contrast moves already.
 inner_steps <- function(scope, name, steps) {
-  columns <- scope$owner[scope$parent == name]
+  columns <- columns_fed(scope, name)
   behind <- function(columns) {
     unique(unlist(lapply(columns, comparisons_behind, scope = scope, name = name)))
   }

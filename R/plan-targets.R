@@ -13,7 +13,7 @@ effect_targets <- function(scope, sample, options) {
   }
   changes <- read_changes(options$change, scope)
   targets <- list()
-  done <- NULL
+  listed <- NULL
   own_columns <- if (is.null(changes)) own_numeric_columns(scope, names) else rep(NA, length(names))
   for (position in seq_along(names)) {
     name <- names[position]
@@ -21,23 +21,17 @@ effect_targets <- function(scope, sample, options) {
       targets[[length(targets) + 1L]] <- slope_target(name, options, own_columns[position])
       next
     }
-    change <- changes$each[[name]]
-    own_steps <- if (length(steps) > 0L) {
-      steps[steps %in% scope$owner[scope$parent == name] | step_names == name]
-    }
-    target <- variable_target(scope, sample, name, own_steps, change, changes$all, options)
-    if (!is.null(target)) {
-      targets[[length(targets) + 1L]] <- target
-    }
-    if (!is.null(target$levels)) {
-      next
-    }
-    for (k in own_steps[!own_steps %in% done]) {
-      targets[[length(targets) + 1L]] <- step_target(scope, k, options)
-    }
-    done <- c(done, own_steps)
-    for (code in inner_steps(scope, name, steps)) {
-      targets[[length(targets) + 1L]] <- inner_step_target(code, name, options)
+    own_steps <- steps[steps %in% columns_fed(scope, name) | step_names == name]
+    target <- variable_target(scope, sample, name, own_steps, changes, options)
+    targets[[length(targets) + 1L]] <- target
+    # A discrete change moves the variable through its steps. A slope holds them, so they get rows.
+    if (is.null(target$levels)) {
+      targets <- c(
+        targets,
+        lapply(setdiff(own_steps, listed), step_target, scope = scope, options = options),
+        lapply(inner_steps(scope, name, steps), inner_step_target, name, options)
+      )
+      listed <- c(listed, own_steps)
     }
   }
   if (length(targets) == 0L) {
@@ -58,7 +52,8 @@ own_numeric_columns <- function(scope, names) {
 }
 
 # `NULL` for a variable that enters through steps alone.
-variable_target <- function(scope, sample, name, steps, change, common_change, options) {
+variable_target <- function(scope, sample, name, steps, changes, options) {
+  change <- changes$each[[name]]
   if (is_categorical_variable(scope, name)) {
     levels <- change %||%
       counted_levels(variable_levels(scope, name), scope$values[[name]], scope$counted)
@@ -67,12 +62,10 @@ variable_target <- function(scope, sample, name, steps, change, common_change, o
   if (is.null(change) && is_discrete_variable(scope, name, options)) {
     return(level_target(name, 0:1, options, suffix = FALSE))
   }
-  change <- change %||% common_change
-  columns <- scope$owner[scope$parent == name]
+  change <- change %||% changes$all
+  columns <- columns_fed(scope, name)
   if (!is.null(change) && !identical(change, "dydx") && length(columns) > 0L) {
-    for (k in columns) {
-      check_unblocked(scope, k)
-    }
+    check_unblocked(scope, columns)
     return(change_target(name, change, sample, options))
   }
   stepped <- function(k) k %in% steps || length(comparisons_behind(scope, k, name)) > 0L

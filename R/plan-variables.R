@@ -1,7 +1,7 @@
 # What kind of thing each variable is, and the values that a categorical one takes.
 
-# Those in the formula's order. A variable found only in offsets or held statistics gets no effect
-# unasked.
+# The variables in the formula's order. A variable found only in offsets or held statistics gets no
+# effect unasked.
 model_variables <- function(scope, offsets = FALSE) {
   names <- unique(
     if (offsets) scope$parent else scope$parent[!scope$owner %in% scope$design$offsets]
@@ -34,7 +34,7 @@ is_binary_variable <- function(scope, name, counted = NULL) {
 # The values of a categorical variable in the estimation sample, with the base level first.
 variable_levels <- function(scope, name) {
   values <- scope$values[[name]]
-  columns <- scope$owner[scope$parent == name]
+  columns <- columns_fed(scope, name)
   if (is.logical(values) && !anyNA(values)) {
     return(c(FALSE, TRUE))
   }
@@ -108,7 +108,7 @@ choose_reading <- function(name, values, by_label, by_code, argument) {
 # For each label of a step such as `cut(x, 3)`, a value of the variable that has it. `NULL` unless
 # the step is the variable's only column, so that any such value will do.
 step_values <- function(scope, name, labels) {
-  k <- scope$owner[scope$parent == name]
+  k <- columns_fed(scope, name)
   if (length(k) == 1L && sum(scope$owner == k) == 1L && is_categorical(labels)) {
     levels <- scope$design$levels[[k]]
     if (!is.logical(labels) && all(labels %in% levels)) {
@@ -136,7 +136,7 @@ match_variable <- function(scope, name, values, argument) {
     abort(
       "`", name, "` is ", if (is.object(fitted)) paste("a", class(fitted)[1L]) else "numeric",
       " in the model, but `", argument, "` gives it ", describe_value(values), ".",
-      if (is_categorical(values)) describe_strays(unique(as.character(values)))
+      if (is_categorical(values)) describe_strays(unique(values))
     )
   }
   if (inherits(values, "difftime")) {

@@ -2,9 +2,7 @@
 typical_sample <- function(sample, scope, where, threads) {
   # A step is a factor in all but name, so it is at its shares and not at the step of the mean.
   steps <- if (where == "means") step_columns(scope, option_defaults)
-  for (k in setdiff(seq_along(scope$blocked), steps)) {
-    check_unblocked(scope, k)
-  }
+  check_unblocked(scope, setdiff(seq_along(scope$blocked), steps))
   count <- sample$groups$count %||% 1L
   values <- if (where == "means") {
     mean_values(sample, scope, threads)
@@ -47,7 +45,7 @@ mixed_levels <- function(name, scope) {
   if (is_categorical_variable(scope, name)) {
     return(variable_levels(scope, name))
   }
-  codes <- scope$codes[scope$owner[scope$parent == name]]
+  codes <- scope$codes[columns_fed(scope, name)]
   calls <- unlist(lapply(codes, function(code) setdiff(all.names(code), all.vars(code))))
   opaque <- any(vapply(codes, function(code) is.call(code) && !is.symbol(code[[1L]]), NA))
   if (

@@ -18,27 +18,26 @@ first_that_holds <- function(tests, values, otherwise) {
   otherwise
 }
 
-first_known <- function(...) {
-  Reduce(function(x, rest) call("pick", call("is.na", x), rest, x), list(...), right = TRUE)
-}
-
-two_way <- function(test, yes, no, missing) {
-  code <- call("pick", test, yes, no)
-  if (is.null(missing)) code else call("pick", call("is.na", test), missing, code)
-}
-
 extremum_code <- function(..., na.rm = FALSE, .name) {
-  of_two <- function(a, b) if (na.rm) first_known(call(.name, a, b), a, b) else call(.name, a, b)
+  of_two <- function(a, b) {
+    both <- call(.name, a, b)
+    if (na.rm) {
+      first_that_holds(list(call("is.na", a), call("is.na", b)), list(b, a), both)
+    } else {
+      both
+    }
+  }
   Reduce(of_two, list(...))
 }
 
-between_code <- function(x, low, high) call("&", call(">=", x, low), call("<=", x, high))
+two_way <- function(condition, true, false, missing = NULL) {
+  code <- call("pick", condition, true, false)
+  if (is.null(missing)) code else call("pick", call("is.na", condition), missing, code)
+}
 
-# Each takes the frozen arguments of the function of its name in base R, dplyr, tidyr or data.table.
+# Each takes the frozen arguments of the function of its name in dplyr or data.table.
 branching_functions <- list(
-  if_else = function(condition, true, false, missing = NULL) {
-    two_way(condition, true, false, missing)
-  },
+  if_else = two_way,
   fifelse = function(test, yes, no, na = NULL) two_way(test, yes, no, na),
   case_when = function(..., .default = NA) {
     first_that_holds(lapply(list(...), `[[`, 2L), lapply(list(...), `[[`, 3L), .default)
@@ -46,15 +45,10 @@ branching_functions <- list(
   fcase = function(..., default = NA) {
     first_that_holds(list(...)[c(TRUE, FALSE)], list(...)[c(FALSE, TRUE)], default)
   },
-  replace = function(x, list, values) {
-    if (!varies(values) && length(values) == 1L) first_that_holds(c(list), values, x)
-  },
-  coalesce = first_known,
-  fcoalesce = first_known,
-  replace_na = first_known,
-  between = between_code
+  between = function(x, low, high) call("&", call(">=", x, low), call("<=", x, high))
 )
 
+# `NULL` unless the call is one of those, and its rewritten form gives the same `value`.
 branching_code <- function(name, code, value, place) {
   rewrite <- if (nzchar(name)) branching_functions[[name]]
   arguments <- as.list(code)[-1L]

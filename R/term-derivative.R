@@ -4,6 +4,7 @@
 is_zero <- function(code) is.numeric(code) && length(code) == 1L && code == 0
 is_one <- function(code) is.numeric(code) && length(code) == 1L && code == 1
 
+# Arithmetic on code, which works out constants and drops zeros and ones.
 folded <- function(operator, left, right) {
   if (varies(left) || varies(right)) {
     call(operator, left, right)
@@ -50,49 +51,26 @@ power <- function(base, exponent) {
 
 # The derivative of each function of one argument, `u`.
 unary_slopes <- c(
+  sapply(
+    c(
+      "+", "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tan", "asin", "acos",
+      "atan", "sinh", "cosh", "tanh", "pnorm", "dnorm", "gamma", "lgamma", "digamma"
+    ),
+    function(name) stats::D(call(name, quote(u)), "u")
+  ),
   alist(
-    exp = exp(u),
-    expm1 = exp(u),
-    log = 1 / u,
-    log1p = 1 / (1 + u),
-    log2 = 1 / (u * log(2)),
-    log10 = 1 / (u * log(10)),
     sqrt = 0.5 / sqrt(u),
-    sin = cos(u),
-    cos = -sin(u),
-    tan = 1 / cos(u)^2,
     sinpi = acos(-1) * cospi(u),
     cospi = -acos(-1) * sinpi(u),
-    asin = 1 / sqrt(1 - u^2),
-    acos = -1 / sqrt(1 - u^2),
-    atan = 1 / (1 + u^2),
-    sinh = cosh(u),
-    cosh = sinh(u),
-    tanh = 1 / cosh(u)^2,
     asinh = 1 / sqrt(u^2 + 1),
     acosh = 1 / sqrt(u^2 - 1),
     atanh = 1 / (1 - u^2),
-    pnorm = dnorm(u),
-    dnorm = -u * dnorm(u),
     qnorm = 1 / dnorm(qnorm(u)),
     plogis = dlogis(u),
     dlogis = dlogis(u) * (1 - 2 * plogis(u)),
-    qlogis = 1 / (u * (1 - u)),
-    gamma = gamma(u) * digamma(u),
-    lgamma = digamma(u),
-    digamma = trigamma(u)
+    qlogis = 1 / (u * (1 - u))
   ),
-  list(
-    `+` = 1,
-    `-` = -1,
-    `(` = 1,
-    as.numeric = 1,
-    as.double = 1,
-    as.vector = 1,
-    c = 1,
-    drop = 1,
-    unname = 1
-  )
+  list(`-` = -1, `(` = 1, as.numeric = 1, as.double = 1, as.vector = 1, c = 1, drop = 1, unname = 1)
 )
 
 comparisons <- c("<", "<=", ">", ">=", "==", "!=")
@@ -128,7 +106,8 @@ binary_slopes <- list(
   pmax = extremum_slope("pmax", ">")
 )
 
-# These take the code and a function that differentiates its parts.
+# The rules from here on take the code, and a function `slope` that differentiates its parts. This
+# one is for bases, whose last argument is the order of their derivative.
 next_order <- function(code, slope) {
   code[[length(code)]] <- code[[length(code)]] + 1L
   times(code, slope(code[[2L]]))
@@ -186,7 +165,7 @@ has_rule <- function(name, arguments) {
       any(name == flat_functions))
 }
 
-# Comparisons are held as they are.
+# The derivative of `code` in the variable `name`, with every comparison held as it is.
 differentiate <- function(code, name) {
   if (!is.call(code)) {
     return(if (is.symbol(code) && as.character(code) == name) 1 else 0)
@@ -224,6 +203,7 @@ derivative_code <- function(code, name) {
   call("pick", call("==", nudged, code), differentiate(nudged, name), held)
 }
 
+# The code with each tied comparison decided by the slopes of its two sides.
 nudge_right <- function(code, name) {
   if (!is.call(code) || !is.symbol(code[[1L]])) {
     return(code)

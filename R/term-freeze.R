@@ -54,8 +54,8 @@ find_function <- function(head, place) {
   }
 }
 
-# Tries the exact rules first. What they leave is run on the fit's rows, and its result shows whether
-# it is a constant, a statistic, or a function of each row.
+# Tries the exact rules first. What they leave is run on the fit's rows, and its result shows
+# whether it is a constant, a statistic, or a function of each row.
 freeze_call <- function(expression, name, callee, place) {
   findings <- place$findings
   statistics <- findings$statistics

@@ -20,6 +20,7 @@ inline_function <- function(callee, code, value, place) {
   if (reproduces(inlined, value, place)) inlined
 }
 
+# Writes the arguments that `...` stands for in its place.
 splice_dots <- function(code, dots) {
   if (!is.call(code) || !any(all.names(code) == "...")) {
     return(code)
@@ -29,6 +30,7 @@ splice_dots <- function(code, dots) {
   as.call(if (is.na(at)) parts else append(parts[-at], dots, at - 1L))
 }
 
+# The code of the last statement, with the assignments before it written in.
 freeze_statements <- function(statements, place) {
   statement <- statements[[1L]]
   rest <- statements[-1L]

@@ -38,8 +38,8 @@ checked_slope <- function(code, name, inputs) {
   replace(slope, is.na(base), NA)
 }
 
-# Richardson's extrapolation over halving spacings. Each row keeps the estimate with the least error,
-# since no one spacing suits both a logarithm near zero and a large value.
+# Richardson's extrapolation over halving spacings. Each row keeps the estimate with the least
+# error, since no one spacing suits both a logarithm near zero and a large value.
 one_sided_slope <- function(at, x, base, first_spacing) {
   best <- base * NA
   least_error <- rep(Inf, length(base))

@@ -161,19 +161,24 @@ possible_parents <- function(scope, expression) {
   if (length(names) > 0L) names else deparse1(expression)
 }
 
-check_unblocked <- function(scope, k) {
-  reason <- scope$blocked[[k]]
-  if (inherits(reason, "marginsfast_error")) {
-    stop(reason)
+# Refuses if any of these columns cannot be recomputed.
+check_unblocked <- function(scope, columns) {
+  k <- columns[lengths(scope$blocked[columns]) > 0L][1L]
+  if (is.na(k)) {
+    return(invisible())
   }
-  if (!is.null(reason)) {
-    others <- setdiff(all.names(scope$expressions[[k]]), names(scope$values))
-    others <- others[vapply(lapply(others, standard_function), is.null, NA)]
-    abort_changed_data(
-      "The model frame does not hold what `", names(scope$design$values)[k], "` was computed from",
-      also = if (length(others) > 0L) {
-        paste0(" Check too that what it names (", ticked(others), ") is as it was at the fit.")
-      }
-    )
+  if (inherits(scope$blocked[[k]], "marginsfast_error")) {
+    stop(scope$blocked[[k]])
   }
+  others <- setdiff(all.names(scope$expressions[[k]]), names(scope$values))
+  others <- others[vapply(lapply(others, standard_function), is.null, NA)]
+  abort_changed_data(
+    "The model frame does not hold what `", names(scope$design$values)[k], "` was computed from",
+    also = if (length(others) > 0L) {
+      paste0(" Check too that what it names (", ticked(others), ") is as it was at the fit.")
+    }
+  )
 }
+
+# The design's columns that any of the named variables feed.
+columns_fed <- function(scope, names) scope$owner[scope$parent %in% names]

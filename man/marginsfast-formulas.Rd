@@ -12,12 +12,33 @@ variable, how terms are differentiated, and when an effect does not exist.
 A variable is anything in the formula with a value for each row: a column, a free vector, or
 \code{d$age}. Each column of a matrix is a variable. Two spellings of one column, such as \code{age} and
 \code{d[, 5]}, are one variable. Anything else, such as \code{k} in \code{I(age - k)}, is a constant. A \code{Date}
-has effects per day, a date-time per second, and a \code{difftime} per its own unit. Labelled columns
-count as their numbers.
+has effects per day, a date-time per second, and a \code{difftime} per its own unit.
 
 A variable is categorical if it is a factor, character or logical, or stands directly inside
 \code{factor()}, \code{interaction()} or the like. Each level is then set in every term that uses it.
 A level whose rows all have zero weight is outside the sample, and gets no row.
+
+Levels made in the formula, as by \code{factor(k, labels = )} or \code{haven::as_factor(k)}, go by the
+model's labels in the table and in \code{at} and \code{change}. \code{data} and \code{among} use the column's own
+codes. \code{at} takes a code too, unless it is also the label of another level. It takes the labels
+of a step such as \code{cut(age, 3)} if the variable is in no other term. A level that is empty or
+padded with spaces is shown in quotes.
+}
+
+\section{Data as it comes}{
+\tabular{ll}{
+   Data \tab How it is read \cr
+   Labelled columns \tab As their numbers \cr
+   SPSS's declared missing codes \tab As \code{NA}, but \code{factor()} and \code{as_factor()} keep their levels \cr
+   \code{integer64} \tab As numbers, and digit for digit in \code{by}, clusters and \code{factor()} \cr
+   Numbers that a cell such as \code{"n/a"} made text \tab As levels, with a message that names the cell \cr
+   A column that is a power or product of others \tab As its own variable, with a message \cr
+   A grouped tibble \tab As one sample, with a message that points to \code{by} \cr
+}
+
+
+\code{lm()} and \code{glm()} take a declared missing code for a number inside a term such as \code{log(x)}, and
+misread an \code{integer64} predictor or outcome. Such fits are refused. \code{\link[=glm_fast]{glm_fast()}} reads both.
 }
 
 \section{Derivatives}{
@@ -32,7 +53,7 @@ if the error cannot be brought below 1e-7, relative. Functions such as \code{ran
 are refused: compute them as columns first.
 \itemize{
 \item \strong{Statistics} inside a term, such as \code{mean(age)} or \code{ave(age, city)}, stay at their values
-from the fit.
+from the fit. So do those in the fit's \code{weights} and \code{offset}.
 \item \strong{Kinks} take the derivative from the right.
 \item \strong{Steps} that make up a whole term, such as \code{I(age > 40)}, \code{cut(age, 3)} or \code{floor(age / 10)},
 get a contrast for each step. The variable's slope is that of its other terms, with the steps
@@ -48,11 +69,17 @@ Effects come from the model frame. What that lacks, such as \code{age} behind \c
 from the data kept in the fit, from \code{data}, or from the workspace. It is used only if it
 reproduces the frame, and the frame only if it reproduces the fit's linear predictor.
 
-An \code{lm} keeps no data. If that is gone, a variable is read back from a one-to-one term such as
-\code{log(x + 1)}, \code{poly(x, 2)} or \code{scale(x)}. A later change that leaves the frame as it was, such as
-doubling \code{x} when the only term is \code{I(x / max(x))}, cannot be noticed. Nor can a change to a \code{by}
-or cluster column that is not in the model. A \code{glm} has the same blind spot if its data is a
-data.table that is then edited in place.
+Rows are found again by their names, so sorting the data or reassigning a \code{subset} vector changes
+nothing. If the names are gone and the rows no longer match, the call is refused.
+
+A \code{glm} or \code{glm_fast} keeps its data, and \code{by}, \code{among} and clusters use its columns as they were
+at the fit. An \code{lm} keeps none, and a \code{glm} shares a data.table that can be edited in place. For
+these, and for a column added since the fit, the data must still give every variable of the model
+in every row. The column is then read as it now is, so groups can be defined after fitting.
+
+If an \code{lm}'s data is gone, a variable is read back from a one-to-one term such as \code{log(x + 1)},
+\code{poly(x, 2)} or \code{scale(x)}. If its only term in \code{x} is free of units, as \code{I(x / max(x))} is, the
+fit holds no record of them, and the effect is per unit of \code{x} as it now is.
 }
 
 \section{Effects that do not exist}{

@@ -191,3 +191,20 @@ test_that("two swapped rows of a long data.table are noticed", {
   data.table::set(d, 2:3, names(d), d[3:2, ])
   expect_refusal(margins_fast(fit, vcov = ~id), "changed since")
 })
+
+test_that("clusters from outside the data stay on their rows, or are refused", {
+  d <- women
+  firm <- d$id
+  fits <- list(lm(lfp ~ age, d), glm(lfp ~ age, binomial, d), glm_fast(lfp ~ age, data = d))
+  before <- lapply(fits, margins_fast, vcov = ~id)
+  Map(expect_same_numbers, lapply(fits, margins_fast, vcov = ~firm), before)
+  y <- d$lfp
+  x <- d$age
+  free <- glm_fast(y ~ x)
+  expect_same_numbers(margins_fast(free, vcov = ~firm), before[[3]])
+  d <- d[order(d$age), ]
+  Map(expect_same_numbers, lapply(fits, margins_fast, vcov = ~ d$id), before)
+  expect_refusal(margins_fast(fits[[1]], vcov = ~firm), "changed since")
+  list2env(list(y = d$lfp, x = d$age, firm = d$id), environment())
+  expect_refusal(margins_fast(free, vcov = ~firm), "changed since")
+})

@@ -1,4 +1,4 @@
-test_that("base R's other conditions are differentiated exactly", {
+test_that("base R's other conditions have their slopes", {
   expect_hand_slope(replace(age, age > 50, 50), age < 50)
   gappy <- transform(women, husage = replace(husage + 0.5, id == 1, NA))
   expect_hand_slope(pmax(age, husage, na.rm = TRUE), is.na(husage) | age > husage, data = gappy)
