@@ -91,16 +91,10 @@ maximise <- function(model, control) {
 }
 
 # Under separation, the cauchit's heavy tails can send its coefficients so far that rounding swamps
-# the rest of the fit. A logit then tells whether that is what happened.
+# the rest of the fit.
 check_cauchit <- function(model, core) {
-  reach <- if (core$status == "not converged") Inf else max(abs(core$index))
-  if (isTRUE(reach < 1e6)) {
-    return(invisible())
-  }
-  model$diverging <- find_divergence(model)
-  if (
-    is_diverging(model) && !isTRUE(reach < 1e11 && ncol(core$diverging) == ncol(model$diverging))
-  ) {
+  model$diverging <- core$diverging
+  if (is_diverging(model) && !(core$status == "separated" && max(abs(core$index)) < 1e11)) {
     abort(describe_separation(model), " A cauchit fit cannot reach that limit. ", firth_advice)
   }
 }

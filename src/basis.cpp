@@ -100,12 +100,28 @@ Matrix Basis::model_triangle(Matrix working) const {
   return working;
 }
 
-Vector Basis::theta(const Vector& working) const {
+Vector Basis::row(Index row) const {
+  Block block(form_.size());
+  read(block, {row, 1});
+  Vector by_slot = Vector::Zero(slots());
+  for (int k = 0; k < count_of(form_.dense); ++k)
+    by_slot[form_.dense[k].slot] += block.dense().values[k][0];
+  for (int k = 0; k < count_of(form_.celled); ++k)
+    by_slot[form_.celled[k].slot + block.cells(k)[0]] += block.celled_values(k)[0];
+  return collect(by_slot);
+}
+
+Vector Basis::direction(const Vector& working) const {
   Vector theta = Vector::Zero(slots());
   for (int j = 0; j < size(); ++j) {
     for (const SlotWeight& entry : coding_[j]) theta[entry.slot] += entry.weight * working[j];
   }
-  theta[design_->offset_slot()] = 1;
+  return theta;
+}
+
+Vector Basis::theta(const Vector& working) const {
+  Vector theta = direction(working);
+  theta[design_->offset_slot()] = offset_;
   return theta;
 }
 
@@ -131,8 +147,7 @@ Matrix Basis::collect(const Matrix& by_slots) const {
 Matrix Basis::spread(const Matrix& working) const {
   Matrix by_slots = Matrix::Zero(slots(), slots());
   for (int j = 0; j < size(); ++j) {
-    Vector column = theta(working.col(j));
-    column[design_->offset_slot()] = 0;
+    const Vector column = direction(working.col(j));
     for (const SlotWeight& entry : coding_[j]) by_slots.col(entry.slot) += entry.weight * column;
   }
   return by_slots;

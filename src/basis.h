@@ -35,7 +35,13 @@ class Basis {
   Vector to_working(const Vector& coefficients) const;
   Matrix model_triangle(Matrix working) const;
 
+  // One row of the working columns.
+  Vector row(Index row) const;
+
   Vector theta(const Vector& working) const;
+  // The theta of a change in the coefficients, which leaves out the offsets.
+  Vector direction(const Vector& working) const;
+  void ignore_offsets() { offset_ = 0; }
   // Carry sums over slots to sums over working columns, and a quadratic form the other way.
   Vector collect(const Vector& by_slot) const;
   Matrix collect(const Matrix& by_slots) const;
@@ -49,6 +55,7 @@ class Basis {
 
   // A working column as a combination of the model's columns.
   Vector combination(int column) const;
+  bool has_residuals() const { return !residuals_.empty(); }
   bool is_residual(int column) const { return residuals_.count(kept_[column]) > 0; }
 
  private:
@@ -58,6 +65,7 @@ class Basis {
   std::vector<int> kept_;
   std::map<int, Vector> residuals_;  // By the coefficient replaced.
   std::vector<Vector> null_directions_;
+  double offset_ = 1;
   Form form_;
   std::vector<std::vector<double>> residual_thetas_;
   std::vector<std::vector<SlotWeight>> coding_;

@@ -1,9 +1,9 @@
 #include "fit.h"
 
-#include <optional>
-#include <utility>
+#include <algorithm>
 
 #include "rows.h"
+#include "start.h"
 
 namespace marginsfast {
 
@@ -18,74 +18,101 @@ Stopping stopping_rule(const Design& design, const Objective& objective, const F
   return {control.tolerance * total, kStall * total / rows, control.most_iterations, last};
 }
 
-// The least-squares problem that glm() starts from: its working response at means of 1/4 and 3/4.
-Objective starting_regression(Objective objective) {
-  std::pair<double, double> response{-2.43, 2.43};
-  if (objective.link.kind == LinkKind::kProbit) response = {-1.46, 1.46};
-  if (objective.link.kind == LinkKind::kCloglog) response = {-2.40, 1.05};
-  if (objective.link.kind == LinkKind::kCauchit) response = {-2.57, 2.57};
-  objective.link.kind = LinkKind::kIdentity;
-  objective.outcome_shift = response.first;
-  objective.outcome_scale = response.second - response.first;
-  return objective;
-}
-
-Newton least_squares_start(const Design& design, const Objective& objective, Workers& workers) {
-  Newton newton(Basis(design), objective, workers);
-  newton.start(Vector::Zero(design.coefficients()), Curvature::kExpected, true);
-  return newton;
-}
-
-// Large samples start from a rough fit to an eighth of their rows, if that has every column.
-Newton bernoulli_start(const Design& design, const Objective& objective, const FitControl& control,
-                       Workers& workers) {
-  constexpr int kThinning = 8;
-  constexpr Index kRowsPerCoefficient = 100;
-  constexpr int kRoughIterations = 10;
-  const auto continue_from = [&](const Newton& earlier, const Vector& coefficients) {
-    Newton newton(earlier.basis(), objective, workers);
-    newton.start(coefficients, Curvature::kObserved);
-    return newton;
-  };
-  Objective thinned = objective;
-  thinned.stride *= kThinning;
-  const Index thinned_rows = design.rows() / thinned.stride;
-  if (control.start == nullptr &&
-      thinned_rows > 4 * Index{kBlockRows} + kRowsPerCoefficient * design.coefficients()) {
-    Newton rough = bernoulli_start(design, thinned, control, workers);
-    const double unit = -rough.log_likelihood() / static_cast<double>(thinned_rows);
-    const Stopping roughly{unit * design.coefficients(), 0, kRoughIterations, Curvature::kObserved};
-    if (rough.basis().size() == design.coefficients() && rough.run(roughly)) {
-      return continue_from(rough, rough.next_coefficients());
+// Carries on to a maximum that is known to exist. Rows can still be moving when the likelihood has
+// stopped rising: if they lie far in a tail or weigh little, or if an outlier hides the gain left.
+bool settle(Newton& newton, Stopping rule, Workers& workers) {
+  constexpr int kMostRounds = 40;
+  for (int round = 0; newton.run(rule); ++round) {
+    if (!moves_rows(newton, {}, workers)) return true;
+    ++rule.most_iterations;
+    // Rows that never come to rest are moved by rounding alone.
+    if (round == kMostRounds ||
+        !newton.advance(Curvature::kObserved, best_stretch(newton, workers))) {
+      newton.change(newton.objective(), rule.last_curvature);
+      newton.stay();
+      return true;
     }
   }
-  const Newton regression = least_squares_start(design, starting_regression(objective), workers);
-  Newton newton = continue_from(regression, regression.next_coefficients());
-  if (control.start == nullptr) return newton;
-  // A poor start can lie where the likelihood is too flat to search. Only the cauchit has several
-  // maxima for it to choose among.
-  Newton given =
-      continue_from(regression, Eigen::Map<const Vector>(control.start, design.coefficients()));
-  const bool better = given.log_likelihood() >= newton.log_likelihood();
-  return better || objective.link.kind == LinkKind::kCauchit ? given : newton;
+  return false;
+}
+
+// What is left to do under separation.
+struct Unfinished {
+  bool separated = false;    // Some separated row is still on its way to certainty.
+  bool overlapping = false;  // Some other row is moving.
+};
+
+Unfinished find_unfinished(const Newton& newton, const Separation& separation, Workers& workers) {
+  const std::vector<RowState> states = row_states(newton, workers);
+  Unfinished unfinished;
+  for (Index i = 0; i < newton.basis().design().rows(); ++i) {
+    if (separation.overlapping[i] == 1) {
+      unfinished.overlapping = unfinished.overlapping || states[i].moving;
+    } else if (states[i].moving && !states[i].certain) {
+      unfinished.separated = true;
+    }
+  }
+  return unfinished;
+}
+
+// Fits the rows that are not separated on their own, and holds the diverging coefficients.
+bool settle_overlapping(Newton& newton, const Separation& separation, const Stopping& rule,
+                        Workers& workers) {
+  const Basis& basis = newton.basis();
+  std::vector<double> weights = separation.overlapping;
+  for (Index i = 0; i < basis.design().rows(); ++i) weights[i] *= newton.objective().weights[i];
+  Objective objective = newton.objective();
+  objective.weights = {weights.data(), nullptr};
+  // Each direction has a 1 at its own coefficient among those not kept, and 0 at the others.
+  const Vector coefficients = basis.to_model(newton.point());
+  Vector diverging = coefficients;
+  for (const int column : separation.kept) diverging[column] = 0;
+  Vector held = Vector::Zero(coefficients.size());
+  for (const Vector& direction : separation.directions)
+    held += direction.dot(diverging) * direction;
+  Newton rest(Basis(basis.design(), separation.kept), objective, workers);
+  rest.start(coefficients - held, Curvature::kObserved);
+  if (!settle(rest, rule, workers)) return false;
+  newton.start(rest.next_coefficients() + held, rule.last_curvature);
+  return true;
+}
+
+// Takes the separated rows to certainty, and the others to their own maximum.
+bool approach_limit(Newton& newton, const Separation& separation, const Stopping& rule,
+                    Workers& workers) {
+  bool refitted = false;
+  for (int round = 0; round < rule.most_iterations; ++round) {
+    const Unfinished unfinished = find_unfinished(newton, separation, workers);
+    if (unfinished.separated) {
+      if (!newton.advance(Curvature::kObserved)) return false;
+    } else if (unfinished.overlapping && !refitted) {
+      if (!settle_overlapping(newton, separation, rule, workers)) return false;
+      refitted = true;
+      newton.stay();
+      if (!find_unfinished(newton, separation, workers).separated) return true;
+      newton.change(newton.objective(), Curvature::kObserved);
+    } else {
+      if (round > 0) newton.change(newton.objective(), rule.last_curvature);
+      if (round > 0 || unfinished.overlapping) newton.stay();
+      return true;
+    }
+  }
+  return false;
 }
 
 FitStatus maximise(Newton& newton, const Stopping& rule, FittedRows fitted, Fit& fit,
                    Workers& workers) {
-  bool examined = false;
-  while (newton.run(rule)) {
-    if (has_settled(newton, fitted, workers)) return FitStatus::kConverged;
-    if (!examined) {
-      Separation separation = find_separation(newton, workers);
-      fit.diverging_directions = std::move(separation.directions);
-      if (separation.complete) return FitStatus::kCompletelySeparated;
-      if (!fit.diverging_directions.empty()) return FitStatus::kSeparated;
-      examined = true;
-    }
-    // Nothing is separated, so a far outlier is hiding the gain that is left.
-    if (newton.iterations() >= rule.most_iterations || !newton.advance(Curvature::kObserved)) break;
-  }
-  return FitStatus::kNotConverged;
+  const bool stopped = newton.run(rule);
+  if (stopped && proves_maximum(newton, fitted, workers)) return FitStatus::kConverged;
+  const Separation separation = find_separation(newton, workers);
+  if (separation.complete) return FitStatus::kCompletelySeparated;
+  fit.diverging_directions = separation.directions;
+  const bool exists = separation.directions.empty();
+  const bool reached = stopped && (exists ? settle(newton, rule, workers)
+                                          : approach_limit(newton, separation, rule, workers));
+  moves_rows(newton, fitted, workers);
+  if (!reached) return FitStatus::kNotConverged;
+  return exists ? FitStatus::kConverged : FitStatus::kSeparated;
 }
 
 // Firth's adjusted score is the gradient of the log-likelihood plus leverage / 2 * log(density),
@@ -107,7 +134,7 @@ FitStatus reduce_bias(Newton& newton, const Stopping& rule, double strength, Fit
   }
   newton.change(plain, Curvature::kExpected);
   newton.stay();
-  has_settled(newton, fitted, workers);
+  moves_rows(newton, fitted, workers);
   return converged ? FitStatus::kConverged : FitStatus::kNotConverged;
 }
 
@@ -117,7 +144,7 @@ Fit finish(Newton& newton, const FitControl& control, Curvature last, FittedRows
   Fit fit;
   if (newton.objective().least_squares()) {
     newton.refine();
-    if (fitted.index != nullptr) has_settled(newton, fitted, workers);
+    if (fitted.index != nullptr) moves_rows(newton, fitted, workers);
     fit.status = FitStatus::kConverged;
   } else if (control.firth > 0) {
     fit.status = reduce_bias(newton, rule, control.firth, fitted, workers);
@@ -128,22 +155,60 @@ Fit finish(Newton& newton, const FitControl& control, Curvature last, FittedRows
   return fit;
 }
 
-}  // namespace
+// A coefficient that rests only on rows far in a tail can have less information than rounding
+// leaves, or none. It is given that much, so that its variance is huge but spoils no other.
+Matrix finite_triangle(const Newton& newton) {
+  constexpr double kLeastShare = 1e-11;
+  constexpr double kNone = 1e-8;
+  Matrix triangle = newton.basis().model_triangle(newton.factor().upper());
+  for (const int column : newton.factor().weak()) triangle(column, column) = kNone;
+  for (Index j = 0; j < triangle.cols(); ++j)
+    triangle(j, j) = std::max(triangle(j, j), kLeastShare * triangle.col(j).head(j).norm());
+  return triangle;
+}
 
-Fit fit_model(const Design& design, const Objective& objective, FitControl control,
-              FittedRows fitted, Workers& workers) {
-  Newton newton = objective.least_squares() ? least_squares_start(design, objective, workers)
-                                            : bernoulli_start(design, objective, control, workers);
-  // A further step costs little on few rows, and is needed where convergence is linear.
-  constexpr Index kManyRows = 50000;
-  if (design.rows() < kManyRows || control.firth > 0) control.tolerance *= 1e-4;
+Fit fit_from(Newton& newton, const FitControl& control, FittedRows fitted, Workers& workers) {
   Fit fit = finish(newton, control, Curvature::kExpected, fitted, workers);
   fit.iterations = newton.iterations();
   fit.log_likelihood = newton.log_likelihood() + newton.decrement() / 2;
   fit.kept = newton.basis().kept();
-  fit.triangle = newton.basis().model_triangle(newton.factor().upper());
+  fit.triangle = fit.status == FitStatus::kConverged
+                     ? finite_triangle(newton)
+                     : newton.basis().model_triangle(newton.factor().upper());
   fit.aliased_directions = newton.basis().null_directions();
   return fit;
+}
+
+bool improves(const Fit& fit, const Fit& earlier) {
+  constexpr double kRounding = 1e-9;
+  if (fit.status == FitStatus::kNotConverged) return false;
+  return earlier.status == FitStatus::kNotConverged ||
+         fit.log_likelihood > earlier.log_likelihood * (1 - kRounding);
+}
+
+}  // namespace
+
+Fit fit_model(const Design& design, const Objective& objective, FitControl control,
+              FittedRows fitted, Workers& workers) {
+  // A further step costs little on few rows, and is needed where convergence is linear.
+  constexpr Index kManyRows = 50000;
+  if (design.rows() < kManyRows || control.firth > 0) control.tolerance *= 1e-4;
+  Newton newton = objective.least_squares() ? least_squares_start(design, objective, workers)
+                  : control.start == nullptr
+                      ? quick_start(design, objective, workers)
+                      : plain_start(design, objective, control.start, workers);
+  Fit fit = fit_from(newton, control, fitted, workers);
+  if (control.firth > 0 || fit.status == FitStatus::kCompletelySeparated) return fit;
+  // The cauchit's likelihood can have several maxima. Any other has one, which a poor start can
+  // miss.
+  const bool several = objective.link.kind == LinkKind::kCauchit;
+  if (!several && fit.status != FitStatus::kNotConverged) return fit;
+  Newton second = several ? scoring_start(design, objective, control.start, workers)
+                          : plain_start(design, objective, nullptr, workers);
+  Fit other = fit_from(second, control, {}, workers);
+  if (!improves(other, fit)) return fit;
+  moves_rows(second, fitted, workers);
+  return other;
 }
 
 Fit refit_model(const Design& design, const std::vector<int>& kept, const Objective& objective,

@@ -50,10 +50,12 @@ void Newton::factorise(bool find_rank) {
     for (int j = 0; j < basis_.size(); ++j)
       norms[basis_.kept()[j]] = std::sqrt(std::abs(here_.information(j, j)));
   }
+  Matrix information;
   for (int round = 0;; ++round) {
     const Vector coefficients = basis_.to_model(point_);
     if (!find_rank || !drop_aliased(norms)) {
       const Vector diagonal = here_.information.diagonal();
+      if (basis_.has_residuals()) information = here_.information;
       factor_ = Cholesky(std::move(here_.information), *workers_);
       bool curable = false;
       for (const int column : factor_.weak()) curable = curable || diagonal[column] > 0;
@@ -68,16 +70,59 @@ void Newton::factorise(bool find_rank) {
     point_ = basis_.to_working(coefficients);
     evaluate_here();
   }
-  step_ = factor_.solve(here_.score);
+  find_step(std::move(information));
 }
 
-bool Newton::advance(Curvature curvature) {
-  constexpr int kMostHalvings = 60;
+// A residual column carries the rounding of the columns that it combines. If its own rows have run
+// into a tail, that is all its score holds, and following it would fit the rounding.
+std::vector<int> Newton::columns_lost_in_rounding() const {
+  constexpr double kRounding = 4e-15;
+  constexpr double kFaint = 1e-5;
+  if (!basis_.has_residuals() || objective_.least_squares()) return {};
+  const Matrix triangle = basis_.model_triangle(factor_.upper());
+  Vector norms = Vector::Zero(basis_.design().coefficients());
+  for (int j = 0; j < basis_.size(); ++j) norms[basis_.kept()[j]] = triangle.col(j).norm();
+  const double row_scale = std::sqrt(std::abs(here_.log_likelihood) * objective_.stride /
+                                     static_cast<double>(basis_.design().rows()));
+  const Vector leftover = leftover_score();
+  std::vector<int> lost;
+  for (int j = 0; j < basis_.size(); ++j) {
+    if (!basis_.is_residual(j)) continue;
+    const double size = basis_.combination(j).cwiseAbs().dot(norms);
+    if (triangle(j, j) < kFaint * size && std::abs(leftover[j]) < kRounding * size * row_scale)
+      lost.push_back(j);
+  }
+  return lost;
+}
+
+// Each column's score, less what the columns before it account for.
+Vector Newton::leftover_score() const {
+  const Matrix triangle = factor_.upper();
+  Vector whitened = here_.score;
+  triangle.triangularView<Eigen::Upper>().transpose().solveInPlace(whitened);
+  return whitened.cwiseProduct(triangle.diagonal());
+}
+
+void Newton::find_step(Matrix information) {
+  const std::vector<int> held = columns_lost_in_rounding();
+  for (const int column : held) {
+    information.row(column).setZero();
+    information.col(column).setZero();
+  }
+  step_ = held.empty() ? factor_.solve(here_.score)
+                       : Cholesky(std::move(information), *workers_).solve(here_.score);
+}
+
+bool Newton::advance(Curvature curvature, double stretch) {
+  constexpr int kHalvings = 30;
+  // Where the likelihood is all but linear, a step can be too long by a hundred orders of
+  // magnitude.
+  constexpr int kMostCuts = 100;
   constexpr double kRounding = 1e-11;
   const double enough = here_.log_likelihood - kRounding * std::abs(here_.log_likelihood);
   ++iterations_;
-  Vector step = step_;
-  for (int halvings = 0; halvings < kMostHalvings; ++halvings, step /= 2) {
+  Vector step = stretch * step_;
+  for (int cuts = 0; cuts < kMostCuts; ++cuts, step /= cuts < kHalvings ? 2 : 64) {
     Evaluation there = evaluate(basis_, objective_, point_ + step, curvature, *workers_);
     if (!(there.log_likelihood >= enough)) continue;
     point_ += step;

@@ -21,8 +21,8 @@ class Newton {
   void start(const Vector& coefficients, Curvature curvature, bool find_rank = false);
   // Evaluates the same point again, for another objective or curvature.
   void change(const Objective& objective, Curvature curvature);
-  // Takes the step, halved until it gains. False if no step does.
-  bool advance(Curvature curvature);
+  // Takes the step times `stretch`, halved until it gains. False if no step does.
+  bool advance(Curvature curvature, double stretch = 1);
   // Advances until the rule is met. False if it is not.
   bool run(const Stopping& rule);
   // Takes the step of a least-squares fit, and finds the next from the same factor.
@@ -36,6 +36,7 @@ class Newton {
   const Vector& point() const { return point_; }
   const Vector& step() const { return step_; }
   Vector next_coefficients() const { return basis_.to_model(point_ + step_); }
+  const Vector& score() const { return here_.score; }
   double log_likelihood() const { return here_.log_likelihood; }
   double decrement() const { return here_.score.dot(step_); }
   int iterations() const { return iterations_; }
@@ -43,6 +44,9 @@ class Newton {
  private:
   void evaluate_here();
   void factorise(bool find_rank);
+  std::vector<int> columns_lost_in_rounding() const;
+  Vector leftover_score() const;
+  void find_step(Matrix information);
   bool drop_aliased(const Vector& norms);
 
   Basis basis_;
