@@ -1,36 +1,65 @@
 probability_links <- c("logit", "probit", "cloglog", "cauchit")
 
-new_link <- function(kind, exponent = 1) list(kind = kind, exponent = exponent)
+# `bounded` says that the curve flattens to finite limits at both ends. `...` are a table's pieces.
+new_link <- function(kind, exponent = 1, bounded = any(kind == probability_links), ...) {
+  list(kind = kind, exponent = exponent, bounded = bounded, ...)
+}
 
 identity_link <- new_link("identity")
 
-# The core's form of a family's link. Names can mislead, so it must match the family's own function.
-read_link <- function(family) {
-  name <- family$link
-  link <- if (any(name == c(probability_links, "identity", "log"))) {
-    new_link(name)
-  } else {
-    new_link("power", suppressWarnings(log2(family$linkinv(2))))
+named_links <- sapply(c(probability_links, "identity", "log"), make.link, simplify = FALSE)
+
+# The core's form of a family's link. Names can mislead, so only its curve counts.
+read_link <- function(family) known_link(family) %||% tabulate_link(family)
+
+# The link that the core has a formula for, or `NULL` if the curve is none of those.
+known_link <- function(family) {
+  name <- as.character(family$link)[1L]
+  own <- named_links[[name]]
+  if (
+    !is.null(own) && identical(family$linkinv, own$linkinv) && identical(family$mu.eta, own$mu.eta)
+  ) {
+    return(new_link(name))
   }
-  standard <- link$kind != "power" && identical(environment(family$linkinv), environment(make.link))
-  points <- c(0.25, 1.5)
-  if (!standard && !core_agree(family$linkinv(points), core_curve(link, points, 0L))) {
-    abort(
-      "The link \"", name,
-      "\" is not one of R's standard links, so its derivatives are not known. Use ",
-      quoted(c(probability_links, "identity", "log"), "or"), ", or a power link."
-    )
+  if (identical(family$linkinv, identity) && is.null(family$mu.eta)) {
+    return(identity_link)
   }
-  link
+  if (!depends_on_row(family)) match_curve(family)
+}
+
+match_curve <- function(family) {
+  index <- c(-1, 1) * rep(2^seq(-6.1, 5.3, by = 0.2), each = 2L)
+  mean <- link_values(family$linkinv, index)
+  slope <- if (!is.null(family$mu.eta)) link_values(family$mu.eta, index)
+  # R's own links are clamped within 1e-13 of their limits.
+  agrees <- function(values, link, order) {
+    exact <- core_curve(link, index, order)
+    abs(values - exact) <= 1e-12 * pmax(abs(exact), 1)
+  }
+  matches <- function(link, rows = TRUE) {
+    isTRUE(all(agrees(mean, link, 0L)[rows], if (!is.null(slope)) agrees(slope, link, 1L)[rows]))
+  }
+  for (link in lapply(names(named_links), new_link)) {
+    if (matches(link)) {
+      return(link)
+    }
+  }
+  # Below zero, a power link may be undefined or clamped.
+  power <- new_link("power", suppressWarnings(log2(link_values(family$linkinv, 2))))
+  defined <- index > 0 | (is.finite(mean) & mean != .Machine$double.eps)
+  if (is.finite(power$exponent) && power$exponent != 0 && matches(power, defined)) power
 }
 
 is_binomial <- function(family) any(family$family == c("binomial", "quasibinomial"))
 
-is_least_squares <- function(family) family$family == "gaussian" && family$link == "identity"
+is_least_squares <- function(family) {
+  family$family == "gaussian" && identical(known_link(family)$kind, "identity")
+}
 
 # Whether the core can fit the family, as well as take effects from it.
 is_fittable <- function(family) {
-  is_least_squares(family) || (is_binomial(family) && any(family$link == probability_links))
+  is_least_squares(family) ||
+    (is_binomial(family) && any(known_link(family)$kind == probability_links))
 }
 
 read_family <- function(family) {
@@ -49,8 +78,17 @@ read_family <- function(family) {
     abort(
       "`family` must be `gaussian()`, or `binomial()` with the link ",
       quoted(probability_links, "or"), ", not `", family$family, "(\"", family$link,
-      "\")`. Fit that with `glm()`: effects can be taken from its result."
+      "\")`", if (is.null(known_link(family))) " with a curve of its own",
+      ". Fit that with `glm()`: effects can be taken from its result."
     )
   }
-  family
+  # A fit carries the family that it was really made with.
+  kind <- known_link(family)$kind
+  if (identical(family$link, kind)) {
+    family
+  } else if (kind == "identity") {
+    gaussian()
+  } else {
+    binomial(kind)
+  }
 }

@@ -13,11 +13,22 @@ namespace marginsfast {
 // Row counts given to a kernel are multiples of this, the widest target's number of lanes.
 constexpr int kMostLanes = 8;
 
-enum class LinkKind { kIdentity, kLogit, kProbit, kCloglog, kCauchit, kLog, kPower };
+enum class LinkKind { kIdentity, kLogit, kProbit, kCloglog, kCauchit, kLog, kPower, kTable };
+
+// A curve that the user wrote, as polynomial pieces in a position that runs from -1 to 1 across
+// each. It is constant beyond the outer breaks.
+struct LinkTable {
+  const double* breaks = nullptr;
+  // For each piece, and each derivative of order 0 to 3, the coefficients from the constant up.
+  const double* coefficients = nullptr;
+  int pieces = 0;
+  int terms = 0;
+};
 
 struct Link {
   LinkKind kind;
   double exponent;  // Of a power link, whose mean is index^exponent.
+  LinkTable table{};
 };
 
 // Where to write a function of the index and its first three derivatives. Null entries are skipped.

@@ -31,6 +31,15 @@ Values as_values(SEXP values, Index rows, int levels) {
   return view;
 }
 
+LinkTable as_table(SEXP breaks, SEXP coefficients) {
+  if (TYPEOF(breaks) != REALSXP || TYPEOF(coefficients) != REALSXP || Rf_length(breaks) < 2)
+    throw std::invalid_argument("expected the pieces of a link");
+  const int pieces = Rf_length(breaks) - 1;
+  const int terms = Rf_nrows(coefficients) / 4;
+  require_size(Rf_xlength(coefficients), Index{4} * terms * pieces);
+  return {REAL_RO(breaks), REAL_RO(coefficients), pieces, terms};
+}
+
 }  // namespace
 
 void require_size(Index actual, Index expected) {
@@ -54,8 +63,10 @@ Link as_link(const Rcpp::List& link) {
       {"identity", LinkKind::kIdentity}, {"logit", LinkKind::kLogit},
       {"probit", LinkKind::kProbit},     {"cloglog", LinkKind::kCloglog},
       {"cauchit", LinkKind::kCauchit},   {"log", LinkKind::kLog},
-      {"power", LinkKind::kPower}};
-  return {kinds.at(Rcpp::as<std::string>(link["kind"])), Rcpp::as<double>(link["exponent"])};
+      {"power", LinkKind::kPower},       {"table", LinkKind::kTable}};
+  const LinkKind kind = kinds.at(Rcpp::as<std::string>(link["kind"]));
+  return {kind, Rcpp::as<double>(link["exponent"]),
+          kind == LinkKind::kTable ? as_table(link["breaks"], link["coefficients"]) : LinkTable{}};
 }
 
 Groups as_groups(SEXP codes, Index rows) {

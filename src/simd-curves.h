@@ -76,6 +76,41 @@ inline void power_curve(double exponent, bool logarithm, const double* index, in
   }
 }
 
+inline int find_piece(const LinkTable& table, double x) {
+  int piece = 0;
+  for (int count = table.pieces; count > 1; count -= count / 2)
+    piece += table.breaks[piece + count / 2] <= x ? count / 2 : 0;
+  return piece;
+}
+
+// Neighbouring rows lie in different pieces, so this takes one row at a time.
+inline void table_curve(const LinkTable& table, bool logarithm, const double* index, int rows,
+                        Curve out) {
+  for (int i = 0; i < rows; ++i) {
+    const long piece = find_piece(table, index[i]);
+    const double* ends = table.breaks + piece;
+    double position = 2 * (index[i] - ends[0]) / (ends[1] - ends[0]) - 1;
+    position = position < -1 ? -1 : position > 1 ? 1 : position;
+    const double* coefficients = table.coefficients + 4 * piece * table.terms;
+    double at[4] = {};
+    for (int term = table.terms - 1; term >= 0; --term) {
+      for (int order = 0; order < 4; ++order)
+        at[order] = at[order] * position + coefficients[order * table.terms + term];
+    }
+    if (logarithm) {
+      const double hazard = at[1] / at[0];
+      const double second = at[2] / at[0];
+      at[3] = at[3] / at[0] - hazard * (3 * second - 2 * hazard * hazard);
+      at[2] = second - hazard * hazard;
+      at[1] = hazard;
+      at[0] = __builtin_log(at[0]);
+    }
+    for (int order = 0; order < 4; ++order) {
+      if (out.derivative[order] != nullptr) out.derivative[order][i] = at[order];
+    }
+  }
+}
+
 inline void curve(Link link, bool logarithm, const double* index, int rows, Curve out) {
   switch (link.kind) {
     case LinkKind::kLogit:
@@ -93,6 +128,8 @@ inline void curve(Link link, bool logarithm, const double* index, int rows, Curv
       return logarithm ? identity_curve(index, rows, out) : exponential_curve(index, rows, out);
     case LinkKind::kPower:
       return power_curve(link.exponent, logarithm, index, rows, out);
+    case LinkKind::kTable:
+      return table_curve(link.table, logarithm, index, rows, out);
   }
 }
 
