@@ -24,7 +24,8 @@ tabulate_link <- function(family) {
   if (length(wrong) > 0L) {
     refuse(
       "has a `mu.eta` that is not the derivative of its `linkinv`, at an index of ",
-      signif(wrong[which.min(abs(wrong))], 2L), ". Correct it, and refit the model."
+      signif(wrong[which.min(abs(wrong))], 2L),
+      ". Correct it, and refit the model."
     )
   }
   link_from_pieces(pieces)
@@ -114,7 +115,7 @@ fit_pieces <- function(family, middle, half, sizes, relative, absolute) {
   )
 }
 
-column_peaks <- function(values) do.call(pmax, asplit(abs(values), 1L))
+column_peaks <- function(values) as.vector(do.call(pmax, asplit(abs(values), 1L)))
 
 # A polynomial for each column of `index`. Where none is `smooth`, it is a constant.
 fit_polynomials <- function(f, index, relative, absolute) {
@@ -123,9 +124,11 @@ fit_polynomials <- function(f, index, relative, absolute) {
   centre <- replace(values[nrow(values) %/% 2L, ], finite < nrow(values), NaN)
   changes <- values - rep(centre, each = nrow(values))
   changes[is.na(changes)] <- 0
-  size <- c(column_peaks(values))
-  allowed <- relative * size + absolute
-  error <- c(column_peaks(qr.resid(piece_algebra$qr, changes)))
+  size <- column_peaks(values)
+  # Where the curve is steep, rounding the index changes it too.
+  steepness <- column_peaks(changes) / (index[1L, ] - index[nrow(index), ])
+  allowed <- relative * size + absolute + pmin(1e-14 * abs(index[1L, ]) * steepness, 1e-3 * size)
+  error <- column_peaks(qr.resid(piece_algebra$qr, changes))
   smooth <- finite == nrow(values) & error <= allowed
   coefficients <- qr.coef(piece_algebra$qr, changes)
   coefficients[, !smooth] <- 0

@@ -18,7 +18,15 @@ test_that("every link fits as glm() does", {
   for (link in probability_links) {
     fits <- expect_like_glm(lfp ~ age * school + young + log(faminc), binomial(link), women)
     expect_close(c(logLik(fits[[1]]), BIC(fits[[1]])), c(logLik(fits[[2]]), BIC(fits[[2]])))
-    expect_like_glm(lfp ~ age, binomial(link), women, count, educ > 9, offset = exper / 50)
+    expect_like_glm(
+      lfp ~ age,
+      binomial(link),
+      women,
+      count,
+      educ > 9,
+      offset = exper / 50,
+      weight_type = "frequency"
+    )
   }
 })
 
@@ -74,7 +82,7 @@ test_that("subsets, missing values and zero weights choose the rows that glm() d
   expect_like_glm(lfp ~ educ, binomial, data, subset = age > 40)
   expect_like_glm(lfp ~ age, binomial, data, subset = -(1:50))
   expect_like_glm(lfp ~ age, binomial, data, subset = c(400:500, 420:440))
-  expect_like_glm(lfp ~ age, binomial, data, weights = count - 1)
+  expect_like_glm(lfp ~ age, binomial, data, weights = count - 1, weight_type = "frequency")
   expect_like_glm(lfp ~ age, binomial, as.list(data))
   expect_like_glm(lfp ~ age, binomial, list2env(data))
 })
