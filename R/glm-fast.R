@@ -94,8 +94,11 @@ glm_fast <- function(
   if (!missing(subset)) {
     call["subset"] <- list(substitute(subset))
   }
-  expressions <- c(as.list(formula)[-1L], as.list(call)[c("weights", "offset", "subset")])
-  data <- if (missing(data) || is.null(data)) environment(formula) else own_data(data, expressions)
+  data <- if (!missing(data) && !is.null(data)) {
+    own_data(data, formula, call)
+  } else {
+    environment(formula)
+  }
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   frame <- build_frame(formula, data, call, na_action, threads)
   note_false_powers(attr(frame, "terms"))
@@ -118,6 +121,10 @@ glm_fast <- function(
     term_constants(fit$terms, call, data)
   )
   model <- as_model(fit, threads = threads)
+  # `own_data()` has seen to the columns of `data`, but not to variables from outside it.
+  if (length(fit$constants) > 0L) {
+    check_missing_codes(model)
+  }
   choice <- choose_covariance(model, errors)
   fit$covariance <- coefficient_covariance(model, choice)
   fit$df <- fit$covariance$df
@@ -127,7 +134,7 @@ glm_fast <- function(
 }
 
 # The fit shares the columns of `data`, but a data.table's can be changed in place.
-own_data <- function(data, expressions) {
+own_data <- function(data, formula, call) {
   if (!is.list(data) && !is.environment(data)) {
     abort("`data` must be a data frame, not ", describe_value(data), ".")
   }
@@ -138,9 +145,10 @@ own_data <- function(data, expressions) {
     data <- new_frame(lapply(data, take_rows, TRUE), .row_names_info(data, 0L))
   }
   # `log(x)` or `x > 12` would take a declared missing code for a number.
-  used <- if (is.list(data)) .subset(data, unlist(lapply(expressions, all.vars)))
+  used <- if (is.list(data)) .subset(data, c(all.vars(formula), all.vars(call)))
   if (any(vapply(used, declares_missing, NA))) {
-    for (name in intersect(computed_variables(expressions), names(data))) {
+    expressions <- c(as.list(formula), as.list(call)[c("weights", "offset", "subset")])
+    for (name in intersect(vapply(computed_variables(expressions), leaf_name, ""), names(data))) {
       data[[name]] <- without_declared(data[[name]])
     }
   }

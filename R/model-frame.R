@@ -30,7 +30,7 @@ build_frame <- function(formula, data, call, na_action, threads) {
 # `model.frame()` evaluates `predvars` if there are any, which lets each call go through
 # `evaluate_term()`. The real `predvars` are then made from the columns.
 evaluate_frame <- function(terms, data, call) {
-  variables <- attr(terms, "predvars") <- attr(terms, "variables")
+  variables <- attr(terms, "predvars") <- attr(terms, "predvars") %||% attr(terms, "variables")
   calls <- which(vapply(variables, is.call, NA))
   for (k in calls) {
     if (k > 2L) {

@@ -4,45 +4,49 @@
 data_at_hand <- function(model) {
   name <- model$call$data
   model[["data"]] %||%
-    if (is.symbol(name)) attempt(get0(as.character(name), environment(model$terms)))
+    if (is.symbol(name)) attempt(get0(as.character(name), environment(model$terms), mode = "list"))
 }
 
-# `lm()` and `glm()` read the bits of an `integer64` as a double, and notice SPSS's missing codes
-# only in a bare variable.
-check_read_faithfully <- function(model) {
-  long <- names(model$frame)[vapply(model$frame, inherits, NA, "integer64")]
-  if (length(long) > 0L) {
-    abort(
-      "`", long[1L], "` holds 64-bit integers, which the fit misread. ",
-      "Convert them with `as.numeric()` and refit, or use `glm_fast()`."
-    )
+# `lm()` and `glm()` read the bits of an `integer64` as a double. They notice SPSS's missing codes
+# only if haven is loaded.
+check_column_classes <- function(frame) {
+  for (name in names(frame)[vapply(frame, inherits, NA, c("integer64", "haven_labelled_spss"))]) {
+    if (!declares_missing(frame[[name]])) {
+      abort(
+        "`", name, "` holds 64-bit integers, which the fit misread. ",
+        "Convert them with `as.numeric()` and refit, or use `glm_fast()`."
+      )
+    }
+    check_no_codes(name, unclass(frame[[name]])[is.na(plain_values(frame[[name]]))])
   }
-  call <- model$call
-  variables <- c(as.list(attr(model$terms, "variables"))[-1L], call$weights, call$offset)
-  names <- unique(unlist(lapply(variables, all.vars)))
-  data <- data_at_hand(model) %||% environment(model$terms)
-  columns <- if (is.environment(data)) {
-    mget(names, data, ifnotfound = list(NULL), inherits = TRUE)
-  } else if (is.list(data)) {
-    .subset(data, names)
+}
+
+# A call such as `log(x)` takes a declared missing code for a number, unless the formula deals with
+# the codes itself through `is.na(x)`.
+check_missing_codes <- function(model) {
+  extras <- as.list(model$call)[c("weights", "offset", "subset")]
+  calls <- Filter(is.call, c(as.list(attr(model$terms, "variables")), extras))
+  if (length(calls) == 0L) {
+    return(invisible())
   }
-  for (name in names[vapply(columns, declares_missing, NA)]) {
-    if (name %in% c(computed_variables(variables), names(model$frame))) {
-      check_no_declared(model, name, variables)
+  for (variable in computed_variables(calls)) {
+    values <- attempt(eval(variable, data_at_hand(model), environment(model$terms)))
+    if (!declares_missing(values)) {
+      next
+    }
+    handled <- !identical(calls, lapply(calls, replace_code, call("is.na", variable), TRUE))
+    fitted <- function(expression) fit_column(model, expression, "data")
+    codes <- attempt(fitted(call("unclass", variable))[is.na(fitted(variable))])
+    if (!handled && is.atomic(codes)) {
+      check_no_codes(leaf_name(variable), codes[!is.na(codes)])
     }
   }
 }
 
-check_no_declared <- function(model, name, variables) {
-  # A formula that asks for `is.na(x)` deals with the codes itself.
-  handled <- lapply(variables, replace_code, call("is.na", as.name(name)), TRUE)
-  codes <- attempt({
-    missing <- is.na(fit_column(model, as.name(name), "data"))
-    fit_column(model, call("unclass", as.name(name)), "data")[missing]
-  })
-  if (identical(handled, variables) && is.atomic(codes) && !all(is.na(codes))) {
+check_no_codes <- function(name, codes) {
+  if (length(codes) > 0L) {
     abort(
-      "`", name, "` has the declared missing code ", quoted(codes[!is.na(codes)][1L]),
+      "`", name, "` has the declared missing code ", quoted(codes[1L]),
       ", which the fit took for a number. Apply `haven::zap_missing()` to the data and refit."
     )
   }

@@ -15,6 +15,8 @@ read_changes <- function(change, scope) {
   check <- function(entry, name) {
     if (is_categorical_variable(scope, name)) {
       check_pair(entry, name, scope)
+    } else if (length(step_values(scope, name, entry)) == 2L && !anyDuplicated(entry)) {
+      as_levels(entry, scope$design$levels[[columns_fed(scope, name)]])
     } else {
       check_change(entry, paste0("change$", name))
     }

@@ -59,6 +59,9 @@ variable_target <- function(scope, sample, name, steps, changes, options) {
       counted_levels(variable_levels(scope, name), scope$values[[name]], scope$counted)
     return(level_target(name, levels, options))
   }
+  if (is.factor(change)) {
+    return(c(level_target(name, change, options), column = steps))
+  }
   if (is.null(change) && is_discrete_variable(scope, name, options)) {
     return(level_target(name, 0:1, options, suffix = FALSE))
   }

@@ -123,7 +123,7 @@ match_variable <- function(scope, name, values, argument) {
     return(match_levels(scope, name, values, argument))
   }
   fitted <- scope$values[[name]]
-  values <- (if (argument != "data") step_values(scope, name, values)) %||% plain_values(values)
+  values <- (if (argument == "at") step_values(scope, name, values)) %||% plain_values(values)
   if (inherits(fitted, "Date") && is.character(values)) {
     values <- explain_failure(as.Date(values), "`", name, "` in `", argument, "` must be a date")
   }

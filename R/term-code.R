@@ -106,15 +106,16 @@ factor_makers <- c(
   "interaction"
 )
 
-# The variables that calls compute with. Making a factor of one, or asking whether it is missing,
-# does not count.
-computed_variables <- function(expressions) {
+# The variables that calls compute with, as expressions. Making a factor of one, or asking whether
+# it is missing, does not count.
+computed_variables <- function(expressions, computing = FALSE) {
+  harmless <- c(factor_makers, "is.na")
   inside <- function(code) {
-    parts <- as.list(code)[-1L]
-    if (function_name(code[[1L]]) %in% c(factor_makers, "is.na")) {
-      return(computed_variables(parts))
+    if (is.symbol(code) || is_accessor(code)) {
+      if (computing && !is_empty_argument(code)) code
+    } else if (is.call(code)) {
+      computed_variables(as.list(code)[-1L], !function_name(code[[1L]]) %in% harmless)
     }
-    c(as.character(Filter(is.symbol, parts)), computed_variables(parts))
   }
-  unique(unlist(lapply(Filter(is.call, expressions), inside)))
+  unique(unlist(lapply(expressions, inside)))
 }

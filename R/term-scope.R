@@ -5,7 +5,8 @@
 # recomputed, for the reason given there, and that is an error only once something moves it.
 # `counted` marks the rows with weight, if there are others.
 read_scope <- function(model, data = NULL) {
-  check_read_faithfully(model)
+  check_column_classes(model$frame)
+  check_missing_codes(model)
   design <- model$design
   expressions <- design_expressions(model)
   names <- own_variable_names(expressions, design)
@@ -33,7 +34,7 @@ read_scope <- function(model, data = NULL) {
   scope
 }
 
-# A categorical variable that column `k` gives new labels, as `factor(x, labels = )` does, goes by
+# A categorical or 0/1 variable that column `k` relabels, as `factor(x, labels = )` does, goes by
 # those labels. Its entry in `recoded` has the data's `codes`, and the `labels` that they map to.
 adopt_labels <- function(scope, k) {
   name <- scope$parent[scope$owner == k]
@@ -45,7 +46,7 @@ adopt_labels <- function(scope, k) {
     return(scope)
   }
   values <- scope$values[[name]]
-  if (!is_categorical(values) && !name %in% scope$categorical) {
+  if (!is_categorical(values) && !name %in% scope$categorical && !core_is_binary(list(values))) {
     return(scope)
   }
   first <- !duplicated(values)

@@ -15,9 +15,9 @@
 #'
 #' Levels made in the formula, as by `factor(k, labels = )` or `haven::as_factor(k)`, go by the
 #' model's labels in the table and in `at` and `change`. `data` and `among` use the column's own
-#' codes. `at` takes a code too, unless it is also the label of another level. It takes the labels
-#' of a step such as `cut(age, 3)` if the variable is in no other term. A level that is empty or
-#' padded with spaces is shown in quotes.
+#' codes. `at` takes a code too, unless it is also the label of another level. `at` and `change`
+#' take the labels of a step such as `cut(age, 3)` if the variable is in no other term. A level that
+#' is empty or padded with spaces is shown in quotes.
 #'
 #' @section Data as it comes:
 #' | Data | How it is read |
@@ -30,7 +30,8 @@
 #' | A grouped tibble | As one sample, with a message that points to `by` |
 #'
 #' `lm()` and `glm()` take a declared missing code for a number inside a term such as `log(x)`, and
-#' misread an `integer64` predictor or outcome. Such fits are refused. [glm_fast()] reads both.
+#' misread an `integer64` predictor or outcome. Such fits are refused. [glm_fast()] reads both
+#' from its `data`.
 #'
 #' @section Derivatives:
 #' Derivatives are exact for arithmetic, R's mathematical functions, `poly()`, `ns()`, `bs()`,

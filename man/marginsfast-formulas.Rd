@@ -20,9 +20,9 @@ A level whose rows all have zero weight is outside the sample, and gets no row.
 
 Levels made in the formula, as by \code{factor(k, labels = )} or \code{haven::as_factor(k)}, go by the
 model's labels in the table and in \code{at} and \code{change}. \code{data} and \code{among} use the column's own
-codes. \code{at} takes a code too, unless it is also the label of another level. It takes the labels
-of a step such as \code{cut(age, 3)} if the variable is in no other term. A level that is empty or
-padded with spaces is shown in quotes.
+codes. \code{at} takes a code too, unless it is also the label of another level. \code{at} and \code{change}
+take the labels of a step such as \code{cut(age, 3)} if the variable is in no other term. A level that
+is empty or padded with spaces is shown in quotes.
 }
 
 \section{Data as it comes}{
@@ -38,7 +38,8 @@ padded with spaces is shown in quotes.
 
 
 \code{lm()} and \code{glm()} take a declared missing code for a number inside a term such as \code{log(x)}, and
-misread an \code{integer64} predictor or outcome. Such fits are refused. \code{\link[=glm_fast]{glm_fast()}} reads both.
+misread an \code{integer64} predictor or outcome. Such fits are refused. \code{\link[=glm_fast]{glm_fast()}} reads both
+from its \code{data}.
 }
 
 \section{Derivatives}{

@@ -18,7 +18,7 @@ namespace {
 constexpr Index kSpots = 1024;  // Rows looked at before a relation is checked in all of them.
 constexpr Index kSignatureRows = 8;
 constexpr int kHighestPower = 4;
-constexpr int kMostPairs = 100;  // Dummies share one signature, so their pairs need a limit.
+constexpr int kMostTries = 100;  // Dummies share one signature, so tries need a limit.
 
 struct Series {
   Column column;
@@ -86,16 +86,17 @@ Factors find_factors(const Series& result, double wanted, const Signatures& sign
                      Index rows) {
   const double low = wanted * (1 - 1e-5);
   const double high = wanted * (1 + 1e-5);
+  int tried = 0;
   for (const auto& [value, base] : signatures) {
     double raised = value;
     for (int power = 2; power <= kHighestPower && base != &result; ++power) {
       raised *= value;
-      if (raised < low || raised > high) continue;
+      if (raised < low || raised > high || ++tried > kMostTries) continue;
       Factors factors(power, base);
       if (is_product(result, factors, rows)) return factors;
     }
   }
-  int tried = 0;
+  tried = 0;
   Index last = count_of(signatures) - 1;
   for (Index i = 0; i < last; ++i) {
     const auto& [value, first] = signatures[i];
@@ -103,7 +104,7 @@ Factors find_factors(const Series& result, double wanted, const Signatures& sign
     for (Index j = last; j > i && value * signatures[j].first >= low; --j) {
       const Series* second = signatures[j].second;
       if (first == &result || second == &result) continue;
-      if (++tried > kMostPairs) return {};
+      if (++tried > kMostTries) return {};
       Factors factors{std::min(first, second), std::max(first, second)};
       if (is_product(result, factors, rows)) return factors;
     }

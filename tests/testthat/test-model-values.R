@@ -29,6 +29,8 @@ test_that("declared missing codes give the result of clean data", {
     expect_refusal(margins_fast(fit, vcov = ~city), "`city` is missing in 41 rows")
     expect_refusal(margins_fast(fit, weighted = coded$city), "`weighted`.*NA")
   }
+  expect_refusal(glm_fast(women$lfp ~ log(coded$educ)), "`coded\\$educ`.*code 99")
+  expect_refusal(margins_fast(lm(hours ~ age, coded, educ > 12)), "`educ`.*code 99")
   expect_refusal(margins_fast(lm(hours ~ log(educ), coded)), "`educ`.*code 99.*zap_missing")
   expect_refusal(margins_fast(glm(I(lfp == 1) ~ age, binomial, coded)), "`lfp`.*code 8")
 })

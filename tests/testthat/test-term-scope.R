@@ -131,11 +131,14 @@ test_that("levels made in the formula go by the model's labels", {
   expect_identical(predictions_fast(probit(merged), by = "count")$count, c(1, 2, 3))
 })
 
-test_that("`at` takes the labels of a step", {
+test_that("`at` and `change` take the labels of a step", {
   fit <- probit(lfp ~ cut(count, 0:3, labels = 0:2))
   table <- predictions_fast(fit, at = list(count = c("1", "2")))
   expect_identical(table$count, c("1", "2"))
   expect_close(coef(table), tapply(fitted(fit), women$count, mean)[2:3])
+  expect_close(coef(margins_fast(fit, change = list(count = c("1", "2")))), diff(coef(table)))
+  dummy <- probit(lfp ~ ifelse(city == 1, "town", "country"))
+  expect_identical(margins_fast(dummy)$contrast, "town - country")
 })
 
 test_that("empty and padded levels can be seen", {
