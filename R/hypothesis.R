@@ -1,11 +1,17 @@
-# Each kind of hypothesis as values that are zero under it: their `label`, `estimate`, `gradient`
-# in the rows of the table, and their `draws` if the table has any.
+# Each kind of hypothesis as values that are zero under it: their `label`, `estimate`, `gradient` in
+# the rows of the table, `draws` if the table has any, and whether they are `logged` ratios.
+#
+# `estimates` holds the `estimate`, `error`, `logged` and `draws` of the rows that `terms` names.
 read_hypothesis <- function(hypothesis, estimates, terms) {
   if (is.function(hypothesis)) {
     return(function_hypothesis(hypothesis, estimates, terms))
   }
   if (is.numeric(hypothesis)) {
-    return(linear_hypothesis(read_weights(hypothesis, terms), estimates))
+    weights <- read_weights(hypothesis, terms)
+    return(linear_hypothesis(colnames(weights), sparse_gradient(weights), estimates))
+  }
+  if (is_named_hypothesis(hypothesis)) {
+    return(named_hypothesis(hypothesis, estimates, terms))
   }
   if (!is.character(hypothesis) || length(hypothesis) == 0L || anyNA(hypothesis)) {
     abort(
@@ -13,49 +19,56 @@ read_hypothesis <- function(hypothesis, estimates, terms) {
       "weights or a function, not ", describe_value(hypothesis), "."
     )
   }
-  if (identical(hypothesis, "joint")) {
-    return(null_hypothesis(estimates, terms))
-  }
-  if (length(hypothesis) == 1L && hypothesis %in% c("pairwise", "reference", "sequential")) {
-    return(linear_hypothesis(difference_weights(hypothesis, terms), estimates))
-  }
   equation_hypothesis(hypothesis, estimates, terms)
 }
 
-# Each row against no effect, on the scale that the table tests it on.
-null_hypothesis <- function(estimates, terms) {
-  count <- length(terms)
-  check_table_size(count, count)
-  values <- estimates$estimate
-  logged <- rep_len(estimates$scale == "log", count)
-  list(
-    label = terms,
-    estimate = replace(values, logged, log(values[logged])),
-    gradient = diag(ifelse(logged, 1 / values, 1), count)
+hypothesis_names <- c("pairwise", "reference", "sequential", "joint")
+
+is_named_hypothesis <- function(hypothesis) {
+  is.character(hypothesis) && length(hypothesis) == 1L && hypothesis %in% hypothesis_names
+}
+
+# Rows against each other, or for "joint" against no effect. All are of one measure, and ratios are
+# tested as logarithms.
+named_hypothesis <- function(kind, estimates, terms) {
+  logged <- estimates$logged[1L]
+  slopes <- rep(1, length(terms))
+  if (logged) {
+    slopes <- 1 / estimates$estimate
+    estimates$estimate <- log(estimates$estimate)
+    estimates$draws <- if (!is.null(estimates$draws)) suppressWarnings(log(estimates$draws))
+  }
+  tests <- if (kind == "joint") {
+    linear_hypothesis(terms, new_gradient(seq_along(terms), seq_along(terms), 1), estimates)
+  } else {
+    pairs <- compared_rows(kind, length(terms))
+    names <- ifelse(grepl(" ", terms, fixed = TRUE), paste0("[", terms, "]"), terms)
+    labels <- paste(names[pairs$later], if (logged) "/" else "-", names[pairs$earlier])
+    signs <- rep(c(1, -1), each = length(labels))
+    gradient <- new_gradient(c(pairs$later, pairs$earlier), rep(seq_along(labels), 2L), signs)
+    linear_hypothesis(labels, gradient, estimates)
+  }
+  tests$gradient$slope <- tests$gradient$slope * slopes[tests$gradient$from]
+  c(tests, logged = logged)
+}
+
+compared_rows <- function(kind, count) {
+  before <- seq_len(count - 1L)
+  switch(
+    kind,
+    pairwise = list(
+      later = sequence(count - before, from = before + 1L),
+      earlier = rep(before, count - before)
+    ),
+    reference = list(later = before + 1L, earlier = rep(1L, count - 1L)),
+    sequential = list(later = before + 1L, earlier = before)
   )
 }
 
-difference_weights <- function(kind, terms) {
-  count <- length(terms)
-  if (count < 2L) {
-    abort("`hypothesis = \"", kind, "\"` compares rows, but the table has only one.")
-  }
-  check_table_size(if (kind == "pairwise") choose(count, 2) else count - 1, count)
-  pairs <- switch(
-    kind,
-    pairwise = which(lower.tri(diag(count)), arr.ind = TRUE),
-    reference = cbind(2:count, 1L),
-    sequential = cbind(2:count, 2:count - 1L)
-  )
-  names <- ifelse(grepl(" ", terms, fixed = TRUE), paste0("[", terms, "]"), terms)
-  weights <- matrix(
-    0,
-    count,
-    nrow(pairs),
-    dimnames = list(NULL, paste(names[pairs[, 1L]], "-", names[pairs[, 2L]]))
-  )
-  weights[cbind(c(pairs), seq_len(nrow(pairs)))] <- rep(c(1, -1), each = nrow(pairs))
-  weights
+# From a matrix with a column for each test.
+sparse_gradient <- function(slopes) {
+  used <- which(is.na(slopes) | slopes != 0, arr.ind = TRUE)
+  new_gradient(used[, 1L], used[, 2L], slopes[used])
 }
 
 # A matrix with a row for each row of the table, and a column for each test.
@@ -96,23 +109,22 @@ term_positions <- function(names, terms) {
     unknown <- names[is.na(positions)][1L]
     abort(
       "`hypothesis` names `", unknown, "`, which is not a row of the table.",
-      suggestion(unknown, c(terms, "pairwise", "reference", "sequential", "joint")),
+      suggestion(unknown, c(terms, hypothesis_names)),
       " Rows can also be called `b1`, `b2` and so on."
     )
   }
   (positions - 1L) %% length(terms) + 1L
 }
 
-linear_hypothesis <- function(weights, estimates) {
+linear_hypothesis <- function(labels, gradient, estimates) {
   combine <- function(values) {
-    missing <- is.na(values)
-    replace(replace(values, missing, 0) %*% weights, missing %*% abs(weights) > 0, NA)
+    core_combine(values, gradient$from, gradient$to, gradient$slope, length(labels))
   }
   list(
-    label = colnames(weights),
+    label = labels,
     estimate = c(combine(rbind(estimates$estimate))),
-    gradient = unname(weights),
-    draws = if (!is.null(estimates$draws)) unname(combine(estimates$draws))
+    gradient = gradient,
+    draws = if (!is.null(estimates$draws)) combine(estimates$draws)
   )
 }
 
@@ -131,7 +143,7 @@ equation_hypothesis <- function(equations, estimates, terms) {
   list(
     label = fill_names(names(equations), unname(equations)),
     estimate = values[1L, ],
-    gradient = do.call(cbind, lapply(tests, `[[`, "gradient")),
+    gradient = sparse_gradient(do.call(cbind, lapply(tests, `[[`, "gradient"))),
     draws = if (!is.null(estimates$draws)) values[-(1:2), , drop = FALSE]
   )
 }
@@ -202,7 +214,7 @@ function_hypothesis <- function(hypothesis, estimates, terms) {
     }
     slope
   })
-  gradient <- do.call(rbind, slopes)
+  gradient <- sparse_gradient(do.call(rbind, slopes))
   draws <- if (!is.null(estimates$draws)) {
     do.call(
       rbind,

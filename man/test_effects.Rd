@@ -4,7 +4,17 @@
 \alias{test_effects}
 \title{Tests on the rows of a table}
 \usage{
-test_effects(x, hypothesis = "pairwise", ..., joint = FALSE, level = NULL)
+test_effects(
+  x,
+  hypothesis = "pairwise",
+  ...,
+  by = NULL,
+  joint = FALSE,
+  adjust = "none",
+  alternative = "two.sided",
+  equivalence = NULL,
+  level = NULL
+)
 }
 \arguments{
 \item{x}{A table from \code{\link[=margins_fast]{margins_fast()}} or one of its companions, or some of its rows.}
@@ -13,25 +23,35 @@ test_effects(x, hypothesis = "pairwise", ..., joint = FALSE, level = NULL)
 
 \item{...}{Not used.}
 
+\item{by}{\code{NULL}, or a character vector that names label columns of \code{x}.}
+
 \item{joint}{\code{TRUE} or \code{FALSE}: test all the hypotheses at once?}
+
+\item{adjust}{A string: one of \link{p.adjust.methods}, or \code{"single-step"}.}
+
+\item{alternative}{A string: \code{"two.sided"}, or \code{"less"} or \code{"greater"} for one-sided tests and
+intervals. \code{"greater"} looks for a left side above the right.}
+
+\item{equivalence}{\code{NULL}, or two numbers: the bounds within which a quantity is negligible.}
 
 \item{level}{A number between 0 and 1, or \code{NULL} for the confidence level of \code{x}.}
 }
 \value{
-A table like that of \code{\link[=margins_fast]{margins_fast()}}, where \code{AME} is the left side minus the right. A
-joint test gives a one-row data frame of \code{hypothesis}, \code{chisq}, \code{df} and \code{p}. Where \code{x} has t
-statistics, it has \code{F}, \code{df} and \code{df_residual} in place of \code{chisq} and \code{df}.
+A table like that of \code{\link[=margins_fast]{margins_fast()}}, where \code{AME} is the left side minus the right, or
+the ratio of two ratios. A joint test gives a data frame of any group columns, \code{hypothesis},
+\code{chisq}, \code{df} and \code{p}. Where \code{x} has t statistics, it has \code{F}, \code{df} and \code{df_residual} in place
+of \code{chisq} and \code{df}.
 }
 \description{
-Compares effects, predictions or risks with each other, using their joint covariance.
+Compares effects, predictions or risks with each other, using their joint covariance. A row that
+is missing or infinite makes the tests that use it \code{NA}, and leaves the others alone.
 }
 \section{Hypotheses}{
 
 \itemize{
 \item \code{"pairwise"}, \code{"reference"}, \code{"sequential"}: each row minus every earlier row, the first row,
-or the row before. The p-values are not adjusted for multiple tests.
-\item \code{"joint"}: one Wald test that every row is zero (for the ratios of \code{\link[=risk_table]{risk_table()}}, its
-logarithm).
+or the row before.
+\item \code{"joint"}: one Wald test that every row is zero.
 \item Equations in a character vector, linear or not, such as \code{"educ = 2 * exper"} or \code{"b1 / b2 = 1"}. Rows go by their names in \code{coef(x)}, in back-ticks where needed, or by \code{b1}, \code{b2} and so
 on. A row's own name comes first, should it be \code{b1}. Without \code{=}, the expression is compared
 with zero. Names of the vector label the results.
@@ -39,6 +59,50 @@ with zero. Names of the vector label the results.
 for each test. Its row names, if it has any, are matched to the table's.
 \item A function of \code{coef(x)} that returns numbers. It is differentiated numerically.
 }
+
+In a joint test, hypotheses that repeat others cost no degree of freedom, and hypotheses that
+contradict each other are refused.
+}
+
+\section{Groups of rows}{
+
+With \code{by}, the hypothesis is tested within each group of rows, and a joint test has a row for
+each group. The columns in \code{by} are kept in the result, and are left out of the names that
+equations use. A group of one row has nothing to compare, and is passed over.
+
+\code{by = "factor"} compares each effect across groups, \code{at} points or models. The column \code{factor}
+then names the effect, and the column \code{hypothesis} names the test.
+}
+
+\section{Risks and ratios}{
+
+On a \code{\link[=risk_table]{risk_table()}}, the four named hypotheses keep each measure apart. Risk ratios and odds
+ratios are compared by their ratio, which is tested against 1, and gets its interval, on the log
+scale. \code{"joint"} tests that the differences are 0 and the ratios 1, and leaves out the risks
+themselves and numbers needed to treat. Equations, weights and functions take the rows as they
+stand, whatever their measures.
+}
+
+\section{Many tests}{
+
+\code{adjust} treats all the rows of the result as one family, across the groups of \code{by}. The methods
+of \code{\link[=p.adjust]{p.adjust()}} change only the p-values. \code{"single-step"} refers each statistic to the largest of
+them all, given their correlations, and makes the intervals simultaneous. For all pairs of
+equally precise and independent means, that is Tukey's method.
+
+\code{"single-step"} needs the mvtnorm package, and takes up to 1,000 tests, though hundreds are slow.
+Its p-values come from numerical integration, and are good to about 0.002. They are the same in
+every run, and the random state is left alone. The integration takes the least degrees of freedom
+of any row, and intervals come from standard errors even if \code{x} has percentile intervals.
+}
+
+\section{Equivalence}{
+
+With \code{equivalence = c(low, high)}, a small p-value is evidence that the quantity lies between the
+bounds. \code{z} and \code{p} are those of the weaker of two one-sided tests, so \code{p} is below 0.05 when the
+90\% interval from the standard error lies within the bounds. One infinite bound gives a test of
+non-inferiority. Bounds for a ratio of ratios are ratios too. To test a row itself, give its name
+as the hypothesis.
 }
 
 \examples{
@@ -46,7 +110,10 @@ effects <- margins_fast(lfp ~ educ + exper + age + kids5 + kids618, mroz87)
 test_effects(effects, "kids5 = kids618")
 test_effects(effects, c(years = "educ / exper"))
 test_effects(effects[4:5, ], "joint")
+test_effects(effects, "educ = exper", alternative = "greater")
+test_effects(effects, "kids618", equivalence = c(-0.05, 0.05))
 
-by_city <- margins_fast(lfp ~ educ * city + age, mroz87, variables = "educ", by = "city")
-test_effects(by_city, "pairwise")
+by_city <- margins_fast(lfp ~ (educ + age) * city, mroz87, c("educ", "age"), by = "city")
+test_effects(by_city, "pairwise", by = "factor", adjust = "holm")
+test_effects(by_city, "joint", by = "city")
 }

@@ -1,4 +1,4 @@
-test_that("the separated rows are those of a linear programme, whatever the link, start or weights", {
+test_that("a linear programme finds the same separated rows, for any link, start or weights", {
   skip_if_not_installed("lpSolve")
   shares <- vapply(1:60, FUN.VALUE = 0, function(seed) {
     case <- sparse_case(seed)

@@ -127,3 +127,162 @@ test_that("a joint test needs more clusters than restrictions", {
     expect_identical(test_effects(table[1:5, ], "pairwise", joint = TRUE)$df, 4L)
   }
 })
+
+by_school <- margins_fast(
+  probit(lfp ~ (age + exper) * school),
+  NULL,
+  c("age", "exper"),
+  by = "school"
+)
+
+test_that("`by` tests within groups of rows, and keeps their labels", {
+  tests <- test_effects(by_school, by = "factor")
+  for (name in c("age", "exper")) {
+    rows <- by_school[by_school$factor == name, ]
+    expect_same_numbers(tests[tests$factor == name, ], test_effects(rows))
+  }
+  expect_match(tests$hypothesis, "^\\[school = .*\\] - \\[school = .*\\]$")
+  expect_identical(anyDuplicated(names(coef(tests))), 0L)
+  tests <- test_effects(by_school, "exper = age", by = "school")
+  expect_identical(tests$school, unique(by_school$school))
+  weights <- outer(by_school$school, tests$school, `==`) * ifelse(by_school$factor == "age", -1, 1)
+  expect_close(tests$AME, crossprod(weights, by_school$AME))
+  expect_close(tests$SE^2, diag(crossprod(weights, vcov(by_school) %*% weights)))
+  expect_identical(nrow(test_effects(by_school[1:4, ], by = "school")), 1L)
+  expect_refusal(test_effects(table, by = "factor"), "only one in each group")
+  expect_refusal(test_effects(by_school, by = "schol"), "Did you mean `school`")
+  expect_refusal(test_effects(by_school, by = "AME"), "not a label column")
+})
+
+test_that("a joint test has a row for each group", {
+  joint <- test_effects(by_school, "joint", by = "factor", adjust = "bonferroni")
+  expect_identical(joint$factor, c("age", "exper"))
+  wald <- vapply(joint$factor, FUN.VALUE = 0, function(name) {
+    rows <- by_school[by_school$factor == name, ]
+    sum(coef(rows) * solve(vcov(rows), coef(rows)))
+  })
+  expect_close(joint$chisq, wald)
+  expect_close(joint$p, 2 * pchisq(wald, 3, lower.tail = FALSE))
+  table <- suppressWarnings(margins_fast(probit(lfp ~ sqrt(exper) + age)))
+  expect_caution(joint <- test_effects(table, "joint", by = "factor"), "no joint test")
+  expect_close(joint$chisq, table$z^2)
+})
+
+test_that("hypotheses that contradict each other are refused, and repeats are not", {
+  joint <- function(...) test_effects(table, c(...), joint = TRUE)
+  expect_refusal(joint("educ = 0", "educ = 0.08"), "contradict")
+  expect_refusal(joint("educ = age", "age = exper", "educ = exper + 0.01"), "contradict")
+  expect_close(
+    joint("educ = age + 0.01", "age = exper", "educ = exper + 0.01")[2:3],
+    joint("educ = age + 0.01", "age = exper")[2:3]
+  )
+  # More rows than coefficients have a singular covariance, but do not contradict each other.
+  many <- predictions_fast(probit(lfp ~ age), at = list(age = 3:6 * 10))
+  expect_identical(test_effects(many, c("b1 = b2", "b2 = b3", "b3 = b4"), joint = TRUE)$df, 2L)
+})
+
+# In a saturated model, these have the textbook errors of a pair of two-by-two tables.
+strata <- risk_table(tight_glm(lfp ~ young * place, binomial, women), "young", by = "place")
+events <- tapply(women$lfp, women[c("young", "place")], sum)
+totals <- tapply(women$lfp, women[c("young", "place")], length)
+log_ratios <- log(events[2, ] / totals[2, ]) - log(events[1, ] / totals[1, ])
+log_variances <- colSums(1 / events - 1 / totals)
+
+test_that("ratios are compared by their ratio, and measures are kept apart", {
+  tests <- test_effects(strata)
+  expect_identical(unique(tests$measure), unique(strata$measure))
+  expect_identical(nrow(tests), 6L + 3L)
+  ratio <- tests[tests$measure == "risk ratio", ]
+  gap <- unname(diff(log_ratios))
+  error <- sqrt(sum(log_variances))
+  expect_close(
+    ratio[c("AME", "p", "lower", "upper")],
+    c(exp(gap), 2 * pnorm(-abs(gap) / error), exp(gap + qnorm(c(0.025, 0.975)) * error))
+  )
+  rows <- strata[strata$measure == "risk ratio", ]
+  expect_same_numbers(test_effects(rows), ratio)
+  expect_close(test_effects(rows, joint = TRUE)$p, ratio$p)
+  expect_close(test_effects(rows, "b2 - b1")$AME, diff(rows$AME))
+  expect_close(
+    test_effects(rows, equivalence = c(0.5, 2))$p,
+    pnorm((abs(gap) - log(2)) / error)
+  )
+  expect_refusal(test_effects(rows, equivalence = c(-1, 1)), "negative")
+  expect_refusal(test_effects(strata, equivalence = c(0.5, 2)), "one measure")
+})
+
+test_that("a risk is not tested against zero", {
+  joint <- test_effects(strata, "joint")
+  expect_identical(joint$measure, c("risk difference", "risk ratio", "odds ratio"))
+  expect_close(joint$chisq[2], sum(log_ratios^2 / log_variances))
+  expect_refusal(
+    test_effects(strata[strata$measure == "risk", ], "joint"),
+    "differences and ratios"
+  )
+})
+
+test_that("an infinite row spoils only the tests that use it", {
+  estimates <- table_estimates(table)
+  estimates$estimate[2] <- Inf
+  estimates$root[, 2] <- NA
+  infinite <- new_table(estimates, 0.95)
+  for (hypothesis in list("reference", c("b2 - b1", "b3 - b1", "b4 - b1"), function(b) {
+    b[-1] - b[1]
+  })) {
+    expect_silent(tests <- test_effects(infinite, hypothesis, adjust = "holm"))
+    expect_identical(tests$p[1], NA_real_)
+    expect_close(tests$p[-1], p.adjust(test_effects(table[-2, ], "reference")$p, "holm"))
+  }
+})
+
+test_that("one-sided and equivalence tests follow their formulas", {
+  plain <- test_effects(table, "sequential")
+  expect_close(test_effects(table, "sequential", alternative = "less")$p, pnorm(plain$z))
+  expect_close(test_effects(table, "sequential", alternative = "greater")$p, pnorm(-plain$z))
+  low <- pnorm((-0.02 - plain$AME) / plain$SE)
+  high <- pnorm((plain$AME - 0.06) / plain$SE)
+  expect_close(test_effects(table, "sequential", equivalence = c(-0.02, 0.06))$p, pmax(low, high))
+  expect_close(test_effects(table, "sequential", equivalence = c(-0.02, Inf))$p, low)
+  # A test of tests starts afresh.
+  one_sided <- test_effects(table, "sequential", alternative = "less", adjust = "holm")
+  expect_same_numbers(test_effects(one_sided, "b1"), plain[1, ])
+  for (bounds in list(1, c(1, 0), c(0, NA), c(-Inf, Inf), 1:3, c("a", "b"))) {
+    expect_refusal(test_effects(table, equivalence = bounds), "lower and a higher bound")
+  }
+  expect_refusal(test_effects(table, "joint", alternative = "less"), "cannot be combined")
+  expect_refusal(test_effects(table, equivalence = 0:1, adjust = "single-step"), "combined")
+  expect_refusal(test_effects(table, adjust = "tukey"), "single-step")
+})
+
+test_that("single-step tests of balanced means are Tukey's, and leave the random state alone", {
+  skip_if_not_installed("mvtnorm")
+  withr::local_seed(3)
+  data <- data.frame(g = gl(5, 8), y = rnorm(40) + rep(1:5 / 2, each = 8))
+  fit <- lm(y ~ g, data)
+  means <- predictions_fast(fit, at = list(g = levels(data$g)), vcov = "model")
+  seed <- .Random.seed
+  tests <- test_effects(means, adjust = "single-step")
+  expect_identical(.Random.seed, seed)
+  expect_lt(max(abs(tests$p - TukeyHSD(aov(fit))$g[, "p adj"])), 0.002)
+  for (level in c(0.9, 0.95)) {
+    critical <- simultaneous_critical(table_estimates(tests[2:3, ]), level)
+    expect_close(critical, qtukey(level, 5, 35) / sqrt(2), 0.003)
+  }
+  runif(1)
+  expect_identical(test_effects(means, adjust = "single-step")$p, tests$p)
+  # Independent tests follow Sidak's rule, on one side as on two.
+  groups <- predictions_fast(probit(lfp ~ school), by = "school")
+  halves <- paste0("b", 1:3, " = 0.5")
+  alone <- test_effects(groups, halves, alternative = "less")$p
+  together <- test_effects(groups, halves, alternative = "less", adjust = "single-step")$p
+  expect_lt(max(abs(together - (1 - (1 - alone)^3))), 1e-3)
+})
+
+test_that("all pairs of many rows need no matrix of rows by pairs", {
+  many <- predictions_fast(probit(lfp ~ age), at = list(age = seq(30, 60, length.out = 1000)))
+  tests <- test_effects(many)
+  expect_identical(nrow(tests), 499500L)
+  expect_close(tests$AME[c(1, 499500)], diff(many$Prediction)[c(1, 999)])
+  expect_close(tests$SE[999], test_effects(many, "b1000 - b1")$SE)
+  expect_identical(test_effects(many, joint = TRUE)$df, 2L)
+})
