@@ -1,3 +1,4 @@
+# Rscript tools/run-tests.R [--no-skips]
 # Tests the installed package, which unlike that of `load_all()` is optimised.
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
@@ -18,4 +19,4 @@ cat(
   " skipped\n",
   sep = ""
 )
-quit(status = as.integer(failed > 0))
+quit(status = as.integer(failed > 0 || (skipped > 0 && "--no-skips" %in% commandArgs())))
