@@ -2,7 +2,7 @@
 
 #' @export
 as_margins_model.lm <- function(fit, data = NULL, ...) {
-  if (!is.list(fit) || inherits(fit, c("mlm", "gam", "rms")) || is.null(fit$terms)) {
+  if (!is.list(fit) || inherits(fit, c("mlm", "gam", "rms"))) {
     abort_class(fit)
   }
   if (!any(class(fit)[1L] == c("glm", "lm", "aov", "negbin"))) {
@@ -20,18 +20,21 @@ as_margins_model.lm <- function(fit, data = NULL, ...) {
 }
 
 # A subclass may be another estimator altogether, so only its coefficients and covariance are used.
-subclass_model <- function(fit, data, covariance, converged = !isFALSE(fit[["converged"]])) {
-  lm_model(fit, data, covariance = covariance, check = function(model) {
-    check_other_estimator(model, converged, fit[["iter"]])
-  })
+subclass_model <- function(fit, data, covariance, converged = !isFALSE(fit[["converged"]]), ...) {
+  check <- function(model) check_other_estimator(model, converged, fit[["iter"]])
+  lm_model(fit, data, covariance = covariance, check = check, ..., factorised = FALSE)
 }
 
-subclass_covariance <- function(fit) {
+subclass_covariance <- function(fit, description = paste("as reported by", class(fit)[1L])) {
   list(
-    matrix = explain_failure(vcov(fit), "`vcov()` of the fit failed"),
-    description = paste("as reported by", class(fit)[1L]),
-    df = if (is_least_squares(lm_family(fit))) length(fit$residuals) - fit$rank
+    matrix = explain_failure(vcov(fit), "`vcov()` of the \"", class(fit)[1L], "\" fit failed"),
+    description = description,
+    df = if (is_least_squares(lm_family(fit))) length(fit$residuals) - sum(!is.na(coef(fit)))
   )
+}
+
+describe_fit_clusters <- function(names, counts) {
+  describe_clusters(Map(list, name = names, count = counts))
 }
 
 lm_family <- function(fit) fit[["family"]] %||% linear_family
@@ -43,46 +46,71 @@ linear_family <- list(
   linkinv = identity
 )
 
-# `...` are the model's optional parts.
-lm_model <- function(fit, data, ...) {
+# `...` are the model's optional parts. One that is not `factorised` has only its own covariance.
+lm_model <- function(fit, data, ..., factorised = TRUE) {
+  if (!inherits(fit[["terms"]], "terms")) {
+    abort_stripped("terms")
+  }
   note_false_powers(fit$terms)
+  is_glm <- inherits(fit, "glm")
+  rows <- length(fit[["residuals"]])
+  # `butcher` and the like save space by emptying parts of a fit.
+  part <- function(name, needed = TRUE) {
+    value <- fit[[name]]
+    if (rows > 0L && length(value) == rows) {
+      value
+    } else if (needed) {
+      abort_stripped(name)
+    }
+  }
+  residuals <- part("residuals")
+  index <- part(if (is_glm) "linear.predictors" else "fitted.values")
+  coefficients <- fit[["coefficients"]]
+  if (all(is.na(coefficients))) {
+    abort("The model has no coefficients that can be estimated.")
+  }
   family <- lm_family(fit)
-  index <- fit[["linear.predictors"]] %||% fit[["fitted.values"]]
-  if (length(index) == 0L || length(fit[["residuals"]]) != length(index)) {
-    abort("The fit has been stripped of its fitted values or residuals. Refit it, and keep them.")
+  if (is_glm && !all(c("family", "link", "linkfun", "linkinv") %in% names(fit[["family"]]))) {
+    abort_stripped("family")
   }
   frame <- fit[["model"]]
-  if (NROW(frame) != length(index) || length(frame) < length(attr(fit$terms, "variables")) - 1L) {
-    frame <- rebuild_frame(fit, data, length(index))
+  if (NROW(frame) != rows || !all(names(attr(fit$terms, "dataClasses")) %in% names(frame))) {
+    frame <- rebuild_frame(fit, data, rows)
   }
   response <- lm_response(fit, frame)
   weighted <- !is.null(.subset2(frame, "(weights)")) || is.matrix(response)
-  factor <- read_qr(fit[["qr"]], fit$coefficients) %||% refactorise(fit, frame)
+  working <- list(
+    weights = part("weights", needed = factorised && (is_glm || weighted)),
+    residuals = residuals
+  )
+  factor <- if (factorised) {
+    read_qr(fit[["qr"]], coefficients) %||% refactorise(fit, frame, working$weights)
+  }
   new_margins_model(
     fit,
     fit$terms,
     frame,
-    fit$coefficients,
+    coefficients,
     index,
     family,
-    weights = if (weighted) as.vector(unclass(fit[["prior.weights"]] %||% fit[["weights"]])),
-    call = fit$call,
+    weights = if (weighted) as.vector(unclass(part(if (is_glm) "prior.weights" else "weights"))),
+    call = fit[["call"]],
     data = fit[["data"]],
     levels = fit[["xlevels"]],
     contrasts = fit[["contrasts"]],
-    omitted = fit[["na.action"]],
-    outcome = if (!inherits(fit, "glm")) {
-      response
-    } else if (length(fit[["y"]]) == length(index)) {
-      fit$y
-    },
+    omitted = fit[["na.action"]] %||% attr(frame, "na.action"),
+    outcome = if (is_glm) part("y", needed = FALSE) else response,
     kept = factor$kept,
     triangle = factor$triangle,
     aliased = factor$aliased,
     dispersion = if (has_unit_dispersion(family)) 1,
-    working = list(weights = fit[["weights"]], residuals = fit$residuals),
+    working = working,
     ...
   )
+}
+
+abort_stripped <- function(part) {
+  abort("The fit has been stripped of its `", part, "`. Refit it, and keep that.")
 }
 
 lm_response <- function(fit, frame) {
@@ -102,9 +130,6 @@ lm_response <- function(fit, frame) {
 # `NULL` if the factorisation was dropped or cut down to save space.
 read_qr <- function(qr, coefficients) {
   rank <- sum(!is.na(coefficients))
-  if (rank == 0L) {
-    abort("The model has no coefficients that can be estimated.")
-  }
   whole <- is.list(qr) && NROW(qr[["qr"]]) >= rank && NCOL(qr[["qr"]]) == length(coefficients)
   if (!whole || length(qr$pivot) != length(coefficients)) {
     return(NULL)
@@ -124,12 +149,11 @@ read_qr <- function(qr, coefficients) {
   list(kept = qr$pivot[head], triangle = triangle, aliased = aliased)
 }
 
-refactorise <- function(fit, frame) {
+refactorise <- function(fit, frame, weights) {
   design <- make_design(fit$terms, frame, fit[["xlevels"]], fit[["contrasts"]])
-  has_weights <- length(fit[["weights"]]) == design$rows
-  factor <- if (has_weights || !inherits(fit, "glm")) factorise_design(design, fit[["weights"]])
+  factor <- factorise_design(design, weights)
   if (!identical(factor$kept, which(!is.na(unname(fit$coefficients))))) {
-    abort("The fit has been stripped of its `qr` component. Refit it, and keep that.")
+    abort_stripped("qr")
   }
   factor
 }
@@ -145,15 +169,16 @@ working_weights <- function(model) as.vector(model$working$weights %||% rep(1, m
 
 # A 0/1 outcome's log-likelihood uses the weights as given, where `glm()` rounds them.
 lm_likelihood <- function(model, fit) {
+  measure <- function(name) c(fit[[name]], NA_real_)[[1L]]
   list(
     log_likelihood = if (model$least_squares) {
       normal_log_likelihood(model$audit$pearson, count_rows(model), model$weights)
     } else if (is_binomial(model$family) && has_binary_outcome(model)) {
-      -fit$deviance / 2
-    } else {
+      -measure("deviance") / 2
+    } else if (all(lengths(fit[c("aic", "rank")]) == 1L)) {
       as.numeric(logLik(fit))
     },
-    deviance = fit[["deviance"]],
-    null_deviance = fit[["null.deviance"]]
+    deviance = measure("deviance"),
+    null_deviance = measure("null.deviance")
   )
 }

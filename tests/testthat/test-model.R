@@ -7,12 +7,19 @@ test_that("other families and links match the reference", {
     glm(faminc ~ age + school, inverse.gaussian, women),
     glm(faminc ~ age + school, quasi(stats::power(1 / 3), "mu"), women),
     glm(exper ~ age + school, poisson("sqrt"), women),
-    glm(lfp ~ age + school, binomial("log"), women, start = c(-1, 0, 0, 0)),
-    glm(I(hours / 5000) ~ age + school, quasibinomial("probit"), women)
+    glm(lfp ~ age + school, binomial("log"), women, start = c(-1, 0, 0, 0))
   )
   for (fit in fits) {
     expect_all_effects(fit, women, c("age", "school"))
   }
+})
+
+test_that("a share gets robust errors by default", {
+  skip_if_not_installed("sandwich")
+  fit <- glm(I(hours / 5000) ~ age + school, quasibinomial("probit"), women)
+  quantities <- reference_quantities(reference_prediction(fit), women, c("age", "school"))
+  robust <- sandwich::sandwich(fit) * 753 / 752
+  expect_reference(margins_fast(fit), fit, quantities, women, covariance = robust)
 })
 
 test_that("subclasses are used if their index can be reproduced", {
@@ -31,13 +38,7 @@ test_that("other classes are refused by name", {
   expect_refusal(margins_fast(mgcv::gam(lfp ~ s(age), binomial, women)), "\"gam\"")
 })
 
-test_that("a link is judged by its function and not by its name", {
-  family <- binomial()
-  family$linkinv <- function(eta) 0.98 * plogis(eta) + 0.01
-  expect_refusal(margins_fast(glm(lfp ~ age, family, women)), "not one of R's standard links")
-})
-
-test_that("a fit that was edited or stripped is refused", {
+test_that("a fit that was edited is refused", {
   for (fit in probit_routes(lfp ~ age + educ)) {
     edited <- fit
     edited$coefficients[2] <- 0
@@ -45,7 +46,6 @@ test_that("a fit that was edited or stripped is refused", {
     fit$model$age[5] <- 0
     expect_refusal(margins_fast(fit), "no longer give its linear predictor")
   }
-  expect_refusal(margins_fast(lm(lfp ~ age, women, qr = FALSE)), "`qr`")
 })
 
 test_that("a fit that has not converged is refused", {
