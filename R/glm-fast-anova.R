@@ -1,21 +1,29 @@
-#' Likelihood-ratio tests for `glm_fast()` fits
+#' Tests of terms in `glm_fast()` fits
 #'
-#' With one fit, adds its terms one at a time. With several nested fits to the same rows, compares
-#' each with the one before. Binary models get a chi-squared test, and least squares an F test.
+#' `anova()` tests the terms of one fit, or compares each of several nested fits to the same rows
+#' with the one before. `drop1()` and `add1()` try single terms, as `step()` does.
 #'
-#' The tests assume independent rows and the model's own variance, whatever `vcov` the fit used. For
-#' robust or clustered tests, use `lmtest::waldtest()` or [test_effects()]. Fits with sampling
-#' weights or Firth's penalty are refused, because their deviances have no such distribution.
+#' With model-based errors, the tests are those of a `glm`: terms are added in turn, binary models
+#' get a likelihood-ratio test, and least squares gets an F test.
+#'
+#' Deviances have no such distribution under clusters, robust or supplied errors, sampling weights
+#' or Firth's penalty. These fits get Wald tests with their own covariance, or that of the larger of
+#' two fits: F tests if it has finite degrees of freedom, and otherwise chi-squared. `anova()` of
+#' one fit then tests each term after all others but those that contain it (type II). A test that
+#' the covariance cannot support, as with too few clusters, is `NA` with a warning.
 #'
 #' @param object A `glm_fast` fit.
-#' @param ... More `glm_fast` fits.
-#' @param test `"LRT"` or `"Chisq"` for the chi-squared test, or `"F"`. The default suits the
-#'   family.
+#' @param ... For `anova()`, more `glm_fast` fits. Otherwise `k` and `trace`, as in [drop1()].
+#' @param scope The terms to try, as in [drop1()].
+#' @param test `"LRT"` or `"Chisq"` for the chi-squared test, or `"F"`. `drop1()` and `add1()` also
+#'   take `"none"`, which is their default for model-based errors. The default of `anova()` suits
+#'   the family. A fit that needs Wald tests gets them whichever test is named.
 #' @returns An `anova` table.
 #' @examples
 #' small <- glm_fast(lfp ~ educ + age, data = mroz87)
 #' anova(small, update(small, . ~ . + kids5 + kids618))
 #' anova(small)
+#' drop1(update(small, vcov = "robust"))
 #' @export
 anova.glm_fast <- function(object, ..., test = NULL) {
   fits <- list(object, ...)
@@ -26,6 +34,9 @@ anova.glm_fast <- function(object, ..., test = NULL) {
     if (is_least_squares(object$family)) "F" else "LRT"
   } else {
     check_choice(test, "test", c("LRT", "Chisq", "F"))
+  }
+  if (any(vapply(fits, needs_wald, NA))) {
+    return(if (length(fits) == 1L) wald_by_term(object) else wald_by_fit(fits))
   }
   steps <- if (length(fits) == 1L) term_by_term(object) else fit_by_fit(fits)
   table <- data.frame(
@@ -46,15 +57,48 @@ anova.glm_fast <- function(object, ..., test = NULL) {
   )
 }
 
+#' @rdname anova.glm_fast
+#' @export
+drop1.glm_fast <- function(object, scope, test = NULL, ...) {
+  # A variable's missing values must not come back as rows when it is dropped.
+  if (length(object$na.action) > 0L) {
+    object$call$data <- object$data
+    object$call$subset <- row.names(object$model)
+  }
+  terms <- kept_terms(object)
+  single_terms("drop1", object, scope, test, ..., wald = function(term, count) {
+    tested <- terms == match(term, labels(object$terms))
+    # A term that others can stand in for has no test of its own coefficients.
+    wald_row(object, chosen_axes(tested & sum(tested) == count))
+  })
+}
+
+#' @rdname anova.glm_fast
+#' @export
+add1.glm_fast <- function(object, scope, test = NULL, ...) {
+  single_terms("add1", object, scope, test, ..., wald = function(term, count) {
+    call <- update(object, paste("~ . +", term), evaluate = FALSE)
+    wald_between(object, eval(call, environment(object$terms)))
+  })
+}
+
+# R's default method refits and gives the AIC, which is all that `step()` reads.
+single_terms <- function(generic, fit, scope, test, ..., wald) {
+  test <- test %||% if (needs_wald(fit)) "F" else "none"
+  check_choice(test, "test", c("none", "LRT", "Chisq", "F"))
+  by_wald <- test == "F" || (test != "none" && needs_wald(fit))
+  method <- utils::getS3method(generic, "default")
+  table <- method(fit, scope, test = if (by_wald || test == "none") "none" else "Chisq", ...)
+  if (!by_wald) {
+    return(table)
+  }
+  tests <- c(list(no_test), Map(wald, row.names(table)[-1L], table$Df[-1L]))
+  wald_table(table, tests, fit, attr(table, "heading"))
+}
+
 check_comparable <- function(fit, first) {
   if (!inherits(fit, "glm_fast")) {
     abort("`anova()` compares `glm_fast` fits, not ", describe_value(fit), ".")
-  }
-  if (fit$penalty == "firth" || fit$weight_type == "sampling") {
-    abort(
-      "A likelihood-ratio test is not valid with sampling weights or Firth's penalty. ",
-      "Use `lmtest::waldtest()`."
-    )
   }
   if (!identical(fit$family[c("family", "link")], first$family[c("family", "link")])) {
     abort("The fits have different links, so they are not nested. Compare them with `AIC()`.")
@@ -69,12 +113,11 @@ check_comparable <- function(fit, first) {
 }
 
 fit_by_fit <- function(fits) {
-  formulas <- vapply(fits, function(fit) deparse1(formula(fit)), "")
   list(
     df = vapply(fits, function(fit) as.double(fit$df.residual), 0),
     deviance = vapply(fits, deviance, 0),
     names = seq_along(fits),
-    heading = paste0("Model ", seq_along(fits), ": ", formulas, collapse = "\n")
+    heading = list_formulas(fits)
   )
 }
 

@@ -1,7 +1,7 @@
 #' Methods for `glm_fast()` fits
 #'
 #' A [glm_fast()] fit answers the usual questions about a model. `coef()`, `update()`, `deviance()`,
-#' `df.residual()`, `AIC()`, `BIC()`, `drop1()` and `step()` work too.
+#' `df.residual()`, `AIC()`, `BIC()` and `step()` work too.
 #'
 #' Standard errors and intervals use the covariance chosen at the fit. Intervals are Wald intervals,
 #' where `confint()` of a `glm` profiles the likelihood. A coefficient that is aliased, or that
@@ -17,7 +17,13 @@
 #' @param k A number: the penalty for each coefficient.
 #' @param scale,... Not used.
 #' @returns What the method of the same name returns for a `glm`.
-#' @seealso [predict.glm_fast()], [anova.glm_fast()], and [glm_fast-sandwich] for other packages.
+#' @section Other packages:
+#' broom, emmeans, ggeffects (2.0 or later), gtsummary, marginaleffects, parameters and performance
+#' take a fit as they take a `glm`, and use its own standard errors. They use its degrees of freedom
+#' too, except marginaleffects, which takes them as `df = fit$df`. The intervals of its
+#' `predictions()` are those of `type = "response"`. For sandwich, lmtest and car, see
+#' [glm_fast-sandwich].
+#' @seealso [predict.glm_fast()], [anova.glm_fast()] and [glm_fast-influence].
 #' @examples
 #' fit <- glm_fast(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
 #' summary(fit)

@@ -17,7 +17,9 @@
 #' predict(fit, applicants, type = "response", se.fit = TRUE)
 #' @export
 predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) {
-  check_dots(...length(), ...names(), predict.glm_fast)
+  # Other packages pass these to every kind of model.
+  ignored <- c("re.form", "allow.new.levels", "interval", "level", "verbose", "model_info")
+  check_dots(...length(), ...names(), predict.glm_fast, ignored)
   link <- if (check_choice(type, "type") == "link") identity_link
   model <- as_model(object)
   if (check_flag(se.fit, "se.fit") || !is.null(newdata)) {

@@ -1,14 +1,15 @@
 #' Using a `glm_fast()` fit with sandwich, lmtest and car
 #'
 #' These methods let functions such as `sandwich::vcovHC()`, `sandwich::vcovCL()`,
+#' `sandwich::vcovBS()`, `sandwich::vcovJK()`,
 #' `lmtest::coeftest()`, `lmtest::waldtest()` and `car::linearHypothesis()` work on a [glm_fast()]
 #' fit. `model.matrix()` and `estfun()` build the matrix that the package otherwise avoids, so on
 #' large data the `vcov` argument of [glm_fast()] is much faster.
 #'
-#' @param object,model,x A `glm_fast` fit.
+#' @param object,x A `glm_fast` fit.
 #' @param vcov.,df,parm,level As in `lmtest::coeftest()` and `lmtest::coefci()`. By default, binary
 #'   models get z tests.
-#' @param ... Passed on to lmtest, and otherwise not used.
+#' @param ... Passed on to lmtest or `sandwich::vcovBS()`, and otherwise not used.
 #' @returns What the method of the same name returns for a `glm`.
 #' @examplesIf requireNamespace("sandwich") && requireNamespace("lmtest")
 #' fit <- glm_fast(lfp ~ educ + age + kids5, data = mroz87)
@@ -20,13 +21,6 @@ NULL
 #' @export
 model.matrix.glm_fast <- function(object, ...) {
   model.matrix.default(object$terms, model.frame(object), contrasts.arg = object$contrasts)
-}
-
-#' @rdname glm_fast-sandwich
-#' @export
-hatvalues.glm_fast <- function(model, ...) {
-  values <- by_row(model, leverages(verify_model(as_model(model))))
-  replace(values, is.na(values), 0)
 }
 
 #' @rdname glm_fast-sandwich
@@ -45,6 +39,38 @@ bread.glm_fast <- function(x, ...) {
   # sandwich divides by the number of rows in `estfun()`, those without weight included.
   bread <- chol2inv(information_triangle(model, choose_covariance(model))) * model$design$rows
   `dimnames<-`(bread, rep(list(names(x$coefficients)[x$kept]), 2L))
+}
+
+# sandwich's default method refits with a `subset` that counts the rows of the data, not of the fit.
+# Its method for a `glm` resamples the model matrix, and needs these further parts.
+#' @rdname glm_fast-sandwich
+#' @exportS3Method sandwich::vcovBS
+vcovBS.glm_fast <- function(x, ...) {
+  x$call$data <- x$data
+  x$prior.weights <- x$prior.weights %||% rep(1, length(x$y))
+  x$offset <- model.offset(model.frame(x))
+  x$control <- list()
+  x$method <- if (x$penalty == "firth") firth_method(x$firth) else "glm.fit"
+  glm_method("vcovBS", "sandwich")(x, ...)
+}
+
+# Firth's fit, with the arguments of `glm.fit()`.
+firth_method <- function(strength) {
+  function(x, y, weights, offset, family, ...) {
+    glm_fast(
+      y ~ x - 1,
+      family,
+      weights = weights / strength,
+      offset = offset,
+      vcov = "model",
+      penalty = "firth"
+    )
+  }
+}
+
+# A package's method for a `glm`, for those that ask a fit only what ours can answer.
+glm_method <- function(generic, package = "stats") {
+  utils::getS3method(generic, "glm", envir = asNamespace(package))
 }
 
 #' @rdname glm_fast-sandwich

@@ -2,32 +2,47 @@
 % Please edit documentation in R/glm-fast-anova.R
 \name{anova.glm_fast}
 \alias{anova.glm_fast}
-\title{Likelihood-ratio tests for \code{glm_fast()} fits}
+\alias{drop1.glm_fast}
+\alias{add1.glm_fast}
+\title{Tests of terms in \code{glm_fast()} fits}
 \usage{
 \method{anova}{glm_fast}(object, ..., test = NULL)
+
+\method{drop1}{glm_fast}(object, scope, test = NULL, ...)
+
+\method{add1}{glm_fast}(object, scope, test = NULL, ...)
 }
 \arguments{
 \item{object}{A \code{glm_fast} fit.}
 
-\item{...}{More \code{glm_fast} fits.}
+\item{...}{For \code{anova()}, more \code{glm_fast} fits. Otherwise \code{k} and \code{trace}, as in \code{\link[=drop1]{drop1()}}.}
 
-\item{test}{\code{"LRT"} or \code{"Chisq"} for the chi-squared test, or \code{"F"}. The default suits the
-family.}
+\item{test}{\code{"LRT"} or \code{"Chisq"} for the chi-squared test, or \code{"F"}. \code{drop1()} and \code{add1()} also
+take \code{"none"}, which is their default for model-based errors. The default of \code{anova()} suits
+the family. A fit that needs Wald tests gets them whichever test is named.}
+
+\item{scope}{The terms to try, as in \code{\link[=drop1]{drop1()}}.}
 }
 \value{
 An \code{anova} table.
 }
 \description{
-With one fit, adds its terms one at a time. With several nested fits to the same rows, compares
-each with the one before. Binary models get a chi-squared test, and least squares an F test.
+\code{anova()} tests the terms of one fit, or compares each of several nested fits to the same rows
+with the one before. \code{drop1()} and \code{add1()} try single terms, as \code{step()} does.
 }
 \details{
-The tests assume independent rows and the model's own variance, whatever \code{vcov} the fit used. For
-robust or clustered tests, use \code{lmtest::waldtest()} or \code{\link[=test_effects]{test_effects()}}. Fits with sampling
-weights or Firth's penalty are refused, because their deviances have no such distribution.
+With model-based errors, the tests are those of a \code{glm}: terms are added in turn, binary models
+get a likelihood-ratio test, and least squares gets an F test.
+
+Deviances have no such distribution under clusters, robust or supplied errors, sampling weights
+or Firth's penalty. These fits get Wald tests with their own covariance, or that of the larger of
+two fits: F tests if it has finite degrees of freedom, and otherwise chi-squared. \code{anova()} of
+one fit then tests each term after all others but those that contain it (type II). A test that
+the covariance cannot support, as with too few clusters, is \code{NA} with a warning.
 }
 \examples{
 small <- glm_fast(lfp ~ educ + age, data = mroz87)
 anova(small, update(small, . ~ . + kids5 + kids618))
 anova(small)
+drop1(update(small, vcov = "robust"))
 }

@@ -75,13 +75,22 @@ What the method of the same name returns for a \code{glm}.
 }
 \description{
 A \code{\link[=glm_fast]{glm_fast()}} fit answers the usual questions about a model. \code{coef()}, \code{update()}, \code{deviance()},
-\code{df.residual()}, \code{AIC()}, \code{BIC()}, \code{drop1()} and \code{step()} work too.
+\code{df.residual()}, \code{AIC()}, \code{BIC()} and \code{step()} work too.
 }
 \details{
 Standard errors and intervals use the covariance chosen at the fit. Intervals are Wald intervals,
 where \code{confint()} of a \code{glm} profiles the likelihood. A coefficient that is aliased, or that
 diverges under separation, has a variance of \code{NA}.
 }
+\section{Other packages}{
+
+broom, emmeans, ggeffects (2.0 or later), gtsummary, marginaleffects, parameters and performance
+take a fit as they take a \code{glm}, and use its own standard errors. They use its degrees of freedom
+too, except marginaleffects, which takes them as \code{df = fit$df}. The intervals of its
+\code{predictions()} are those of \code{type = "response"}. For sandwich, lmtest and car, see
+\link{glm_fast-sandwich}.
+}
+
 \examples{
 fit <- glm_fast(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
 summary(fit)
@@ -91,5 +100,5 @@ head(residuals(fit, type = "response"))
 head(simulate(fit, nsim = 2, seed = 1))
 }
 \seealso{
-\code{\link[=predict.glm_fast]{predict.glm_fast()}}, \code{\link[=anova.glm_fast]{anova.glm_fast()}}, and \link{glm_fast-sandwich} for other packages.
+\code{\link[=predict.glm_fast]{predict.glm_fast()}}, \code{\link[=anova.glm_fast]{anova.glm_fast()}} and \link{glm_fast-influence}.
 }

@@ -3,29 +3,29 @@
 \name{glm_fast-sandwich}
 \alias{glm_fast-sandwich}
 \alias{model.matrix.glm_fast}
-\alias{hatvalues.glm_fast}
 \alias{estfun.glm_fast}
 \alias{bread.glm_fast}
+\alias{vcovBS.glm_fast}
 \alias{coeftest.glm_fast}
 \alias{coefci.glm_fast}
 \title{Using a \code{glm_fast()} fit with sandwich, lmtest and car}
 \usage{
 \method{model.matrix}{glm_fast}(object, ...)
 
-\method{hatvalues}{glm_fast}(model, ...)
-
 estfun.glm_fast(x, ...)
 
 bread.glm_fast(x, ...)
+
+vcovBS.glm_fast(x, ...)
 
 coeftest.glm_fast(x, vcov. = NULL, df = x$df, ...)
 
 coefci.glm_fast(x, parm = NULL, level = 0.95, vcov. = NULL, df = x$df, ...)
 }
 \arguments{
-\item{object, model, x}{A \code{glm_fast} fit.}
+\item{object, x}{A \code{glm_fast} fit.}
 
-\item{...}{Passed on to lmtest, and otherwise not used.}
+\item{...}{Passed on to lmtest or \code{sandwich::vcovBS()}, and otherwise not used.}
 
 \item{vcov., df, parm, level}{As in \code{lmtest::coeftest()} and \code{lmtest::coefci()}. By default, binary
 models get z tests.}
@@ -35,6 +35,7 @@ What the method of the same name returns for a \code{glm}.
 }
 \description{
 These methods let functions such as \code{sandwich::vcovHC()}, \code{sandwich::vcovCL()},
+\code{sandwich::vcovBS()}, \code{sandwich::vcovJK()},
 \code{lmtest::coeftest()}, \code{lmtest::waldtest()} and \code{car::linearHypothesis()} work on a \code{\link[=glm_fast]{glm_fast()}}
 fit. \code{model.matrix()} and \code{estfun()} build the matrix that the package otherwise avoids, so on
 large data the \code{vcov} argument of \code{\link[=glm_fast]{glm_fast()}} is much faster.

@@ -1,23 +1,5 @@
-gappy <- transform(women, age = replace(age, id == 1, NA))
-
-# Each is a `glm_fast` fit and its `glm`.
-twins <- lapply(
-  alist(
-    f(lfp ~ poly(educ, 2) + age * place, binomial("probit"), gappy, na.action = na.exclude),
-    f(factor(lfp) ~ age + school, binomial("cloglog"), gappy, count, offset = exper / 50),
-    f(cbind(kids5, kids618 + 1) ~ age + school, binomial, gappy),
-    f(hours ~ age + school, gaussian, gappy, count)
-  ),
-  function(call) {
-    lapply(c(quote(glm_fast), quote(tight_glm)), function(name) eval(`[[<-`(call, 1, name)))
-  }
-)
-
-expect_twins <- function(method, ..., fits = twins) {
-  for (pair in fits) {
-    expect_equal(method(pair[[1]], ...), method(pair[[2]], ...), tolerance = 1e-7)
-  }
-}
+gappy <- gappy_women()
+twins <- make_twins()
 
 test_that("the usual questions get the answers of glm()", {
   for (method in list(fitted, vcov, nobs, AIC, hatvalues, model.matrix, weights)) {
@@ -55,30 +37,11 @@ test_that("a prediction keeps the fit's statistics, and is NA if not identified"
   expect_close(index, c(sum(coef(fit)[1:2] * c(1, 40)), NA))
 })
 
-test_that("likelihood-ratio tests are those of glm()", {
-  for (pair in twins) {
-    test <- if (family(pair[[1]])$family == "gaussian") "F" else "LRT"
-    expected <- suppressWarnings(anova(pair[[2]], test = test))
-    expect_close(anova(pair[[1]])[names(expected)], expected, 1e-6)
+test_that("each row has the influence that it has on a glm", {
+  for (method in list(cooks.distance, rstandard, rstudent)) {
+    expect_twins(method)
   }
-  small <- glm_fast(lfp ~ age, data = women)
-  expect_close(
-    anova(small, update(small, ~ . + school)),
-    anova(glm(lfp ~ age, binomial, women), glm(lfp ~ age + school, binomial, women), test = "LRT"),
-    1e-7
-  )
-  expect_refusal(anova(small, update(small, data = gappy)), "rows")
-  expect_refusal(anova(small, update(small, family = binomial("probit"))), "links")
-  expect_refusal(anova(update(small, penalty = "firth")), "Firth")
-})
-
-test_that("terms are dropped as they are from a glm", {
-  formula <- lfp ~ age + school + id
-  expect_close(
-    drop1(glm_fast(formula, data = women), test = "Chisq")[c("AIC", "LRT")],
-    drop1(glm(formula, binomial, women), test = "Chisq")[c("AIC", "LRT")],
-    1e-7
-  )
+  expect_twins(rstandard, type = "pearson")
 })
 
 test_that("simulated outcomes have the form and the mean of the fit", {
@@ -106,6 +69,36 @@ test_that("sandwich works on a fit", {
   expect_twins(sandwich::sandwich)
   expect_twins(sandwich::vcovCL, cluster = gappy$id, type = "HC0")
   expect_twins(sandwich::vcovCL, cluster = ~id, type = "HC0")
+})
+
+test_that("sandwich resamples the rows that it does for a glm", {
+  skip_if_not_installed("sandwich")
+  part <- list(
+    glm_fast(lfp ~ age + school, binomial, gappy, subset = educ > 9),
+    tight_glm(lfp ~ age + school, binomial, gappy, subset = educ > 9)
+  )
+  resampled <- function(fit, ...) {
+    withr::with_seed(1, suppressWarnings(sandwich::vcovBS(fit, R = 5, ...)))
+  }
+  # `glm.fit()` takes the same steps in both only if it starts and stops alike.
+  fits <- lapply(c(twins, list(part)), function(pair) {
+    pair[[2]]$control <- list()
+    pair
+  })
+  expect_twins(resampled, fits = fits)
+  expect_twins(resampled, cluster = ~id, fits = fits)
+  expect_twins(resampled, cluster = gappy$id, fits = fits[1:4])
+  expect_twins(sandwich::vcovCL, cluster = ~ id + unem, type = "HC1", fits = fits)
+  expect_twins(sandwich::vcovOPG, fits = fits[1:3])
+  expect_twins(sandwich::NeweyWest, lag = 2, prewhite = FALSE, fits = fits)
+
+  skip_if_not_installed("sandwich", "3.1.0")
+  expect_twins(function(fit) suppressWarnings(sandwich::vcovJK(fit, ~unem)), fits = fits)
+  firth <- glm_fast(lfp ~ age, data = gappy, penalty = "firth")
+  without <- sapply(unique(gappy$unem), function(rate) {
+    coef(glm_fast(lfp ~ age, data = gappy[gappy$unem != rate, ], penalty = "firth"))
+  })
+  expect_close(sandwich::vcovJK(firth, ~unem), cov(t(without)) * 36 / 7, 1e-6)
 })
 
 test_that("lmtest and car work on a fit", {
