@@ -13,6 +13,7 @@ reference:
       - test_effects
   - title: Tables and plots
     contents:
+      - report_table
       - marginsfast-methods
       - marginsfast-print
       - marginsfast-tidy
@@ -28,6 +29,9 @@ reference:
     contents:
       - marginsfast-formulas
       - marginsfast-errors
+  - title: Extending
+    contents:
+      - as_margins_model
   - title: Data
     contents:
       - mroz87
@@ -39,5 +43,6 @@ articles:
     contents:
       - marginsfast
       - mortgages
+      - recipes
       - methods
       - coming-from

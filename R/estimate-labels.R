@@ -20,7 +20,10 @@ variable_labels <- function(job) {
   }
   list(
     variables = if (length(found) > 0L) unlist(first_valid(found, "label", is_text)),
-    values = if (length(found) > 0L) first_valid(found, "labels", is_code_book),
+    values = if (length(found) > 0L) {
+      # A variable that the formula gives new labels goes by those.
+      first_valid(found[!names(found) %in% names(job$scope$recoded)], "labels", is_code_book)
+    },
     # The code of a step is of no use to a report, and may hold functions.
     targets = lapply(targets, function(target) target[names(target) != "code"])
   )

@@ -3,18 +3,28 @@
 #' `plot()` and `ggplot2::autoplot()` both return a ggplot, to which scales, labels and themes can
 #' be added. As with any ggplot, it needs `print()` inside a loop or function.
 #'
-#' * **Effects** are points with intervals, coloured by any `at` values, `by` groups or links.
+#' * **Effects** are points with intervals, coloured by any `at` values, `by` groups or models.
 #' * **Along an `at` variable**, effects and predictions are lines with bands. Each effect has a
 #'   panel, and each group a colour.
-#' * **Risks** have a panel for each measure.
+#' * **Risks** have a panel for each measure, with ratios on a log axis. Three or more numbers in
+#'   the `values` of [risk_table()] give a dose-response curve. Numbers needed to treat are left
+#'   out, since their intervals can run through infinity.
+#' * **An event study** is drawn when one variable of [interaction_effects()] is a factor whose
+#'   three or more levels are numbers or dates. The effects run along it, through a hollow point at
+#'   the base period.
 #' * **Unit effects** have a histogram for each effect, with a line at the unweighted mean. Groups
 #'   are overlaid.
 #'
+#' Variables and values go by their labels, as in [report_table()]. Text is wrapped to suit a figure
+#' of 7 by 4 inches.
+#'
 #' @param x,object A table from [margins_fast()] or one of its companions, [unit_effects()]
 #'   included.
-#' @param along The name of an `at` or `by` column for the horizontal axis, or `FALSE` for points
-#'   with intervals. `NULL` takes the numeric or date `at` column with the most values, if it has
-#'   three or more.
+#' @param along What goes on the horizontal axis: the name of an `at` or `by` column, of a risk
+#'   table's exposure, or of an interaction's factor. `FALSE` gives points with intervals. `NULL`
+#'   takes a dose or a period, or else the numeric or date `at` column with the most values, if it
+#'   has three or more.
+#' @param labels `TRUE`, `FALSE` or a named character vector, as in [report_table()].
 #' @param bins A whole number: the bins in each histogram.
 #' @param ... Not used.
 #' @returns A ggplot.
@@ -31,51 +41,71 @@ utils::globalVariables(".data")
 
 #' @rdname marginsfast-plots
 #' @export
-plot.marginsfast <- function(x, ..., along = NULL) {
+plot.marginsfast <- function(x, ..., along = NULL, labels = TRUE) {
   check_dots(...length(), ...names(), plot.marginsfast)
   check_installed("ggplot2", "to draw plots")
-  if (nrow(x) == 0L) {
-    abort("This table has no rows to plot.")
-  }
-  along <- choose_axis(x, along)
-  calls <- table_calls(x)
-  settings <- varying_columns(x, setdiff(scenario_columns(x), along))
-  points <- plot_points(x)
-  if (anyDuplicated(new_frame(c(points[c("effect", "measure")], as.list(x)[along], settings)))) {
-    # Bound tables repeat their labels.
-    settings <- c(settings, list(call = calls$row %||% seq_len(nrow(x))))
-  }
-  points$group <- group_labels(settings, nrow(x))
-  title <- shared_text(calls$details, estimand_title) %||% "Estimate"
-  legend <- if (length(settings) > 0L) toString(names(settings))
-  figure <- if (is.null(along)) {
-    draw_intervals(points, title, legend)
-  } else {
-    points$position <- x[[along]]
-    draw_curves(points, legend) +
-      ggplot2::labs(x = along, y = paste(strwrap(title, 45L), collapse = "\n"))
-  }
-  figure +
-    ggplot2::labs(
-      caption = if (has_own_intervals(x) && !all(is.na(x$lower))) interval_caption(calls$details)
-    )
+  check_labels(labels)
+  x <- plotted_rows(x)
+  content <- report_content(list(x), labels)
+  along <- choose_axis(x, content$rows, along)
+  points <- plot_points(x, content, along)
+  titles <- list(
+    estimate = shared_text(content$calls, estimand_title) %||% "Estimate",
+    legend = attr(points, "legend"),
+    along = if (!is.null(along)) label_names(along, content$labels),
+    exposure = if (is_one_exposure(content$rows)) content$rows$name[1L]
+  )
+  figure <- if (is.null(along)) draw_intervals(points, titles) else draw_curves(points, titles)
+  caption <- c(
+    if (content$own_intervals && !all(is.na(x$lower))) interval_caption(content$calls),
+    if (any(points$base)) "Hollow points mark the reference",
+    attr(points, "references")
+  )
+  figure + plot_caption(caption)
 }
 
 #' @rdname marginsfast-plots
 #' @exportS3Method ggplot2::autoplot
 autoplot.marginsfast <- function(object, ...) plot.marginsfast(object, ...)
 
-choose_axis <- function(x, along) {
+plotted_rows <- function(x) {
+  if (nrow(x) == 0L) {
+    abort("This table has no rows to plot.")
+  }
+  if (is.na(estimate_column(x))) {
+    abort("This table no longer has its column of estimates.")
+  }
+  treated <- x[["measure"]] %in% "number needed to treat"
+  if (any(treated) && all(treated)) {
+    abort("A number needed to treat cannot be drawn on an axis. Plot the risk difference.")
+  }
+  if (any(treated)) x[!treated, ] else x
+}
+
+is_one_exposure <- function(rows) {
+  !anyNA(rows[c("measure", "level")]) && length(unique(rows$variable)) == 1L
+}
+
+choose_axis <- function(x, rows, along) {
   if (isFALSE(along)) {
     return(NULL)
   }
+  details <- lapply(table_sources(x), `[[`, "details")
+  kinds <- vapply(details, `[[`, "", "kind")
+  # The one variable whose levels the rows run through.
+  own <- if (all(kinds %in% c("risks", "interactions")) && !anyNA(rows$code)) unique(rows$variable)
+  own <- if (length(own) == 1L) own
   if (!is.null(along)) {
-    if (length(scenario_columns(x)) == 0L) {
+    if (length(c(scenario_columns(x), own)) == 0L) {
       abort("`along` needs a table that was made with `at` or `by`.")
     }
-    return(check_choice(along, "along", scenario_columns(x)))
+    return(check_choice(along, "along", c(scenario_columns(x), own)))
   }
-  at <- unlist(lapply(table_sources(x), function(source) source$details$at))
+  ordered <- all(kinds == "interactions") || is_continuous(details[[1L]]$values)
+  if (!is.null(own) && ordered && is_timeline(rows)) {
+    return(own)
+  }
+  at <- unlist(lapply(details, `[[`, "at"))
   columns <- Filter(is_continuous, as.list(x)[intersect(names(x), at)])
   counts <- lengths(lapply(columns, unique))
   if (any(counts >= 3L)) names(which.max(counts))
@@ -83,135 +113,101 @@ choose_axis <- function(x, along) {
 
 is_continuous <- function(values) is.numeric(unclass(values)) && !is.factor(values)
 
-varying_columns <- function(x, names) {
-  Filter(function(values) length(unique(values)) > 1L, as.list(x)[intersect(names, names(x))])
-}
+varying <- function(columns) Filter(function(values) length(unique(values)) > 1L, columns)
 
-in_order <- function(labels) factor(labels, unique(labels))
-
-group_labels <- function(columns, rows) {
-  if (length(columns) == 0L) {
-    return(in_order(character(rows)))
-  }
-  in_order(do.call(paste, c(unname(lapply(columns, as_label)), sep = ", ")))
-}
-
+# A row for each point, with its `effect`, `measure`, `group` and any `position` along the axis.
 # `null` is the value of no effect, which a probability does not have.
-plot_points <- function(x) {
-  estimate <- unname(coef(x))
-  measure <- x[["measure"]]
-  effect <- if (
-    !is.null(measure) && length(unique(x[["variable"]])) == 1L && !is.null(x[["contrast"]])
-  ) {
-    paste0(x$variable, ": ", x$contrast)
-  } else {
-    x[["factor"]]
-  }
-  nulls <- c(`risk difference` = 0, `risk ratio` = 1, `odds ratio` = 1)
-  data.frame(
-    effect = in_order(as_label(effect %||% character(nrow(x)))),
-    measure = in_order(as_label(measure %||% character(nrow(x)))),
-    estimate = estimate,
-    lower = x[["lower"]] %||% NA_real_,
-    upper = x[["upper"]] %||% NA_real_,
-    null = if (!is.null(measure)) {
-      unname(nulls[as_label(measure)])
-    } else if (estimate_column(x) == "AME") {
-      0
-    } else {
-      NA_real_
-    }
+plot_points <- function(x, content, along) {
+  rows <- content$rows
+  by_level <- !is.null(along) && !along %in% scenario_columns(x)
+  settings <- varying(content$settings[setdiff(scenario_columns(x), along)])
+  risk <- rows$measure %in% "risk"
+  effects <- plotted_effects(rows, by_level, panelled = !is.null(along))
+  points <- data.frame(
+    effect = effects$names,
+    measure = capitalised(replace(rows$measure, is.na(rows$measure), "")),
+    rows[c("estimate", "lower", "upper", "ratio")],
+    null = ifelse(risk | estimate_column(x) == "Prediction", NA, as.double(rows$ratio)),
+    base = FALSE
   )
+  if (!is.null(along) && !by_level) {
+    points$position <- if (
+      is_continuous(x[[along]]) && !is_labelled(x[[along]], content$settings[[along]])
+    ) {
+      x[[along]]
+    } else {
+      in_order(content$settings[[along]])
+    }
+  }
+  identity <- c(points[intersect(c("effect", "measure", "position"), names(points))], rows["code"])
+  if (anyDuplicated(row_keys(c(identity, settings)))) {
+    # Bound tables repeat their labels.
+    settings <- c(settings, list(call = if (anyNA(rows$call)) seq_len(nrow(x)) else rows$call))
+  }
+  points$group <- group_labels(settings, nrow(x))
+  # Only a dose is known between its points.
+  points$joined <- !by_level || is_one_exposure(rows)
+  if (by_level || (is.null(along) && is_one_exposure(rows))) {
+    points <- add_references(points, rows, by_level)
+  }
+  points[c("effect", "measure")] <- lapply(points[c("effect", "measure")], in_order)
+  structure(
+    points,
+    legend = legend_title(settings, content$labels),
+    references = effects$references
+  )
+}
+
+is_labelled <- function(values, text) all(show_values(values) != text)
+
+plotted_effects <- function(rows, by_level, panelled) {
+  if (is_one_exposure(rows)) {
+    list(names = if (by_level) character(nrow(rows)) else rows$level)
+  } else if (by_level) {
+    list(names = rows$name)
+  } else {
+    count <- length(unique(whole_words(rows)))
+    fit_effects(rows, if (panelled) strip_room(count) else axis_room(count))
+  }
+}
+
+# Each series of comparisons gains the point that they are compared with.
+add_references <- function(points, rows, by_level) {
+  series <- c(points[c("measure", "group", if (by_level) "effect")], rows["base_code"])
+  first <- which(!duplicated(row_keys(series)) & !is.na(points$null))
+  bases <- points[first, ]
+  bases$estimate <- bases$lower <- bases$upper <- bases$null
+  bases$base <- !bases$base
+  if (!by_level) {
+    bases$effect <- rows$reference[first]
+    joined <- rbind(bases, points)
+    return(joined[order(match(joined$measure, points$measure)), ])
+  }
+  points <- rbind(points, bases)
+  codes <- c(rows$code, rows$base_code[first])
+  levels <- c(rows$level, rows$reference[first])
+  points$position <- code_positions(codes) %||% period_order(levels, rows$reference)
+  points
+}
+
+# A factor that was given another base has lost its order, which sorted levels give back.
+period_order <- function(levels, base) {
+  others <- setdiff(levels, base)
+  factor(levels, if (is.unsorted(others)) union(base, others) else sort(unique(levels)))
+}
+
+group_labels <- function(settings, rows) {
+  in_order(
+    if (length(settings) == 0L) character(rows) else do.call(paste, c(unname(settings), sep = ", "))
+  )
+}
+
+legend_title <- function(settings, labels) {
+  if (length(settings) > 0L) toString(label_names(names(settings), labels))
 }
 
 interval_caption <- function(calls) {
   shared_text(calls, function(details) {
     paste0(as_label(100 * details$level), "% confidence intervals")
   })
-}
-
-null_lines <- function(points, panels) {
-  unique(points[!is.na(points$null), c(panels, "null"), drop = FALSE])
-}
-
-draw_intervals <- function(points, title, legend) {
-  axis <- NULL
-  # Groups go on the axis when there is nothing else there, or too many to tell by colour.
-  if (identical(levels(points$effect), "")) {
-    points$effect <- points$group
-    axis <- legend
-    legend <- NULL
-  } else if (nlevels(points$group) > 8L) {
-    points$effect <- in_order(paste0(points$effect, " (", points$group, ")"))
-    axis <- paste0("effect (", legend, ")")
-    legend <- NULL
-  }
-  dodge <- ggplot2::position_dodge(0.6)
-  ggplot2::ggplot(
-    points,
-    # Reversed, so that the dodged groups run from the top as the legend does.
-    ggplot2::aes(.data$estimate, .data$effect, group = -as.integer(.data$group))
-  ) +
-    ggplot2::geom_vline(
-      ggplot2::aes(xintercept = .data$null),
-      null_lines(points, "measure"),
-      colour = "grey55",
-      linetype = "dashed"
-    ) +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
-      position = dodge,
-      orientation = "y",
-      na.rm = TRUE
-    ) +
-    ggplot2::geom_point(position = dodge, size = 2, na.rm = TRUE) +
-    ggplot2::scale_y_discrete(limits = rev) +
-    ggplot2::labs(x = title, y = axis) +
-    list(
-      colour_groups(legend),
-      if (nlevels(points$measure) > 1L) ggplot2::facet_wrap("measure", scales = "free")
-    )
-}
-
-draw_curves <- function(points, legend) {
-  panels <- names(varying_columns(points, c("measure", "effect")))
-  ends <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
-  layers <- if (is_continuous(points$position)) {
-    list(
-      if (!all(is.na(points$lower))) {
-        ggplot2::geom_ribbon(ends, alpha = 0.2, colour = NA, na.rm = TRUE)
-      },
-      ggplot2::geom_line(na.rm = TRUE)
-    )
-  } else {
-    points$position <- in_order(as_label(points$position))
-    dodge <- ggplot2::position_dodge(0.4)
-    list(
-      ggplot2::geom_linerange(ends, position = dodge, na.rm = TRUE),
-      ggplot2::geom_point(position = dodge, size = 2, na.rm = TRUE)
-    )
-  }
-  ggplot2::ggplot(points, ggplot2::aes(.data$position, .data$estimate, group = .data$group)) +
-    ggplot2::geom_hline(
-      ggplot2::aes(yintercept = .data$null),
-      null_lines(points, panels),
-      colour = "grey55",
-      linetype = "dashed"
-    ) +
-    layers +
-    colour_groups(legend) +
-    if (length(panels) > 0L) {
-      ggplot2::facet_wrap(panels, scales = "free_y")
-    } else if (!identical(levels(points$effect), "")) {
-      ggplot2::labs(subtitle = trimws(paste(levels(points$effect), levels(points$measure))))
-    }
-}
-
-colour_groups <- function(legend) {
-  if (!is.null(legend)) {
-    list(
-      ggplot2::aes(colour = .data$group, fill = .data$group),
-      ggplot2::labs(colour = legend, fill = legend)
-    )
-  }
 }

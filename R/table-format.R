@@ -1,57 +1,70 @@
-# What the console and a report both show of a table: a `title`, `columns` of text under their
+# What the console shows of a table: a `title`, `columns` of text under their
 # headings, which of them are `numeric`, and `notes`.
 display_table <- function(x, digits, n) {
   digits <- check_count(digits, "digits")
-  if (!identical(n, Inf)) {
-    check_count(n, "n")
-  }
+  shown <- first_rows(x, n)
   calls <- table_calls(x)
-  if (is_link_comparison(x, calls)) {
-    display_links(x, calls, digits, n)
+  if (is_model_comparison(x, calls)) {
+    display_models(x, calls, digits, n)
   } else {
-    display_rows(x, calls, digits, n)
+    display_rows(x, shown, calls, digits)
   }
 }
 
-display_rows <- function(x, calls, digits, n) {
-  shown <- x[seq_len(min(nrow(x), n)), , drop = FALSE]
-  columns <- arrange_columns(shown)
-  notes <- lapply(calls$details, call_notes, digits, intervals = has_own_intervals(shown))
-  titles <- vapply(calls$details, estimand_title, "")
-  if (length(unique(titles)) > 1L) {
-    notes <- Map(function(title, notes) c(paste0(title, "."), notes), titles, notes)
+first_rows <- function(x, n) {
+  if (!identical(n, Inf)) {
+    check_count(n, "n")
   }
-  if (length(unique(notes)) > 1L && nrow(x) > 0L) {
+  x[seq_len(min(nrow(x), n)), , drop = FALSE]
+}
+
+display_rows <- function(x, shown, calls, digits) {
+  columns <- arrange_columns(shown)
+  notes <- titled_notes(calls$details, digits, intervals = has_own_intervals(shown))
+  names <- model_names(calls$details)
+  if (
+    length(unique(notes)) > 1L &&
+      nrow(x) > 0L &&
+      (is.null(names) || !any(model_columns %in% names(x)))
+  ) {
+    names <- NULL
     columns <- c(list(call = as.character(calls$row[seq_len(nrow(shown))])), columns)
   }
   cells <- format_columns(columns, digits)
-  names(cells)[names(cells) == "AME"] <- shared_text(calls$details, estimate_heading) %||%
-    "Estimate"
-  if (has_t_statistics(x)) {
+  names(cells)[names(cells) == "AME"] <- estimates_heading(calls$details)
+  if (has_t_statistics(calls$details %||% table_sources(x))) {
     names(cells)[names(cells) == "z"] <- "t"
   }
   list(
     title = shared_text(calls$details, estimand_title),
     columns = cells,
     numeric = vapply(columns, is.numeric, NA),
-    notes = c(describe_cut(nrow(x), n), merge_notes(notes, paste("Call", seq_along(notes))))
+    notes = c(
+      describe_cut(nrow(x), nrow(shown)),
+      merge_notes(notes, names %||% paste("Call", seq_along(notes))),
+      if ("number needed to treat" %in% shown[["measure"]]) treatment_note
+    )
   )
 }
 
 display_joint <- function(x, digits) {
   digits <- check_count(digits, "digits")
   columns <- as.list(x)
-  # Bound tables keep the details of the first alone.
-  details <- if (nrow(x) == 1L) attr(x, "details")
+  details <- attr(x, "details")
+  groups <- columns[!names(x) %in% c("hypothesis", "chisq", "F", "df", "df_residual", "p")]
+  # Bound tables keep the details of the first alone. One call's rows differ in their groups.
+  if (nrow(x) > 1L && (length(groups) == 0L || anyDuplicated(new_frame(groups)))) {
+    details <- NULL
+  }
   title <- "Joint Wald test"
   notes <- NULL
   if (!is.null(details) && "hypothesis" %in% names(x)) {
     title <- paste0(title, ": ", tested_estimand(details))
-    notes <- c(
-      paste0("Tested together: ", x$hypothesis, "."),
-      paste(call_notes(details, digits, intervals = FALSE), collapse = " ")
-    )
-    columns$hypothesis <- NULL
+    notes <- paste(call_notes(details, digits, intervals = FALSE), collapse = " ")
+    if (length(unique(x$hypothesis)) == 1L) {
+      notes <- c(paste0("Tested together: ", readable(x$hypothesis[1L]), "."), notes)
+      columns$hypothesis <- NULL
+    }
   }
   list(
     title = title,
@@ -61,14 +74,41 @@ display_joint <- function(x, digits) {
   )
 }
 
-# The `details` of the calls behind `x`, and which of them made each `row`. `NULL` after an edit.
+# The `details` of the calls behind `x`, with the `df` of their rows, and which of them made each
+# `row`. `NULL` after an edit.
 table_calls <- function(x) {
   details <- table_details(x)
   if (length(details) > 0L) {
-    sources <- locate_rows(x)$source
-    list(details = details, row = match(sources, sort(unique(sources))))
+    place <- locate_rows(x)
+    used <- sort(unique(place$source))
+    for (k in seq_along(used)) {
+      df <- table_sources(x)[[used[k]]]$df
+      details[[k]]$df <- if (length(df) > 1L) df[place$row[place$source == used[k]]] else df
+    }
+    list(details = details, row = match(place$source, used))
   }
 }
+
+model_columns <- c("model", "link")
+
+# The name of the column that tells models or links apart, or `NULL`.
+model_column <- function(x) {
+  names <- unlist(lapply(table_sources(x), function(source) {
+    named <- !is.null(source$details$link_name %||% source$details$model_name)
+    if (named) intersect(source$details$at, model_columns)
+  }))
+  if (any(names %in% names(x))) intersect(names, names(x))[1L]
+}
+
+# `NULL` unless each call is a model with a name of its own.
+model_names <- function(calls) {
+  names <- unlist(lapply(calls, function(details) {
+    if (details$kind == "links") link_headings(details$link_name) else details$model_name
+  }))
+  if (length(calls) > 0L && length(unique(names)) == length(calls)) readable(names)
+}
+
+link_headings <- function(links) ifelse(links == "lpm", "LPM", capitalised(links))
 
 # Rows are traced to their calls by estimate and error alone, so edited intervals need a check.
 has_own_intervals <- function(x) {
@@ -78,11 +118,9 @@ has_own_intervals <- function(x) {
     isTRUE(all.equal(c(x$lower, x$upper), c(confint(x))))
 }
 
-has_t_statistics <- function(x) {
-  sources <- table_sources(x)
-  used <- if (nrow(x) > 0L && !is.null(table_details(x))) unique(locate_rows(x)$source) else TRUE
-  df <- unlist(lapply(sources[used], `[[`, "df"))
-  length(df) > 0L && all(is.finite(df))
+has_t_statistics <- function(calls) {
+  df <- unlist(lapply(calls, `[[`, "df"))
+  any(is.finite(df)) && !any(is.infinite(df))
 }
 
 # Brings the labels to the front, without those that repeat another.
@@ -90,7 +128,7 @@ arrange_columns <- function(x) {
   columns <- as.list(x)
   if (all(c("measure", "variable", "contrast") %in% names(x))) {
     columns$factor <- NULL
-    columns$contrast <- sub("^odds\\((.*)\\) / odds\\((.*)\\)$", "\\1 / \\2", x$contrast)
+    columns$contrast <- sub("^odds\\((.*)\\) / odds\\((.*)\\)$", "\\1 / \\2", readable(x$contrast))
   } else if ("factor" %in% names(x)) {
     plain <- all(x[["contrast"]] %in% "dy/dx") || identical(x[["contrast"]], x$factor)
     columns[c("variable", if (plain) "contrast")] <- NULL
@@ -106,14 +144,13 @@ format_columns <- function(columns, digits) {
     decimals_for(estimates, digits),
     decimals_for(columns[["SE"]], max(digits - 1L, 1L))
   )
-  Map(format_column, columns, names(columns), MoreArgs = list(digits, decimals))
+  cells <- Map(format_column, columns, names(columns), MoreArgs = list(digits, decimals))
+  `names<-`(cells, readable(names(columns)))
 }
 
 format_column <- function(values, name, digits, decimals) {
-  if (!is.null(dim(values)) || is.list(values)) {
-    vapply(seq_len(NROW(values)), function(k) toString(format(take_rows(values, k)), 30L), "")
-  } else if (!is.numeric(values)) {
-    as_label(values)
+  if (!is.numeric(values) || !is.null(dim(values))) {
+    show_values(values)
   } else if (name %in% c("AME", "Prediction", "SE", "lower", "upper")) {
     format_estimates(values, digits, decimals)
   } else if (name %in% c("z", "chisq", "F")) {
@@ -151,8 +188,5 @@ describe_cut <- function(rows, n) {
     paste0(counted(rows - n, "more row"), " not shown. To see all, print with n = Inf.")
   }
 }
-
-# A line break or tab in a label would break its table.
-one_line <- function(text) gsub("[[:cntrl:]]", " ", text)
 
 text_width <- function(text) nchar(text, "width")

@@ -1,57 +1,58 @@
-# A table from `compare_links()`, laid out with a column for each link.
-
-link_headings <- function(links) ifelse(links == "lpm", "LPM", capitalised(links))
+# The effects of several models or links in the console, with a column for each.
 
 # Columns that were added or dropped, and bound comparisons, need the long layout.
-is_link_comparison <- function(x, calls) {
-  links <- unlist(lapply(calls$details, `[[`, "link_name"))
-  own <- c(
-    fixed_columns[!fixed_columns %in% c("Prediction", "measure")],
-    calls$details[[1L]][c("at", "by")]
-  )
-  nrow(x) > 0L &&
-    length(links) > 1L &&
-    length(links) == length(calls$details) &&
-    !anyDuplicated(links) &&
-    setequal(names(x), unlist(own)) &&
-    identical(x$link, links[calls$row]) &&
-    !is.null(shared_text(calls$details, estimand_title))
+is_model_comparison <- function(x, calls) {
+  if (nrow(x) == 0L || length(model_names(calls$details)) < 2L) {
+    return(FALSE)
+  }
+  first <- calls$details[[1L]]
+  own <- c(setdiff(fixed_columns, c("Prediction", "measure")), first$at, first$by)
+  names <- vapply(calls$details, function(details) details$link_name %||% details$model_name, "")
+  first$kind != "tests" &&
+    setequal(names(x), own) &&
+    identical(x[[first$at[1L]]], names[calls$row]) &&
+    !anyDuplicated(x[c("factor", "contrast", first$at, first$by)])
 }
 
-display_links <- function(x, calls, digits, n) {
-  labels <- arrange_columns(x[setdiff(
-    names(x),
-    c("link", "AME", "SE", "z", "p", "lower", "upper")
-  )])
-  labels <- lapply(labels, as_label)
+display_models <- function(x, calls, digits, n) {
+  numbers <- c("AME", "SE", "z", "p", "lower", "upper")
+  labels <- arrange_columns(x[setdiff(names(x), c(calls$details[[1L]]$at[1L], numbers))])
+  labels <- `names<-`(lapply(labels, show_values), readable(names(labels)))
   keys <- do.call(paste, c(unname(labels), sep = "\r"))
   effects <- utils::head(unique(keys), n)
   numbers <- format_columns(as.list(x)[c("AME", "SE")], digits)
-  measures <- do.call(cbind, lapply(calls$details, format_fit))
-  links <- lapply(seq_along(calls$details), function(k) {
+  links <- are_links(calls$details)
+  measures <- if (links) do.call(cbind, lapply(calls$details, format_fit))
+  models <- lapply(seq_along(calls$details), function(k) {
     rows <- match(effects, replace(keys, calls$row != k, NA))
     cells <- rbind(numbers$AME[rows], paste0("(", numbers$SE[rows], ")"))
     cells[, is.na(rows)] <- ""
     c(cells, measures[, k], use.names = FALSE)
   })
-  names(links) <- link_headings(vapply(calls$details, `[[`, "", "link_name"))
+  names(models) <- model_names(calls$details)
   labels <- lapply(labels, function(values) {
-    c(rbind(values[match(effects, keys)], ""), character(nrow(measures)))
+    c(rbind(values[match(effects, keys)], ""), character(NROW(measures)))
   })
-  labels$factor[-seq_len(2L * length(effects))] <- rownames(measures)
-  notes <- lapply(calls$details, call_notes, digits, intervals = FALSE, model = FALSE)
+  labels$factor[-seq_len(2L * length(effects))] <- as.character(rownames(measures))
+  notes <- titled_notes(calls$details, digits, intervals = FALSE, model = !links)
   list(
-    title = estimand_title(calls$details[[1L]]),
-    columns = c(labels, links),
-    numeric = rep(c(FALSE, TRUE), c(length(labels), length(links))),
+    title = shared_text(calls$details, estimand_title),
+    columns = c(labels, models),
+    numeric = rep(c(FALSE, TRUE), c(length(labels), length(models))),
     notes = c(
       describe_cut(length(unique(keys)), n),
-      merge_notes(lapply(notes, append, "Standard errors are in parentheses.", 0L), names(links)),
-      if ("LPM" %in% names(links)) {
-        "The LPM's likelihood is normal, so its AIC and BIC do not compare with the others'."
-      }
+      merge_notes(lapply(notes, append, "Standard errors are in parentheses.", 0L), names(models)),
+      if (links) likelihood_note(calls$details)
     )
   )
+}
+
+are_links <- function(calls) identical(shared_text(calls, function(details) details$kind), "links")
+
+likelihood_note <- function(calls) {
+  if ("lpm" %in% lapply(calls, `[[`, "link_name")) {
+    "The LPM's likelihood is normal, so its AIC and BIC do not compare with the others'."
+  }
 }
 
 format_fit <- function(details) {

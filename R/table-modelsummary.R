@@ -24,7 +24,8 @@ model_performance.marginsfast <- function(model, ...) {
 #' @exportS3Method modelsummary::glance_custom
 glance_custom.marginsfast <- function(x, ...) {
   measures <- shared_measures(x)
-  share <- names(measures) == "share.correct"
+  check_footer(dynGet("vcov_type", NULL), glance(x)$vcov.type)
+  share <- names(measures) %in% c("share.correct", "outcome.mean")
   replace(measures, share, lapply(measures[share], round, 3L))
 }
 
@@ -39,5 +40,26 @@ glance_custom.glm_fast <- glance_custom.marginsfast
 # modelsummary needs one row, so a table of several models gives the measures that they share.
 shared_measures <- function(x) {
   measures <- glance(x)
-  measures[1L, lengths(lapply(measures, unique)) == 1L, drop = FALSE]
+  shown <- lengths(lapply(measures, unique)) == 1L & !names(measures) %in% c("model", "df.residual")
+  measures[1L, shown, drop = FALSE]
+}
+
+# For these choices of `vcov`, modelsummary writes the name in the footer and keeps the errors as
+# they are. No method is told of that, so the name is read from the frame that called.
+check_footer <- function(footer, errors) {
+  if (any(footer %in% c("IID", "Classical", "Constant")) && !all(errors %in% "model-based")) {
+    abort(
+      "modelsummary would call these standard errors \"", footer, "\", but they are not ",
+      "model-based. Leave its `vcov` out, or make the result with `vcov = \"model\"`."
+    )
+  }
+}
+
+# What modelsummary wants of `tidy()`, or `NULL` for any other caller. It passes `coef_rename` on,
+# but keeps `shape` in its own frame.
+modelsummary_request <- function(..., coef_rename = NULL) {
+  if (!missing(coef_rename)) {
+    shape <- dynGet("shape", NULL)
+    list(labels = isTRUE(coef_rename), groups = if (is.list(shape)) shape$group_name)
+  }
 }

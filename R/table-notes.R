@@ -6,8 +6,12 @@ shared_text <- function(calls, describe) {
   if (length(texts) == 1L) texts
 }
 
+estimates_heading <- function(calls) shared_text(calls, estimate_heading) %||% "Estimate"
+
 estimate_heading <- function(details) {
-  if (details$kind %in% c("risks", "tests")) {
+  if (details$kind == "predictions") {
+    "Prediction"
+  } else if (details$kind %in% c("risks", "tests")) {
     "Estimate"
   } else if (details$kind == "interactions") {
     "Effect"
@@ -35,8 +39,9 @@ estimand_title <- function(details) {
   capitalised(paste(
     c(
       if (details$where == "observed" && details$kind != "risks") "average", estimand,
-      if (details$kind == "risks") details$outcome else outcome_scale(details),
-      where_names[[details$where]]
+      if (details$kind == "risks") outcome_event(details) else outcome_scale(details),
+      where_names[[details$where]],
+      if (!is.null(details$among)) paste("among rows with", readable(details$among))
     ),
     collapse = " "
   ))
@@ -45,7 +50,7 @@ estimand_title <- function(details) {
 # A test of tests no longer knows what was first estimated.
 tested_estimand <- function(details) {
   if (details$tested == "tests") {
-    return(paste("estimates for", details$outcome))
+    return(paste("estimates for", outcome_event(details)))
   }
   title <- estimand_title(replace(details, "kind", details$tested))
   paste0(tolower(substring(title, 1L, 1L)), substring(title, 2L))
@@ -67,34 +72,80 @@ where_names <- list(
 
 outcome_scale <- function(details) {
   if (details$type == "link") {
-    paste("the index of", details$outcome)
+    paste("the index of", outcome_event(details))
   } else {
-    paste0(if (isTRUE(details$probability)) "Pr(" else "E(", details$outcome, ")")
+    paste0(if (isTRUE(details$probability)) "Pr(" else "E(", outcome_event(details), ")")
   }
 }
 
-call_notes <- function(details, digits, intervals = TRUE, model = TRUE) {
-  c(
+outcome_event <- function(details) {
+  event <- if (!is.null(details$event)) paste0(" = \"", readable(details$event), "\"")
+  paste0(readable(details$outcome), event)
+}
+
+# The details with labels in place of names, for a report or plot.
+label_details <- function(details, labels) {
+  event <- details$event %||% if (isTRUE(details$probability)) "1"
+  book <- labels$values[[details$outcome]]
+  details$event <- if (any(book == event)) {
+    label_values(event, details$outcome, labels)
+  } else {
+    details$event
+  }
+  details$outcome <- label_names(details$outcome, labels)
+  for (part in c("point", "point_groups")) {
+    if (length(details[[part]]) > 0L) {
+      names(details[[part]]) <- label_names(names(details[[part]]), labels)
+    }
+  }
+  details
+}
+
+# `details$df` is added by `table_calls()`. A caller that shows the `intervals`, `model` or `count`
+# in another way leaves them out.
+call_notes <- function(details, digits, intervals = TRUE, model = TRUE, count = TRUE) {
+  notes <- c(
     if (model) paste0(capitalised(details$model), "."),
-    paste0(describe_count(details$n, if (details$new_data) 0L else details$dropped), "."),
+    if (count || details$dropped > 0L || details$rows != details$n) {
+      paste0(describe_count(details$n, if (details$new_data) 0L else details$dropped), ".")
+    },
     if (details$new_data) {
       paste0("Evaluated on other data, ", describe_count(details$rows, details$dropped), ".")
+    } else if (!is.null(details$among) && details$rows != details$n) {
+      paste0("Averaged over ", counted(details$rows, "row"), ".")
     },
     paste0("Weights: ", details$weighting, "."),
     paste0(
       "Standard errors: ", details$errors, if (details$vce == "delta") ", by the delta method", "."
     ),
+    if (details$vce != "none") describe_df(details[["df"]]),
     if (intervals) describe_intervals(details),
     if (details$kind == "risks" && details$vce != "none") "Ratios are tested against 1.",
+    details$test_notes,
     describe_points(details, digits)
   )
+  readable(notes)
 }
+
+# Pooling over imputations gives each row its own.
+describe_df <- function(df) {
+  df <- df[!is.na(df)]
+  if (length(df) > 0L) {
+    ends <- round(range(df), 1L)
+    text <- ifelse(ends < 100, as_label(ends), trimws(with_commas(ends)))
+    text[is.infinite(ends)] <- "infinite (normal)"
+    paste0("Degrees of freedom: ", paste(unique(text), collapse = " to "), ".")
+  }
+}
+
 
 describe_intervals <- function(details) {
   if (details$vce != "none") {
     # Pooling keeps the variance of the draws, and not their percentiles.
     drawn <- any(details$vce == c("bootstrap", "simulation")) && is.null(details$imputations)
-    paste0("Intervals: ", as_label(100 * details$level), "%", if (drawn) ", percentile", ".")
+    paste0(
+      "Intervals: ", as_label(100 * details$level), "%", if (drawn) ", percentile", "."
+    )
   }
 }
 
@@ -128,7 +179,21 @@ describe_points <- function(details, digits, most = 6L) {
 # Keeps every digit before the point, so that a year stays a year.
 round_fraction <- function(value, digits) signif(value, max(digits, ceiling(log10(abs(value)))))
 
-describe_settings <- function(values) paste(names(values), "=", vapply(values, as_label, ""))
+describe_settings <- function(values) {
+  paste(readable(names(values)), "=", vapply(values, show_values, ""))
+}
+
+# Each call's notes, under its title if the titles differ.
+titled_notes <- function(calls, digits, ...) {
+  notes <- lapply(calls, call_notes, digits, ...)
+  titles <- vapply(calls, estimand_title, "")
+  if (length(unique(titles)) > 1L) Map(c, paste0(titles, "."), notes, USE.NAMES = FALSE) else notes
+}
+
+treatment_note <- paste(
+  "The number needed to treat is 1 over the risk difference, so a negative one means fewer events.",
+  "Where the difference may be zero, its interval runs through infinity."
+)
 
 # One paragraph of what all calls share, and then one for each set of calls that agree on the rest.
 merge_notes <- function(notes, names) {

@@ -1,27 +1,24 @@
 #' Print a table of estimates
 #'
 #' In the console, a table prints under the name of its estimand, with notes on the model, the
-#' sample, the weights and the standard errors. As the value of a chunk in R Markdown it becomes a
-#' captioned table with the same notes, in HTML, PDF and Word.
+#' sample, the weights, the standard errors and their degrees of freedom. As the value of a chunk in
+#' R Markdown it prints through [report_table()], and `print(x)` there gives the console's layout.
 #'
 #' The column `AME` is headed by what it holds, such as `MEM` for effects at the means, and `z` is
-#' headed `t` where it has a t distribution. Labels that repeat others are left out. A table from
-#' [compare_links()] gets a column for each link. `as.data.frame()` shows the columns as they are
-#' stored.
+#' headed `t` where it has a t distribution. Labels that repeat others are left out, and values that
+#' are empty or padded with spaces are quoted. The effects of several models, or from
+#' [compare_links()], get a column for each. `as.data.frame()` shows the columns as they are stored.
 #'
 #' After `rbind()`, a `call` column ties each row to its notes. Once estimates or standard errors
 #' are edited, the title and notes are left out, since they may no longer be true.
 #'
-#' In a report, `print(x)` gives the console's layout, and `knitr::knit_print(x, digits = 2)` sets
-#' the digits. Labels in Japanese, Korean or Chinese need a PDF engine and font that cover them,
-#' such as `latex_engine: xelatex` with a suitable `mainfont`.
-#'
 #' @param x A table from [margins_fast()] or one of its companions.
-#' @param digits A whole number: the significant digits that the smallest estimate keeps. Standard
-#'   errors keep one fewer. Values below 0.0001 are written as powers of ten.
+#' @param digits A whole number. In the console, the smallest estimate keeps this many significant
+#'   digits, standard errors keep one fewer, and values below 0.0001 are written as powers of ten.
+#'   For `knit_print()`, see [report_table()].
 #' @param n A whole number, or `Inf`: the most rows to show.
 #' @param ... Not used.
-#' @returns `print()` returns `x`, invisibly. `knit_print()` returns Markdown for knitr.
+#' @returns `print()` returns `x`, invisibly. `knit_print()` returns text for knitr.
 #' @examples
 #' effects <- margins_fast(deny ~ pirat + afam + chist, hmda, where = "means")
 #' effects
@@ -76,7 +73,6 @@ console_lines <- function(columns, numeric) {
 }
 
 pad_cells <- function(cells, right) {
-  cells <- one_line(cells)
   padding <- strrep(" ", max(text_width(cells)) - text_width(cells))
   if (right) paste0(padding, cells) else paste0(cells, padding)
 }

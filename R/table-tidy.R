@@ -13,13 +13,18 @@ generics::glance
 #' tables and [glm_fast()] fits, alone or in lists.
 #'
 #' A table's standard errors are settled when it is made, so `tidy()` refuses `vcov` for it. Give
-#' `vcov` to [margins_fast()] instead, and modelsummary's footer will name it. For a column for each
-#' link of [compare_links()], pass modelsummary `split(x, x$link)`.
+#' `vcov` to [margins_fast()] instead.
 #'
-#' modelsummary's `vcov = "iid"` and `"classical"` only relabel the footer, and never reach
-#' `tidy()`. Do not use them on a result with other errors.
+#' @section Other packages:
+#' modelsummary's footer names the errors and gives the outcome's mean. `coef_rename = TRUE` uses
+#' the data's labels, and `shape = term ~ model + sex` lines up the groups of `by = "sex"`. For a
+#' column for each model or link in one table, pass `split(x, x$model)` or `split(x, x$link)`.
 #'
-#' @param x A table from [margins_fast()] or one of its companions, or a [glm_fast()] fit.
+#' `gtsummary::tbl_regression()` takes a table, and lists levels under their variables.
+#'
+#' `mice::pool()` takes a list of tables, and gets their degrees of freedom from `df.residual()`.
+#'
+#' @param x,object A table from [margins_fast()] or one of its companions, or a [glm_fast()] fit.
 #' @param conf.int `TRUE` or `FALSE`: add confidence intervals?
 #' @param conf.level A number between 0 and 1. `NULL` keeps the table's own intervals.
 #' @param exponentiate `TRUE` or `FALSE`: exponentiate the coefficients and their intervals, which
@@ -35,9 +40,11 @@ generics::glance
 #'   freedom. [unit_effects()] are stacked, with a row for each `term` in each `row`.
 #'
 #'   `glance()` has `nobs`, `logLik`, `AIC`, `BIC`, McFadden's `pseudo.r.squared`, `share.correct`
-#'   (the share of outcomes that a cut-off of one half predicts) and `vcov.type`. A measure that the
-#'   model does not have is `NA`. There is a row for each model in the table. [compare_links()] adds
-#'   `link` and `outside`, the number of fitted values below 0 or above 1.
+#'   (the share of outcomes that a cut-off of one half predicts) and `vcov.type`. A table adds
+#'   `df.residual`, the `outcome` that was modelled, such as `Pr(deny = "yes")`, and its weighted
+#'   `outcome.mean`. A measure that the model does not have is `NA`. There is a row for each model
+#'   in the table, named in `model` if they came from a list. [compare_links()] adds `link` and
+#'   `outside`, the number of fitted values below 0 or above 1.
 #' @examples
 #' fit <- glm_fast(deny ~ pirat + afam, binomial("probit"), hmda)
 #' tidy(fit, vcov = "robust")
@@ -60,16 +67,48 @@ tidy.marginsfast <- function(x, conf.int = TRUE, conf.level = NULL, vcov = NULL,
   } else if (!is.null(conf.level) && !has_level(x, check_level(conf.level, "conf.level"))) {
     x <- summary(x, level = conf.level)
   }
-  # Without its one link, a part of a comparison has the same terms as the other parts.
-  named <- if (is_one_link(x)) x[names(x) != "link"] else x
-  estimates <- coef(named)
+  request <- modelsummary_request(...)
+  # Without its one model, a part of a comparison has the same terms as the other parts.
+  model <- model_column(x)
+  apart <- c(if (!is.null(model) && length(unique(x[[model]])) == 1L) model, request$groups)
+  named <- x[!names(x) %in% apart]
+  terms <- if (isTRUE(request$labels)) {
+    labelled_terms(x, apart)
+  } else if (length(request$groups) > 0L) {
+    group_terms(named, x[intersect(apart, names(x))])
+  } else {
+    names(coef(named))
+  }
   known <- intersect(names(tidy_names), names(x))
-  others <- setdiff(names(x), c("factor", estimate_column(x), known))
+  others <- as.list(x)[setdiff(names(x), c("factor", estimate_column(x), known))]
+  groups <- intersect(request$groups, names(others))
+  others[groups] <- lapply(table_settings(x, groups), in_order)
+  # modelsummary gives its own meaning to columns called `group` and `model`.
+  reserved <- setdiff(c("group", "model"), c(groups, if (is.null(request)) model))
   new_frame(c(
-    list(term = names(estimates), estimate = unname(estimates)),
+    list(term = terms, estimate = unname(coef(x))),
     `names<-`(as.list(x)[known], tidy_names[known]),
-    unclash(as.list(x)[others], "_by", c("term", "estimate", "group", "model", tidy_names))
+    unclash(others, "_by", c("term", "estimate", reserved, tidy_names))
   ))
+}
+
+# Terms that are unique within each group, and the same in all of them.
+group_terms <- function(x, groups) {
+  keys <- row_keys(groups)
+  if (length(keys) == 0L) row_terms(x) else unsplit(lapply(split(x, keys), row_terms), keys)
+}
+
+labelled_terms <- function(x, apart) {
+  measure <- x[["measure"]]
+  terms <- paste0(whole_words(c(table_words(x), list(measure = measure))), enclose(measure, ", "))
+  settings <- table_settings(x, setdiff(scenario_columns(x), apart))
+  if (length(settings) > 0L) {
+    terms <- paste0(enclose(terms, "", ", "), group_words(settings, table_labels(x)))
+  }
+  keys <- row_keys(c(list(character(nrow(x))), x[intersect(apart, names(x))]))
+  stats::ave(replace(terms, terms == "", "Prediction"), keys, FUN = function(one) {
+    make.unique(one, " #")
+  })
 }
 
 refuse_vcov <- function(vcov) {
@@ -84,11 +123,6 @@ refuse_vcov <- function(vcov) {
 has_level <- function(x, level) {
   levels <- vapply(table_sources(x), function(source) source$details$level, 0)
   all(c("lower", "upper") %in% names(x)) && all(levels == level)
-}
-
-is_one_link <- function(x) {
-  length(unique(x[["link"]])) == 1L &&
-    identical(shared_text(table_details(x), function(details) details$kind), "links")
 }
 
 #' @rdname marginsfast-tidy
@@ -143,10 +177,12 @@ glance.marginsfast <- function(x, ...) {
   if (length(calls) == 0L) {
     abort("This table no longer has the details of its model.")
   }
-  rows <- do.call(rbind, lapply(calls, function(details) fit_row(details$fit, details$errors)))
+  rows <- do.call(rbind, lapply(calls, details_row))
   links <- unlist(lapply(calls, `[[`, "link_name"))
   if (length(links) == length(calls)) {
     rows <- data.frame(link = links, rows, outside = unlist(lapply(calls, `[[`, "outside")))
+  } else if (!is.null(model_names(calls))) {
+    rows <- data.frame(model = model_names(calls), rows)
   }
   `row.names<-`(unique(rows), NULL)
 }
@@ -158,12 +194,27 @@ glance.marginsfast_joint <- function(x, ...) {
   if (is.null(details)) {
     abort("This table no longer has the details of its model.")
   }
-  fit_row(details$fit, details$errors)
+  details_row(details)
 }
 
 #' @rdname marginsfast-tidy
 #' @export
 glance.marginsfast_units <- glance.marginsfast_joint
+
+#' @rdname marginsfast-tidy
+#' @method df.residual marginsfast
+#' @importFrom stats df.residual
+#' @export
+df.residual.marginsfast <- function(object, ...) min(glance(object)$df.residual)
+
+details_row <- function(details) {
+  data.frame(
+    fit_row(details$fit, details$errors),
+    df.residual = as.double(details$residual_df %||% NA),
+    outcome = outcome_scale(replace(details, "type", "response")),
+    outcome.mean = details$outcome_mean %||% NA_real_
+  )
+}
 
 fit_row <- function(measures, errors) {
   data.frame(

@@ -8,11 +8,11 @@
 \alias{autoplot.marginsfast_units}
 \title{Plot estimates}
 \usage{
-\method{plot}{marginsfast}(x, ..., along = NULL)
+\method{plot}{marginsfast}(x, ..., along = NULL, labels = TRUE)
 
 autoplot.marginsfast(object, ...)
 
-\method{plot}{marginsfast_units}(x, ..., bins = 30L)
+\method{plot}{marginsfast_units}(x, ..., bins = 30L, labels = TRUE)
 
 autoplot.marginsfast_units(object, ...)
 }
@@ -22,9 +22,12 @@ included.}
 
 \item{...}{Not used.}
 
-\item{along}{The name of an \code{at} or \code{by} column for the horizontal axis, or \code{FALSE} for points
-with intervals. \code{NULL} takes the numeric or date \code{at} column with the most values, if it has
-three or more.}
+\item{along}{What goes on the horizontal axis: the name of an \code{at} or \code{by} column, of a risk
+table's exposure, or of an interaction's factor. \code{FALSE} gives points with intervals. \code{NULL}
+takes a dose or a period, or else the numeric or date \code{at} column with the most values, if it
+has three or more.}
+
+\item{labels}{\code{TRUE}, \code{FALSE} or a named character vector, as in \code{\link[=report_table]{report_table()}}.}
 
 \item{bins}{A whole number: the bins in each histogram.}
 }
@@ -37,13 +40,21 @@ be added. As with any ggplot, it needs \code{print()} inside a loop or function.
 }
 \details{
 \itemize{
-\item \strong{Effects} are points with intervals, coloured by any \code{at} values, \code{by} groups or links.
+\item \strong{Effects} are points with intervals, coloured by any \code{at} values, \code{by} groups or models.
 \item \strong{Along an \code{at} variable}, effects and predictions are lines with bands. Each effect has a
 panel, and each group a colour.
-\item \strong{Risks} have a panel for each measure.
+\item \strong{Risks} have a panel for each measure, with ratios on a log axis. Three or more numbers in
+the \code{values} of \code{\link[=risk_table]{risk_table()}} give a dose-response curve. Numbers needed to treat are left
+out, since their intervals can run through infinity.
+\item \strong{An event study} is drawn when one variable of \code{\link[=interaction_effects]{interaction_effects()}} is a factor whose
+three or more levels are numbers or dates. The effects run along it, through a hollow point at
+the base period.
 \item \strong{Unit effects} have a histogram for each effect, with a line at the unweighted mean. Groups
 are overlaid.
 }
+
+Variables and values go by their labels, as in \code{\link[=report_table]{report_table()}}. Text is wrapped to suit a figure
+of 7 by 4 inches.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

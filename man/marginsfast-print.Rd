@@ -10,7 +10,7 @@
 \usage{
 knit_print.marginsfast(x, digits = 3L, n = 1000L, ...)
 
-knit_print.marginsfast_joint(x, digits = 3L, ...)
+knit_print.marginsfast_joint(x, digits = 3L, n = 1000L, ...)
 
 \method{print}{marginsfast}(x, digits = max(3L, getOption("digits") - 3L), n = 50L, ...)
 
@@ -19,33 +19,30 @@ knit_print.marginsfast_joint(x, digits = 3L, ...)
 \arguments{
 \item{x}{A table from \code{\link[=margins_fast]{margins_fast()}} or one of its companions.}
 
-\item{digits}{A whole number: the significant digits that the smallest estimate keeps. Standard
-errors keep one fewer. Values below 0.0001 are written as powers of ten.}
+\item{digits}{A whole number. In the console, the smallest estimate keeps this many significant
+digits, standard errors keep one fewer, and values below 0.0001 are written as powers of ten.
+For \code{knit_print()}, see \code{\link[=report_table]{report_table()}}.}
 
 \item{n}{A whole number, or \code{Inf}: the most rows to show.}
 
 \item{...}{Not used.}
 }
 \value{
-\code{print()} returns \code{x}, invisibly. \code{knit_print()} returns Markdown for knitr.
+\code{print()} returns \code{x}, invisibly. \code{knit_print()} returns text for knitr.
 }
 \description{
 In the console, a table prints under the name of its estimand, with notes on the model, the
-sample, the weights and the standard errors. As the value of a chunk in R Markdown it becomes a
-captioned table with the same notes, in HTML, PDF and Word.
+sample, the weights, the standard errors and their degrees of freedom. As the value of a chunk in
+R Markdown it prints through \code{\link[=report_table]{report_table()}}, and \code{print(x)} there gives the console's layout.
 }
 \details{
 The column \code{AME} is headed by what it holds, such as \code{MEM} for effects at the means, and \code{z} is
-headed \code{t} where it has a t distribution. Labels that repeat others are left out. A table from
-\code{\link[=compare_links]{compare_links()}} gets a column for each link. \code{as.data.frame()} shows the columns as they are
-stored.
+headed \code{t} where it has a t distribution. Labels that repeat others are left out, and values that
+are empty or padded with spaces are quoted. The effects of several models, or from
+\code{\link[=compare_links]{compare_links()}}, get a column for each. \code{as.data.frame()} shows the columns as they are stored.
 
 After \code{rbind()}, a \code{call} column ties each row to its notes. Once estimates or standard errors
 are edited, the title and notes are left out, since they may no longer be true.
-
-In a report, \code{print(x)} gives the console's layout, and \code{knitr::knit_print(x, digits = 2)} sets
-the digits. Labels in Japanese, Korean or Chinese need a PDF engine and font that cover them,
-such as \code{latex_engine: xelatex} with a suitable \code{mainfont}.
 }
 \examples{
 effects <- margins_fast(deny ~ pirat + afam + chist, hmda, where = "means")

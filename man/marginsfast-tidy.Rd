@@ -10,6 +10,7 @@
 \alias{glance.marginsfast}
 \alias{glance.marginsfast_joint}
 \alias{glance.marginsfast_units}
+\alias{df.residual.marginsfast}
 \title{Tidy estimates and measures of fit}
 \usage{
 \method{tidy}{glm_fast}(
@@ -34,9 +35,11 @@
 \method{glance}{marginsfast_joint}(x, ...)
 
 \method{glance}{marginsfast_units}(x, ...)
+
+\method{df.residual}{marginsfast}(object, ...)
 }
 \arguments{
-\item{x}{A table from \code{\link[=margins_fast]{margins_fast()}} or one of its companions, or a \code{\link[=glm_fast]{glm_fast()}} fit.}
+\item{x, object}{A table from \code{\link[=margins_fast]{margins_fast()}} or one of its companions, or a \code{\link[=glm_fast]{glm_fast()}} fit.}
 
 \item{conf.int}{\code{TRUE} or \code{FALSE}: add confidence intervals?}
 
@@ -59,9 +62,11 @@ and \code{conf.high}, followed by a table's other columns. \code{term} is unique
 freedom. \code{\link[=unit_effects]{unit_effects()}} are stacked, with a row for each \code{term} in each \code{row}.
 
 \code{glance()} has \code{nobs}, \code{logLik}, \code{AIC}, \code{BIC}, McFadden's \code{pseudo.r.squared}, \code{share.correct}
-(the share of outcomes that a cut-off of one half predicts) and \code{vcov.type}. A measure that the
-model does not have is \code{NA}. There is a row for each model in the table. \code{\link[=compare_links]{compare_links()}} adds
-\code{link} and \code{outside}, the number of fitted values below 0 or above 1.
+(the share of outcomes that a cut-off of one half predicts) and \code{vcov.type}. A table adds
+\code{df.residual}, the \code{outcome} that was modelled, such as \code{Pr(deny = "yes")}, and its weighted
+\code{outcome.mean}. A measure that the model does not have is \code{NA}. There is a row for each model
+in the table, named in \code{model} if they came from a list. \code{\link[=compare_links]{compare_links()}} adds \code{link} and
+\code{outside}, the number of fitted values below 0 or above 1.
 }
 \description{
 \code{tidy()} gives the estimates under broom's column names, and \code{glance()} the fit of the model
@@ -70,12 +75,19 @@ tables and \code{\link[=glm_fast]{glm_fast()}} fits, alone or in lists.
 }
 \details{
 A table's standard errors are settled when it is made, so \code{tidy()} refuses \code{vcov} for it. Give
-\code{vcov} to \code{\link[=margins_fast]{margins_fast()}} instead, and modelsummary's footer will name it. For a column for each
-link of \code{\link[=compare_links]{compare_links()}}, pass modelsummary \code{split(x, x$link)}.
-
-modelsummary's \code{vcov = "iid"} and \code{"classical"} only relabel the footer, and never reach
-\code{tidy()}. Do not use them on a result with other errors.
+\code{vcov} to \code{\link[=margins_fast]{margins_fast()}} instead.
 }
+\section{Other packages}{
+
+modelsummary's footer names the errors and gives the outcome's mean. \code{coef_rename = TRUE} uses
+the data's labels, and \code{shape = term ~ model + sex} lines up the groups of \code{by = "sex"}. For a
+column for each model or link in one table, pass \code{split(x, x$model)} or \code{split(x, x$link)}.
+
+\code{gtsummary::tbl_regression()} takes a table, and lists levels under their variables.
+
+\code{mice::pool()} takes a list of tables, and gets their degrees of freedom from \code{df.residual()}.
+}
+
 \examples{
 fit <- glm_fast(deny ~ pirat + afam, binomial("probit"), hmda)
 tidy(fit, vcov = "robust")

@@ -55,8 +55,66 @@ test_that("links and bound calls are told apart by colour", {
 
 test_that("each measure of risk has its own null", {
   nulls <- drawn(plot(risk_table(fit, "school")), "GeomVline")
-  expect_equal(nulls$xintercept, c(0, 1, 1))
+  # The ratios' 1 is on a log axis.
+  expect_equal(nulls$xintercept, c(0, 0, 0))
   expect_equal(as.integer(nulls$PANEL), 2:4)
+})
+
+test_that("ratios have a log axis, beside risks that do not", {
+  risks <- risk_table(fit, "school")
+  ratios <- risks[risks$measure == "risk ratio", ]
+  expect_equal(drawn(plot(ratios), "GeomPoint")$x, log10(c(1, ratios$AME)))
+
+  figure <- plot(risks)
+  points <- drawn(figure, "GeomPoint")
+  expect_equal(points$x[points$PANEL == 1], risks$AME[1:3])
+  expect_equal(points$x[points$PANEL == 3], log10(c(1, ratios$AME)))
+  axis <- ggplot2::ggplot_build(figure)$layout$panel_params[[3]]$x
+  marked <- !is.na(axis$get_breaks())
+  expect_equal(as.numeric(axis$get_labels()[marked]), 10^axis$get_breaks()[marked])
+})
+
+test_that("doses give a curve through the reference", {
+  risks <- risk_table(fit, "age", values = c(40, 30, 50, 60))
+  lines <- drawn(plot(risks), "GeomLine")
+  expect_equal(lines$x, rep(c(30, 40, 50, 60), 4))
+  expect_equal(lines$y[1:8], c(risks$AME[c(2, 1, 3, 4, 5)], 0, risks$AME[6:7]))
+  expect_equal(nrow(drawn(plot(risks, along = FALSE), "GeomPoint")), 16)
+})
+
+test_that("an event study runs along time, through its base period", {
+  women$year <- relevel(factor(rep_len(c(1999, 2000, 2001, 2004), nrow(women))), "2000")
+  study <- probit(lfp ~ city * year, women)
+  for (variables in list(c("city", "year"), c("year", "city"))) {
+    effects <- interaction_effects(study, variables)
+    points <- drawn(plot(effects), "GeomPoint")
+    points <- points[order(points$x), ]
+    expect_equal(points$x, c(1999, 2000, 2001, 2004))
+    expect_equal(points$y, append(effects$AME, 0, 1))
+    expect_equal(points$shape, c(19, 21, 19, 19))
+  }
+  levels(women$year) <- c("Q2", "Q1", "Q3", "Q4")
+  effects <- interaction_effects(lfp ~ city * year, c("city", "year"), women)
+  points <- drawn(plot(effects, along = "year"), "GeomPoint")
+  expect_equal(points$y[order(points$x)], append(effects$AME, 0, 1))
+})
+
+test_that("plots use labels, and cut those that would not fit", {
+  effects <- margins_fast(lfp ~ educ + factor(kids), survey_file, by = "city")
+  figure <- plot(effects)
+  expect_identical(
+    levels(figure$data$effect),
+    c("Years of schooling", "Small children (One vs None)", "Small children (More vs None)")
+  )
+  expect_identical(levels(figure$data$group), c("Rural", "Urban"))
+  expect_identical(figure$labels$colour, "Place of residence")
+  expect_identical(levels(plot(effects, labels = FALSE)$data$effect)[2], "kids (1 vs 0)")
+
+  wordy <- plot(effects, labels = c(kids = strrep("Very many words ", 12)))
+  text <- ggplot2::ggplot_build(wordy)$layout$panel_params[[1]]$y$get_labels()
+  expect_match(text[1], "\\.\\.\\.:\\sMore$")
+  expect_lte(max(nchar(unlist(strsplit(text, "\n")))), 40)
+  expect_match(wordy$labels$caption, "Compared with None")
 })
 
 test_that("tables without intervals, or with many groups, plot", {
@@ -69,8 +127,16 @@ test_that("tables without intervals, or with many groups, plot", {
 
 test_that("unit effects are histograms around the average effect", {
   figure <- ggplot2::autoplot(unit_effects(fit), bins = 10)
-  bars <- drawn(figure, "GeomBar")
-  expect_equal(c(rowsum(bars$count, bars$PANEL)), rep(753, 4))
+  bars <- drawn(figure, "GeomRect")
+  expect_equal(c(rowsum(bars$ymax, bars$PANEL)), rep(753, 4))
+  educ <- unit_effects(fit)$dydx_educ
+  expect_equal(
+    bars$ymax[1:10],
+    hist(educ, seq(min(educ), max(educ), length.out = 11), plot = FALSE)$counts
+  )
+  expect_equal(nrow(figure$data), 40)
+  linear <- drawn(plot(unit_effects(lm(lfp ~ educ, women))), "GeomRect")
+  expect_equal(max(linear$ymax), 753)
   expect_equal(drawn(figure, "GeomVline")$xintercept, margins_fast(fit)$AME)
   expect_equal(
     sort(drawn(plot(unit_effects(fit, by = "city")), "GeomVline")$xintercept),

@@ -14,12 +14,12 @@ test_that("a table prints its estimand, numbers and notes", {
   expect_identical(
     printed(denial),
     c(
-      "Average marginal effects on Pr(deny)", "",
+      "Average marginal effects on Pr(deny = \"yes\")", "",
       "factor   contrast     AME      SE     z       p   lower   upper",
       "pirat    dy/dx     0.5014  0.0690  7.27  <0.001  0.3662  0.6367",
       "afamyes  yes - no  0.1696  0.0242  7.00  <0.001  0.1221  0.2171", "",
       "Probit model. N = 2,380. Weights: none. Standard errors: model-based, by the",
-      "  delta method. Intervals: 95%."
+      "  delta method. Degrees of freedom: infinite (normal). Intervals: 95%."
     )
   )
   expect_output(expect_invisible(print(denial)))
@@ -47,10 +47,18 @@ test_that("headings name the estimand and the statistic", {
 test_that("notes give the sample, weights, errors and point", {
   gappy <- transform(women, age = replace(age, 1:3, NA))
   expect_shows(
-    margins_fast(lfp ~ age, gappy, weights = count, vcov = ~id, level = 0.9),
+    margins_fast(
+      lfp ~ age,
+      gappy,
+      weights = count,
+      weight_type = "frequency",
+      vcov = ~id,
+      level = 0.9
+    ),
     "N = 750 (3 rows dropped for missing values).",
     "Weights: frequency weights",
     "clustered by id (40 clusters)",
+    "Degrees of freedom: 39.",
     "Intervals: 90%."
   )
   expect_shows(margins_fast(fit, gappy[1:10, ]), "N = 753. Evaluated on other data, N = 7 (3 rows")
@@ -61,6 +69,58 @@ test_that("notes give the sample, weights, errors and point", {
     paste("For city = 1, at educ =", signif(mean(women$educ[women$city == 1]), 4))
   )
   expect_shows(margins_fast(fit, where = "means", by = "id"), "points of 34 more groups")
+})
+
+test_that("the event, the rows averaged over and the degrees of freedom are named", {
+  women$works <- ifelse(women$lfp == 1, "at work", "no")
+  expect_shows(margins_fast(works ~ educ, women), "on Pr(works = \"no\")")
+  expect_shows(risk_table(works ~ city, "city", women), "risks of works = \"no\"")
+  expect_shows(margins_fast(fit, among = ~ city == 1), "on Pr(lfp) among rows with city == 1")
+  expect_shows(margins_fast(lm(hours ~ educ, women)), "Degrees of freedom: 751.")
+  expect_false(grepl("freedom", squeezed(margins_fast(fit, vce = "none"))))
+
+  skip_if_not_installed("mice")
+  parts <- lapply(1:3, function(k) probit(lfp ~ educ + age, women[-seq(k, 753, 4), ][1:560, ]))
+  pooled <- margins_fast(mice::as.mira(parts))
+  df <- range(summary(mice::pool(lapply(parts, margins_fast)))$df)
+  shown <- ifelse(df < 100, round(df, 1), round(df))
+  expect_shows(pooled, paste0("Degrees of freedom: ", shown[1], " to ", shown[2], "."))
+})
+
+test_that("values that are empty, padded or not UTF-8 can be seen", {
+  women$kind <- rep_len(c("", " a", "a", "NA", NA), nrow(women))
+  expect_shows(
+    predictions_fast(lfp ~ educ, women, by = "kind"),
+    '"" 0.',
+    '" a" 0.',
+    '"NA" 0.',
+    " NA 0."
+  )
+
+  skip_if_not(l10n_info()$`UTF-8`)
+  women$town <- factor(rep_len(1:2, nrow(women)), labels = c("a", "caf\xe9"))
+  broken <- probit(lfp ~ educ + town, women)
+  for (table in list(
+    margins_fast(broken),
+    margins_fast(broken, by = "town", where = "modes"),
+    risk_table(broken, "town")
+  )) {
+    expect_shows(table, "caf<e9>")
+    expect_match(report_cells(table), "caf<e9>", fixed = TRUE, all = FALSE)
+  }
+})
+
+test_that("models print side by side, each with its own notes", {
+  short <- probit(lfp ~ educ, women[1:600, ])
+  both <- margins_fast(list(Short = short, Long = fit))
+  expect_shows(
+    both,
+    "factor contrast Short Long",
+    sprintf("educ dy/dx %.5f", margins_fast(short)$AME),
+    "Short. N = 600.",
+    "Long. N = 753."
+  )
+  expect_shows(both[c("factor", "model", "AME", "SE")], "factor model AME SE", "Short. N = 600.")
 })
 
 test_that("small effects keep their digits", {

@@ -85,8 +85,13 @@ test_that("glance() gives the model's fit", {
     share.correct = mean((fitted(reference) > 0.5) == women$lfp),
     vcov.type = "model-based"
   )
-  expect_equal(glance(fit), expected)
-  expect_equal(glance(margins_fast(reference)), expected)
+  expect_equal(glance(fit)[names(expected)], expected)
+  expect_equal(
+    glance(margins_fast(reference)),
+    cbind(expected, df.residual = 748, outcome = "Pr(lfp)", outcome.mean = 428 / 753)
+  )
+  expect_identical(glance(margins_fast(deny ~ pirat, hmda))$outcome, "Pr(deny = \"yes\")")
+  expect_identical(glance(margins_fast(list(A = fit, B = reference)))$model, c("A", "B"))
   expect_identical(glance(fit, vcov = "robust")$vcov.type, "robust")
 
   links <- glance(compare_links(model, women))
@@ -119,6 +124,14 @@ test_that("results survive dplyr's verbs", {
   expect_identical(tidy(points, conf.level = 0.95)$conf.low, 100 * effects$lower)
   expect_identical(glance(points)$vcov.type, NA_character_)
   expect_error(tidy(points, conf.level = 0.8), "edited", class = "marginsfast_error")
+})
+
+test_that("mice pools a list of tables on the fits' degrees of freedom", {
+  skip_if_not_installed("mice")
+  fits <- lapply(1:3, function(k) lm(hours ~ educ + age, women[seq(k, by = 20, length.out = 25), ]))
+  pooled <- mice::pool(lapply(fits, margins_fast))$pooled
+  expect_equal(pooled$dfcom, c(22, 22))
+  expect_equal(pooled$df, mice::pool(fits)$pooled$df[-1])
 })
 
 summarise_models <- function(...) {
@@ -167,4 +180,36 @@ test_that("modelsummary's vcov is used for a fit, and refused for a table", {
   expect_identical(table["Std.Errors", ], "HC3")
   expect_error(summarise_models(effects, vcov = "HC3"))
   expect_error(summarise_models(effects, vcov = list(vcov(fit))))
+})
+
+test_that("modelsummary's footer never names errors that were not used", {
+  skip_if_not_installed("modelsummary", "2.0.0")
+  skip_if_not_installed("broom")
+  robust <- glm_fast(model, binomial("probit"), women, vcov = "robust")
+  for (name in c("iid", "classical", "constant")) {
+    for (result in list(robust, margins_fast(robust))) {
+      expect_error(summarise_models(result, vcov = name), "not model-based")
+    }
+  }
+  expect_identical(summarise_models(effects, vcov = "iid")["Std.Errors", ], "IID")
+})
+
+test_that("modelsummary lines up groups, uses labels and gives the outcome's mean", {
+  skip_if_not_installed("modelsummary", "2.0.0")
+  skip_if_not_installed("broom")
+  grouped <- margins_fast(lfp ~ educ + factor(kids), survey_file, by = "city")
+  table <- summarise_models(grouped, shape = term + statistic ~ city, gof_map = NA)
+  expect_identical(colnames(table), c("(1) / Rural", "(1) / Urban"))
+  expect_equal(
+    c(t(table[paste(unique(grouped$factor), "estimate"), ])),
+    sprintf("%.3f", grouped$AME)
+  )
+
+  table <- summarise_models(grouped, shape = term + statistic ~ city, coef_rename = TRUE)
+  expect_true(all(
+    c("Years of schooling estimate", "Small children (One vs None) estimate") %in% rownames(table)
+  ))
+  table <- summarise_models(grouped)
+  expect_identical(table["educ (city = 1) estimate", ], sprintf("%.3f", grouped$AME[2]))
+  expect_identical(table["outcome.mean", ], sprintf("%.3f", 428 / 753))
 })

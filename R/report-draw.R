@@ -1,0 +1,94 @@
+# From a layout to a tinytable, which stays open to every format until it is printed.
+draw_table <- function(layout, caption, notes) {
+  load_tinytable()
+  fit <- page_fit(layout)
+  rows <- length(layout$columns[[1L]])
+  long <- fit$lines > 32L
+  table <- tinytable::tt(
+    new_frame(layout$columns),
+    caption = if (!is.null(caption)) readable(caption),
+    # LaTeX would keep only two of several unnamed notes.
+    notes = if (length(notes) > 0L) paste(readable(notes), collapse = "\n"),
+    width = fit$shares,
+    escape = FALSE
+  )
+  align <- paste(ifelse(layout$numeric, "c", "l"), collapse = "")
+  table <- tinytable::style_tt(table, j = seq_along(layout$numeric), align = align)
+  # A line with nothing but its label is a heading, which may run on.
+  headings <- which(
+    Reduce(`&`, lapply(layout$columns[-1L], `==`, "")) & length(layout$numeric) > 1L
+  )
+  for (output in if (length(headings) > 0L) c("html", "latex")) {
+    table <- tinytable::style_tt(
+      table,
+      headings,
+      1L,
+      colspan = length(layout$numeric),
+      output = output
+    )
+  }
+  if (length(layout$indent) > 0L) {
+    table <- tinytable::style_tt(table, i = layout$indent, j = 1L, indent = 1)
+  }
+  if (isTRUE(layout$foot > 0L)) {
+    table <- tinytable::style_tt(table, i = rows - layout$foot, line = "b", line_width = 0.05)
+  }
+  if (fit$scale < 1) {
+    table <- tinytable::style_tt(table, fontsize = round(fit$scale, 2L), output = "latex")
+  }
+  table |>
+    tinytable::format_tt(fn = latex_text, output = "latex") |>
+    tinytable::format_tt(fn = markdown_text, output = "markdown") |>
+    tinytable::format_tt(fn = html_text, output = "html") |>
+    tinytable::format_tt(escape = TRUE, output = "typst") |>
+    tinytable::theme_latex(
+      inner = "hspan=minimal,",
+      multipage = long,
+      rowhead = as.integer(long),
+      placement = "H"
+    ) |>
+    # MathJax would typeset a label such as `\(n\)`, and a report must open with no network.
+    tinytable::theme_html(class = "tinytable tex2jax_ignore mathjax_ignore", portable = TRUE) |>
+    tinytable::style_tt(finalize = hang_indents) |>
+    tinytable::style_tt(finalize = pandoc_finisher(fit, layout$numeric))
+}
+
+# tinytable registers a method for `xfun::record_print()`, and cannot load beside an xfun too old
+# to have that generic, such as Debian 12's. R finds a stand-in on the search path.
+load_tinytable <- function() {
+  if (!isNamespaceLoaded("tinytable")) {
+    attach(list(record_print = function(x, ...) NULL), name = "stand-in", warn.conflicts = FALSE)
+    on.exit(detach("stand-in", character.only = TRUE))
+    requireNamespace("knitr", quietly = TRUE)
+    loadNamespace("tinytable")
+  }
+}
+
+# In LaTeX, tinytable indents only the first line of a label that wraps.
+hang_indents <- function(table) {
+  indent <- "preto={\\hspace{1em}"
+  hanging <- paste0(indent, "\\hangindent=1em\\relax")
+  table@table_string <- gsub(indent, hanging, table@table_string, fixed = TRUE)
+  table
+}
+
+html_text <- function(text) gsub("\n", "<br>", escape_text(text, "html"), fixed = TRUE)
+
+# A table without a caption passes none.
+escape_text <- function(text, output) {
+  if (length(text) > 0L) tinytable::format_tt(text, escape = output) else character()
+}
+
+# Beyond tinytable's escapes: a row must not start with `[` or `*`, pairs of some marks would become
+# ligatures, and pdfLaTeX lacks two of our symbols.
+latex_text <- function(text) {
+  text <- escape_text(text, "latex")
+  text <- gsub("([][*])", "{\\1}", gsub("([-<>,'])(?=\\1)", "\\1{}", text, perl = TRUE))
+  symbols <- c("\\textminus{}", "$\\infty$", "\\textasciigrave{}", "\\textquotedbl{}", "~")
+  marks <- c("\u2212", "\u221e", "`", "\"", "\u00a0")
+  for (k in seq_along(marks)) {
+    text <- gsub(marks[k], symbols[k], text, fixed = TRUE)
+  }
+  broken <- grepl("\n", text, fixed = TRUE)
+  replace(text, broken, paste0("{", gsub("\n", "\\\\", text[broken], fixed = TRUE), "}"))
+}

@@ -1,0 +1,293 @@
+# Arranges a report's content. A layout has `columns` of text under their headings, says which are
+# `numeric`, which rows to `indent` and how many form the `foot`, and has a `title` and `notes`.
+report_layout <- function(content, style) {
+  calls <- content$calls
+  rows <- content$rows
+  style$risks <- all(rows$measure %in% names(risk_headings)) && !anyNA(rows$level)
+  style$percent <- check_percent(style$percent %||% (style$risks && !is.null(calls)), calls)
+  style$letter <- if (has_t_statistics(calls)) "t" else "z"
+  level <- if (content$own_intervals) shared_text(calls, function(one) as_label(100 * one$level))
+  style$interval <- paste0(enclose(level %||% "", "", "%\u00a0"), "CI")
+  content <- name_calls(content, style)
+  layout <- if (style$risks) risk_layout(content, style) else wide_layout(content, style)
+  layout <- layout %||% long_layout(content, style)
+
+  links <- isTRUE(layout$fit)
+  notes <- titled_notes(
+    calls,
+    style$digits,
+    intervals = content$own_intervals && "conf.int" %in% (style$statistic %||% "conf.int"),
+    model = !links,
+    count = !isTRUE(layout$counted)
+  )
+  layout$title <- shared_text(calls, estimand_title)
+  general <- c(
+    layout$notes,
+    if (style$percent && !style$risks) paste0("Estimates are in ", percent_unit(calls), ".")
+  )
+  notes <- lapply(if (length(notes) > 0L) notes else list(NULL), function(own) c(general, own))
+  layout$notes <- c(
+    merge_notes(notes, content$call_names),
+    if (links) likelihood_note(calls),
+    stars_note(style$stars)
+  )
+  layout
+}
+
+check_percent <- function(percent, calls) {
+  is_probability <- function(details) {
+    isTRUE(details$probability) && details$type == "response" && !startsWith(details$slope, "ey")
+  }
+  if (percent && !all(vapply(calls, is_probability, NA))) {
+    abort("`percent = TRUE` needs probabilities or changes in them, and these estimates are not.")
+  }
+  percent
+}
+
+percent_unit <- function(calls) {
+  kind <- shared_text(calls, function(details) details$kind)
+  if (identical(kind, "predictions")) "percent" else "percentage points"
+}
+
+# Gives each call the name that its notes go under: that of its model, or else a number, which the
+# rows then show too.
+name_calls <- function(content, style) {
+  calls <- content$calls
+  first <- match(seq_along(calls), content$rows$call)
+  names <- if (length(content$models) > 0L) {
+    do.call(paste, c(unname(content$settings[content$models]), sep = ", "))[first]
+  }
+  notes <- titled_notes(calls, style$digits)
+  if (length(unique(notes)) > 1L && (is.null(names) || anyDuplicated(names))) {
+    names <- paste("Call", seq_along(calls))
+    added <- unclash(list(call = names[content$rows$call]), "s", names(content$settings))
+    content$settings <- c(added, content$settings)
+    content$models <- c(names(added), content$models)
+  }
+  content$call_names <- names
+  content
+}
+
+# A row for each estimate, and a column for each statistic.
+long_layout <- function(content, style) {
+  rows <- content$rows
+  numbers <- report_numbers(rows, style)
+  shown <- c("estimate", style$statistic %||% c("std.error", "conf.int", "p.value"))
+  headings <- c(
+    estimate = estimates_heading(content$calls),
+    std.error = "SE", conf.int = style$interval, statistic = style$letter, p.value = "p"
+  )
+  cells <- `names<-`(numbers[shown], headings[shown])
+  if (length(setdiff(content$across, content$models)) > 0L) {
+    cells <- c(cells, list(N = format_count(rows$n)))
+  }
+  cells <- Filter(function(text) any(nzchar(text) & text != "NA"), cells)
+  if (length(cells) == 0L && all(rows$name == "")) {
+    cells <- list(Estimate = numbers$estimate)
+  }
+  list_effects(
+    rows,
+    described_settings(content),
+    cells,
+    col(matrix(0, nrow(rows), length(cells))) == 1L
+  )
+}
+
+described_settings <- function(content) {
+  measure <- content$rows$measure
+  name_settings(c(content$settings, if (!anyNA(measure)) list(measure = measure)), content)
+}
+
+name_settings <- function(settings, content) {
+  own <- names(settings) %in% c(content$models, "measure")
+  names <- label_names(names(settings), content$labels)
+  `names<-`(settings, ifelse(own, capitalised(names), names))
+}
+
+# A column for each model or group. `NULL` if there is only one, or they do not fit.
+wide_layout <- function(content, style) {
+  rows <- content$rows
+  across <- content$settings[content$across]
+  down <- content$settings[setdiff(names(content$settings), content$across)]
+  if (length(across) == 0L || !all(is.na(rows$measure))) {
+    return(NULL)
+  }
+  column <- row_keys(across)
+  line <- row_keys(c(rows[c("variable", "name", "reference", "code", "level")], down))
+  count <- length(unique(column))
+  lone <- all(rows$name == "") && length(down) == 0L
+  if (count < 2L || count > most_columns || lone || anyDuplicated(paste(line, column))) {
+    return(NULL)
+  }
+  # Levels that only a later model has still go under their variable.
+  block <- row_keys(rows[c("variable", "name", "reference")])
+  lines <- which(!duplicated(line))
+  lines <- lines[order(match(block[lines], block))]
+  heads <- which(!duplicated(column))
+  found <- matrix(
+    match(outer(line[lines], column[heads], paste), paste(line, column)),
+    length(lines)
+  )
+  text <- joined_cells(report_numbers(rows, style, line), style)
+  cells <- lapply(seq_len(count), function(k) ifelse(is.na(found[, k]), "", text[found[, k]]))
+  names(cells) <- group_words(across, content$labels, content$models)[heads]
+  down <- name_settings(lapply(down, `[`, lines), content)
+  layout <- list_effects(rows[lines, ], down, cells, !is.na(found))
+
+  layout$fit <- are_links(content$calls) && identical(content$across, "link")
+  foot <- rbind(
+    N = if (!anyNA(rows$n[heads])) with_commas(rows$n[heads]),
+    if (layout$fit) with_minus(do.call(cbind, lapply(content$calls[rows$call[heads]], format_fit)))
+  )
+  layout$foot <- NROW(foot)
+  layout$counted <- layout$foot > 0L && identical(content$across, content$models)
+  if (layout$foot > 0L) {
+    blank <- matrix("", nrow(foot), sum(!layout$numeric) - 1L)
+    layout$columns <- Map(c, layout$columns, asplit(unname(cbind(rownames(foot), blank, foot)), 2L))
+  }
+  statistic <- style$statistic %||% "conf.int"
+  layout$notes <- c(
+    if (length(by <- setdiff(content$across, content$models)) > 0L) {
+      paste0("Columns are groups by ", enumerate(label_names(by, content$labels)), ".")
+    },
+    if ("std.error" %in% statistic && !all(is.na(rows$SE))) "Standard errors are in parentheses.",
+    if ("conf.int" %in% statistic && !all(is.na(rows$lower))) "Intervals are in brackets."
+  )
+  if (page_fit(layout)$scale >= smallest_type) layout
+}
+
+most_columns <- 12L
+
+# The lines that list `rows`. Where a `block` of levels opens, a heading and the reference go before
+# its first estimate. Each line has that `role`, its `label`, and the row that it is `from`.
+effect_lines <- function(rows) {
+  listed <- !is.na(rows$level)
+  keys <- row_keys(rows[c("variable", "name", "reference")])
+  opens <- keys != c("", keys[-length(keys)])
+  # A risk is no comparison, and the reference has a risk of its own.
+  added <- (opens & listed) * (1L + is.na(rows$measure))
+  from <- rep(seq_len(nrow(rows)), 1L + added)
+  role <- ifelse(duplicated(from), "reference", "heading")
+  role[!duplicated(from, fromLast = TRUE)] <- "estimate"
+  labels <- cbind(
+    estimate = ifelse(listed, rows$level, rows$name),
+    heading = rows$name,
+    reference = rows$reference
+  )
+  list(
+    from = from,
+    role = role,
+    label = labels[cbind(from, match(role, colnames(labels)))],
+    block = cumsum(opens)
+  )
+}
+
+# Puts the effects' names before the `settings` and `cells`. The reference is marked in each column
+# of `cells` where the matrix `present` has any level of its block.
+list_effects <- function(rows, settings, cells, present) {
+  lines <- effect_lines(rows)
+  estimated <- lines$role == "estimate"
+  spread <- function(text) replace(text[lines$from], !estimated, "")
+  marked <- (rowsum(present + 0, lines$block) > 0)[lines$block[lines$from], , drop = FALSE]
+  cells[] <- lapply(seq_along(cells), function(k) {
+    replace(spread(cells[[k]]), marked[, k] & lines$role == "reference", "Reference")
+  })
+  keys <- paste(lines$block[lines$from], lines$role, lines$label)
+  repeated <- keys == c("", keys[-length(keys)]) & length(settings) > 0L
+  names <- if (any(nzchar(rows$name))) list(` ` = replace(lines$label, repeated, ""))
+  list(
+    columns = c(names, lapply(settings, spread), cells),
+    numeric = rep(c(FALSE, TRUE), c(length(names) + length(settings), length(cells))),
+    indent = which(!is.na(rows$level[lines$from]) & lines$role != "heading")
+  )
+}
+
+risk_headings <- c(
+  risk = "Risk", `risk difference` = "Risk difference", `risk ratio` = "Risk ratio",
+  `odds ratio` = "Odds ratio", `number needed to treat` = "Number needed to treat"
+)
+
+# A row for each level and a column for each measure, in a block for each group or exposure.
+risk_layout <- function(content, style) {
+  rows <- content$rows
+  several <- length(unique(rows$name)) > 1L
+  heading <- if (length(content$settings) > 0L) {
+    group_words(content$settings, content$labels, content$models)
+  }
+  heading <- do.call(paste, c(Filter(length, list(heading, if (several) rows$name)), sep = ", "))
+  block <- row_keys(c(content$settings, rows[c("name", "base_code")]))
+  if (anyDuplicated(paste(block, rows$code, rows$measure))) {
+    return(NULL)
+  }
+  # Each block starts with its reference, whether or not that has a risk in the table.
+  bases <- rows[!duplicated(block), ]
+  bases[c("code", "level", "counts")] <- bases[c("base_code", "reference", "base_counts")]
+  lines <- cbind(rbind(bases, rows), block = c(unique(block), block))
+  lines <- lines[!duplicated(lines[c("block", "code")]), ]
+  lines <- lines[order(match(lines$block, block)), ]
+  measures <- intersect(names(risk_headings), rows$measure)
+  numbers <- report_numbers(rows, style, rows$measure)
+  arrange <- function(separator) {
+    text <- joined_cells(numbers, style, separator)
+    cells <- lapply(measures, function(measure) {
+      found <- match(paste(lines$block, lines$code, measure), paste(block, rows$code, rows$measure))
+      base <- lines$code == lines$base_code & measure != "risk"
+      ifelse(is.na(found), ifelse(base, "Reference", ""), text[found])
+    })
+    names(cells) <- measure_headings(measures, style, !all(is.na(rows$lower)))
+    counts <- if (!all(is.na(lines$counts))) {
+      list(`Events/N` = replace(lines$counts, is.na(lines$counts), ""))
+    }
+    columns <- c(`names<-`(list(lines$level), if (several) " " else rows$name[1L]), counts, cells)
+    layout <- list(columns = columns, numeric = seq_along(columns) > 1L)
+    if (length(heading) > 0L) {
+      head_blocks(layout, heading[match(lines$block, block)], lines$block)
+    } else {
+      layout
+    }
+  }
+  layout <- arrange("\u00a0")
+  if (page_fit(layout)$scale < 1) {
+    layout <- arrange("\n")
+  }
+  layout$notes <- c(
+    if (!all(is.na(lines$counts))) "Events/N are as observed, and risks are adjusted.",
+    if ("number needed to treat" %in% measures) treatment_note
+  )
+  layout
+}
+
+measure_headings <- function(measures, style, intervals) {
+  units <- if (style$percent) c(risk = ",\u00a0%", `risk difference` = ", %\u00a0points")[measures]
+  paste0(
+    risk_headings[measures],
+    replace(units, is.na(units), ""),
+    if (intervals && "conf.int" %in% (style$statistic %||% "conf.int")) {
+      paste0("\n(", style$interval, ")")
+    }
+  )
+}
+
+head_blocks <- function(layout, headings, block) {
+  from <- rep(seq_along(block), 1L + !duplicated(block))
+  added <- duplicated(from, fromLast = TRUE)
+  layout$columns <- lapply(layout$columns, function(text) replace(text[from], added, ""))
+  layout$columns[[1L]][added] <- headings[from[added]]
+  layout$indent <- which(!added)
+  layout
+}
+
+joint_layout <- function(x, style) {
+  if (any(dim(x) == 0L)) {
+    abort("`x` has no rows or no columns to report.")
+  }
+  details <- attr(x, "details")
+  if (!is.null(details)) {
+    attr(x, "details") <- label_details(details, choose_labels(details, style$labels))
+  }
+  layout <- display_joint(x, style$digits)
+  headings <- c(hypothesis = "Hypothesis", chisq = "Chi-squared", df_residual = "Residual df")
+  known <- match(names(layout$columns), names(headings))
+  names(layout$columns)[!is.na(known)] <- headings[known[!is.na(known)]]
+  layout
+}
