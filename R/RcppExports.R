@@ -37,6 +37,10 @@ core_units <- function(design, plan, coefficients, threads, spread = NULL) {
     .Call(`_marginsfast_core_units`, design, plan, coefficients, threads, spread)
 }
 
+core_multiples <- function(design, plan, coefficients) {
+    .Call(`_marginsfast_core_multiples`, design, plan, coefficients)
+}
+
 core_index <- function(design, coefficients, with_offset, threads) {
     .Call(`_marginsfast_core_index`, design, coefficients, with_offset, threads)
 }
@@ -51,6 +55,14 @@ core_targets <- function() {
 
 core_use_target <- function(name) {
     .Call(`_marginsfast_core_use_target`, name)
+}
+
+core_verdicts <- function(design, plan, tails, open, observed, weights, groups, threads) {
+    .Call(`_marginsfast_core_verdicts`, design, plan, tails, open, observed, weights, groups, threads)
+}
+
+core_outwards <- function(open) {
+    .Call(`_marginsfast_core_outwards`, open)
 }
 
 core_fit <- function(design, link, outcome, weights, control, threads) {
@@ -79,6 +91,14 @@ core_combine <- function(columns, from, to, slope, count) {
 
 core_whitened_gram <- function(design, kept, triangle, weights, threads) {
     .Call(`_marginsfast_core_whitened_gram`, design, kept, triangle, weights, threads)
+}
+
+core_jackknife <- function(design, kept, triangle, scores, information, clusters, threads) {
+    .Call(`_marginsfast_core_jackknife`, design, kept, triangle, scores, information, clusters, threads)
+}
+
+core_resample <- function(resampling, rows) {
+    .Call(`_marginsfast_core_resample`, resampling, rows)
 }
 
 core_quadratics <- function(design, kept, triangle, meat, threads) {

@@ -126,6 +126,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_multiples
+Rcpp::List core_multiples(const Rcpp::List& design, const Rcpp::List& plan, const Rcpp::NumericVector& coefficients);
+RcppExport SEXP _marginsfast_core_multiples(SEXP designSEXP, SEXP planSEXP, SEXP coefficientsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type coefficients(coefficientsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_multiples(design, plan, coefficients));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_index
 Rcpp::NumericMatrix core_index(const Rcpp::List& design, const Rcpp::NumericMatrix& coefficients, bool with_offset, int threads);
 RcppExport SEXP _marginsfast_core_index(SEXP designSEXP, SEXP coefficientsSEXP, SEXP with_offsetSEXP, SEXP threadsSEXP) {
@@ -168,6 +180,33 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
     rcpp_result_gen = Rcpp::wrap(core_use_target(name));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_verdicts
+Rcpp::IntegerVector core_verdicts(const Rcpp::List& design, const Rcpp::List& plan, const Rcpp::List& tails, const Rcpp::List& open, const Rcpp::List& observed, SEXP weights, SEXP groups, int threads);
+RcppExport SEXP _marginsfast_core_verdicts(SEXP designSEXP, SEXP planSEXP, SEXP tailsSEXP, SEXP openSEXP, SEXP observedSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tails(tailsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type open(openSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type observed(observedSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_verdicts(design, plan, tails, open, observed, weights, groups, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_outwards
+Rcpp::NumericMatrix core_outwards(const Rcpp::List& open);
+RcppExport SEXP _marginsfast_core_outwards(SEXP openSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type open(openSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_outwards(open));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -268,6 +307,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_jackknife
+Rcpp::List core_jackknife(const Rcpp::List& design, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP scores, SEXP information, SEXP clusters, int threads);
+RcppExport SEXP _marginsfast_core_jackknife(SEXP designSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP scoresSEXP, SEXP informationSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type triangle(triangleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type information(informationSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_jackknife(design, kept, triangle, scores, information, clusters, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_resample
+Rcpp::List core_resample(const Rcpp::List& resampling, double rows);
+RcppExport SEXP _marginsfast_core_resample(SEXP resamplingSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type resampling(resamplingSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_resample(resampling, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_quadratics
 Rcpp::NumericVector core_quadratics(const Rcpp::List& design, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, const Rcpp::NumericMatrix& meat, int threads);
 RcppExport SEXP _marginsfast_core_quadratics(SEXP designSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP meatSEXP, SEXP threadsSEXP) {
@@ -327,10 +393,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_averages", (DL_FUNC) &_marginsfast_core_averages, 7},
     {"_marginsfast_core_replicates", (DL_FUNC) &_marginsfast_core_replicates, 7},
     {"_marginsfast_core_units", (DL_FUNC) &_marginsfast_core_units, 5},
+    {"_marginsfast_core_multiples", (DL_FUNC) &_marginsfast_core_multiples, 3},
     {"_marginsfast_core_index", (DL_FUNC) &_marginsfast_core_index, 4},
     {"_marginsfast_core_curve", (DL_FUNC) &_marginsfast_core_curve, 4},
     {"_marginsfast_core_targets", (DL_FUNC) &_marginsfast_core_targets, 0},
     {"_marginsfast_core_use_target", (DL_FUNC) &_marginsfast_core_use_target, 1},
+    {"_marginsfast_core_verdicts", (DL_FUNC) &_marginsfast_core_verdicts, 8},
+    {"_marginsfast_core_outwards", (DL_FUNC) &_marginsfast_core_outwards, 1},
     {"_marginsfast_core_fit", (DL_FUNC) &_marginsfast_core_fit, 6},
     {"_marginsfast_core_bootstrap", (DL_FUNC) &_marginsfast_core_bootstrap, 6},
     {"_marginsfast_core_contributions", (DL_FUNC) &_marginsfast_core_contributions, 6},
@@ -338,6 +407,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
     {"_marginsfast_core_combine", (DL_FUNC) &_marginsfast_core_combine, 5},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
+    {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 7},
+    {"_marginsfast_core_resample", (DL_FUNC) &_marginsfast_core_resample, 2},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},

@@ -9,13 +9,10 @@ namespace {
 void read_cells(const Strip& strip, Span span, int* out) {
   std::fill(out, out + span.padded(), 0);
   for (const Factor factor : strip.factors) {
-    const int* codes = factor.codes + span.first;
-    const auto last = static_cast<unsigned>(factor.levels - 1);
-    for (int i = 0; i < span.count; ++i) {
-      // The bound keeps a column that was edited in place from reaching outside the slots.
-      const unsigned level =
-          static_cast<unsigned>(codes[i]) - static_cast<unsigned>(factor.first_code);
-      out[i] += factor.stride * static_cast<int>(std::min(level, last));
+    if (span.picks != nullptr) {
+      for (int i = 0; i < span.count; ++i) out[i] += factor.offset(span.first + span.picks[i]);
+    } else {
+      for (int i = 0; i < span.count; ++i) out[i] += factor.offset(span.first + i);
     }
   }
   std::fill(out + span.count, out + span.padded(), out[span.count - 1]);
@@ -29,7 +26,7 @@ Block::Block(int strips)
 const double* Block::read_product(const Strip& strip, Span span, double* out) const {
   auto column = strip.product.begin();
   const bool as_stored = strip.product.size() == 1 && strip.indicators.empty() && strip.scale == 1;
-  if (as_stored && column->reals != nullptr && span.count == rows_)
+  if (as_stored && column->reals != nullptr && span.count == rows_ && span.picks == nullptr)
     return column->reals + span.first;
   if (strip.product.empty() || strip.scale != 1) {
     kernels().fill(strip.scale, rows_, out);

@@ -27,7 +27,7 @@ class Resample {
   }
 
   void draw(Index replicate) {
-    std::mt19937_64 engine(scheme_.seeds[replicate]);
+    std::mt19937_64 engine(scheme_.seeds.at(replicate));
     if (by_units()) return draw_units(engine);
     std::fill(draws_.begin(), draws_.end(), 0);
     std::uniform_int_distribution<std::size_t> pick(0, members_.size() - 1);
@@ -80,6 +80,15 @@ class Resample {
 };
 
 }  // namespace
+
+void draw_resample(const Resampling& resampling, double* times, double* outcome) {
+  Resample resample(resampling);
+  resample.draw(0);
+  for (Index i = 0; i < resampling.rows; ++i) {
+    times[i] = resample.reweigh({})[i];
+    outcome[i] = resample.outcome()[i];
+  }
+}
 
 std::vector<FitStatus> bootstrap_coefficients(const Design& design, const std::vector<int>& kept,
                                               Link link, const FitControl& control,

@@ -24,6 +24,9 @@ struct Resampling {
   std::vector<std::uint64_t> seeds;
 };
 
+// Writes how many times over each row counts in the first replicate, and its outcome there.
+void draw_resample(const Resampling& resampling, double* times, double* outcome);
+
 // Writes a column of coefficients for each replicate, and returns how each fit ended.
 std::vector<FitStatus> bootstrap_coefficients(const Design& design, const std::vector<int>& kept,
                                               Link link, const FitControl& control,

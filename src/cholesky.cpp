@@ -7,19 +7,27 @@
 namespace marginsfast {
 
 Cholesky::Cholesky(Matrix matrix, Workers& workers) : lower_(std::move(matrix)) {
+  factorise(kWeakShare * lower_.diagonal().cwiseAbs(), workers);
+}
+
+Cholesky::Cholesky(Matrix matrix, const Vector& floors, Workers& workers)
+    : lower_(std::move(matrix)) {
+  factorise(floors, workers);
+}
+
+void Cholesky::factorise(const Vector& floors, Workers& workers) {
   constexpr Index kPanel = 64;
   const Index size = lower_.rows();
-  const Vector diagonal = lower_.diagonal();
   for (Index start = 0; start < size; start += kPanel) {
     const Index end = std::min(size, start + kPanel);
     for (Index j = start; j < end; ++j) {
       auto column = lower_.col(j).tail(size - j);
       for (Index k = start; k < j; ++k) column -= lower_(j, k) * lower_.col(k).tail(size - j);
       const double pivot = column[0];
-      if (pivot > kWeakShare * std::abs(diagonal[j])) {
+      if (pivot > floors[j]) {
         column /= std::sqrt(pivot);
       } else {
-        indefinite_ = indefinite_ || pivot < -kWeakShare * std::abs(diagonal[j]);
+        indefinite_ = indefinite_ || pivot < -floors[j];
         weak_.push_back(static_cast<int>(j));
         column.setZero();
         column[0] = 1;

@@ -21,6 +21,8 @@ class Cholesky {
   Cholesky() = default;
   // Reads the lower triangle.
   Cholesky(Matrix matrix, Workers& workers);
+  // A column is weak if what earlier ones leave of its sum of squares is below its floor.
+  Cholesky(Matrix matrix, const Vector& floors, Workers& workers);
 
   const std::vector<int>& weak() const { return weak_; }
   bool indefinite() const { return indefinite_; }
@@ -33,6 +35,8 @@ class Cholesky {
   Matrix upper() const { return lower_.triangularView<Eigen::Lower>().transpose(); }
 
  private:
+  void factorise(const Vector& floors, Workers& workers);
+
   Matrix lower_;
   std::vector<int> weak_;
   bool indefinite_ = false;

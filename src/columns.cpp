@@ -6,6 +6,13 @@ namespace marginsfast {
 
 void read_values(Column column, Span span, double* out) {
   if (!column) return kernels().fill(1.0, span.padded(), out);
+  if (span.picks != nullptr) {
+    const auto gather = [&](const auto* values) {
+      for (int i = 0; i < span.count; ++i) out[i] = values[span.first + span.picks[i]];
+    };
+    column.reals != nullptr ? gather(column.reals) : gather(column.integers);
+    return std::fill(out + span.count, out + span.padded(), out[span.count - 1]);
+  }
   const int whole = span.count / kMostLanes * kMostLanes;
   if (column.reals != nullptr) {
     kernels().stream(column.reals + span.first, whole, out);

@@ -22,10 +22,12 @@ int count_of(const Container& container) {
 
 constexpr int round_up(int count, int step) { return (count + step - 1) / step * step; }
 
-// The rows of one block. Kernels run on the padded count.
+// The rows of one block: a run from `first`, or those at the distances `picks` from it. Kernels run
+// on the padded count.
 struct Span {
   Index first;
   int count;
+  const int* picks = nullptr;
   int padded() const { return round_up(count, kMostLanes); }
 };
 

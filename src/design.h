@@ -6,6 +6,7 @@
 #ifndef MARGINSFAST_DESIGN_H
 #define MARGINSFAST_DESIGN_H
 
+#include <algorithm>
 #include <vector>
 
 #include "columns.h"
@@ -47,6 +48,12 @@ struct Factor {
   int first_code;
   int levels;
   int stride;
+
+  // The bound keeps a column that was edited in place from reaching outside the slots.
+  int offset(Index row) const {
+    const unsigned level = static_cast<unsigned>(codes[row]) - static_cast<unsigned>(first_code);
+    return stride * static_cast<int>(std::min(level, static_cast<unsigned>(levels - 1)));
+  }
 };
 
 // 1 in the rows that have this code, and 0 in the others.

@@ -6,6 +6,7 @@
 
 #include "basis.h"
 #include "objective.h"
+#include "slot-sums.h"
 
 namespace marginsfast {
 
@@ -18,6 +19,24 @@ struct Evaluation {
 // Without a curvature, the information is left empty.
 Evaluation evaluate(const Basis& basis, const Objective& objective, const Vector& working,
                     std::optional<Curvature> curvature, Workers& workers);
+
+// The score and information of `count` groups from `first` on, given each row's in its index.
+class GroupSums {
+ public:
+  GroupSums(const Basis& basis, Column scores, Column information, Groups groups, int first,
+            int count, Workers& workers);
+
+  // How many groups fit in a modest amount of memory.
+  static int most_groups(const Basis& basis);
+
+  Evaluation of(int group) const;
+  Evaluation of_all() const;
+
+ private:
+  const Basis& basis_;
+  Index width_;
+  AlignedVector totals_;
+};
 
 }  // namespace marginsfast
 

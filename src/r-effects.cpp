@@ -1,37 +1,11 @@
 // R's way in to predictions and effects.
-#include "r-bridge.h"
+#include "r-plan.h"
 #include "rows.h"
 #include "units.h"
 
 using namespace marginsfast;
 
 namespace {
-
-Quantity as_quantity(const Rcpp::List& parts, const Design& design) {
-  const auto part = [&](const char* name) { return as_changes(parts[name], design); };
-  const auto has = [&](const char* name) { return static_cast<SEXP>(parts[name]) != R_NilValue; };
-  const int order = has("second") ? 2 : has("first") ? 1 : 0;
-  return {part("changed"), order, part("first"), part("second"), part("mixed")};
-}
-
-// `effects` has a column of four quantity numbers for each effect, with 0 for none.
-Plan as_plan(const Rcpp::List& plan, const Design& design) {
-  const Rcpp::List quantity_list = plan["quantities"];
-  std::vector<Quantity> quantities;
-  for (SEXP quantity : quantity_list) quantities.push_back(as_quantity(quantity, design));
-  const Rcpp::IntegerVector numbers = plan["effects"];
-  std::vector<Effect> effects(numbers.size() / kSigns.size());
-  const int* number = numbers.begin();
-  for (Effect& effect : effects) {
-    for (int& quantity : effect) {
-      if (*number < 0 || *number > count_of(quantities))
-        throw std::out_of_range("no such quantity");
-      quantity = *number++ - 1;
-    }
-  }
-  return {design, as_link(plan["link"]), Rcpp::as<bool>(plan["logarithm"]), quantities,
-          std::move(effects)};
-}
 
 std::vector<std::vector<double>> as_thetas(const Rcpp::NumericMatrix& coefficients,
                                            const Design& design, bool with_offset) {
@@ -134,6 +108,30 @@ Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
     unit_errors(job, coefficients.begin(), as_spread(spread, model), columns, workers);
   }
   return out;
+}
+
+// Slopes of variables that enter linearly are multiples of each other in every row. For each
+// effect, gives the `first` that it is a multiple of, and that `multiple`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_multiples(const Rcpp::List& design, const Rcpp::List& plan,
+                          const Rcpp::NumericVector& coefficients) {
+  const Design model = as_design(design);
+  require_size(coefficients.size(), model.coefficients());
+  const Plan job = as_plan(plan, model);
+  const std::vector<double> theta = model.theta(coefficients.begin());
+  Rcpp::IntegerVector first(job.effects.size());
+  Rcpp::NumericVector multiple(job.effects.size(), 1.0);
+  int leader = -1;
+  const auto scale = [&](int k) { return job.sources[job.effects[k][0]].scale(theta); };
+  for (int k = 0; k < count_of(job.effects); ++k) {
+    const Effect& effect = job.effects[k];
+    const bool linear = effect[0] != kNoQuantity && effect[1] == kNoQuantity &&
+                        job.sources[effect[0]].scaled && scale(k) != 0;
+    if (linear && leader < 0) leader = k;
+    first[k] = 1 + (linear ? leader : k);
+    if (linear) multiple[k] = scale(k) / scale(leader);
+  }
+  return Rcpp::List::create(Rcpp::_["first"] = first, Rcpp::_["multiple"] = multiple);
 }
 
 // X times each column of `coefficients`.

@@ -1,4 +1,5 @@
 // R's way in to fitting, and to the sums that covariances are made of.
+#include "jackknife.h"
 #include "r-bridge.h"
 #include "rows.h"
 
@@ -165,6 +166,37 @@ Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::Int
       evaluate(fit.basis, squares, Vector::Zero(fit.basis.size()), Curvature::kExpected, workers)
           .information;
   return to_r(solve_both_sides(fit.triangle, std::move(gram), true, workers));
+}
+
+// The whitened `steps` of the jackknife, a column for each cluster. Each column of `blind` is a
+// whitened direction that rests on one cluster alone.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_jackknife(const Rcpp::List& design, const Rcpp::IntegerVector& kept,
+                          const Rcpp::NumericMatrix& triangle, SEXP scores, SEXP information,
+                          SEXP clusters, int threads) {
+  const Design model = as_design(design);
+  const Whitening fit(model, kept, triangle);
+  Workers workers = make_workers(threads);
+  std::vector<Vector> steps;
+  std::vector<Vector> blind;
+  for (const Deletion& deletion : delete_clusters(
+           fit.basis, fit.triangle, as_column(scores, model.rows()),
+           as_column(information, model.rows()), as_groups(clusters, model.rows()), workers)) {
+    steps.push_back(deletion.step);
+    for (Index k = 0; k < deletion.blind.cols(); ++k) blind.emplace_back(deletion.blind.col(k));
+  }
+  return Rcpp::List::create(Rcpp::_["steps"] = bind_columns(steps, count_of(kept)),
+                            Rcpp::_["blind"] = bind_columns(blind, count_of(kept)));
+}
+
+// How many `times` over each row counts in the resample of the first seed, and its `outcome` there.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_resample(const Rcpp::List& resampling, double rows) {
+  const Resampling scheme = as_resampling(resampling, static_cast<Index>(rows));
+  Rcpp::NumericVector times = Rcpp::no_init(scheme.rows);
+  Rcpp::NumericVector outcome = Rcpp::no_init(scheme.rows);
+  draw_resample(scheme, times.begin(), outcome.begin());
+  return Rcpp::List::create(Rcpp::_["times"] = times, Rcpp::_["outcome"] = outcome);
 }
 
 // For each row x, x' * inverse(R) * meat * inverse(R)' * x.

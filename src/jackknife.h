@@ -1,0 +1,27 @@
+// The delete-one-cluster jackknife, linearised as in MacKinnon, Nielsen and Webb (2024).
+//
+// Leaving a cluster out moves the coefficients by one Newton step on the other rows, which for
+// least squares is exact. A direction that only that cluster's rows pin down has no such step. It
+// is reported instead, and the step is taken at right angles to it, whatever the model's coding.
+#ifndef MARGINSFAST_JACKKNIFE_H
+#define MARGINSFAST_JACKKNIFE_H
+
+#include <vector>
+
+#include "evaluation.h"
+
+namespace marginsfast {
+
+// Both are whitened: multiplied by the triangular factor of the information.
+struct Deletion {
+  Vector step;   // The fit less the fit without the cluster.
+  Matrix blind;  // Orthonormal columns: the directions that rest on this cluster alone.
+};
+
+// `scores` and `information` are each row's, in its index.
+std::vector<Deletion> delete_clusters(const Basis& basis, const Matrix& triangle, Column scores,
+                                      Column information, Groups clusters, Workers& workers);
+
+}  // namespace marginsfast
+
+#endif
