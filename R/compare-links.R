@@ -3,8 +3,8 @@
 #' Fits one formula under each link with [glm_fast()], and gives the marginal effects of each, with
 #' measures of fit and the number of linear predictions outside 0 and 1.
 #'
-#' Each model gets its own default errors, so the linear model's are robust for a 0/1 outcome. The
-#' covariance between models is not estimated: select one link's rows for [test_effects()].
+#' As for any list of models in [margins_fast()], the errors are robust by default and come with the
+#' covariance between the models, so [test_effects()] can compare the links.
 #'
 #' @inheritParams margins_fast
 #' @param formula A formula with a binary outcome.
@@ -15,7 +15,9 @@
 #' @returns A table like that of [margins_fast()], with a `link` column after `factor`. It prints
 #'   with a column for each link, and `glance()` gives a row of fit measures for each.
 #' @examples
-#' compare_links(deny ~ pirat + afam, hmda)
+#' links <- compare_links(deny ~ pirat + afam, hmda)
+#' links
+#' test_effects(links, "pairwise", by = "factor")
 #' @export
 compare_links <- function(
   formula,
@@ -68,37 +70,19 @@ compare_links <- function(
       "counts as `weights`, or leave \"lpm\" out of `links`."
     )
   }
-  frame <- environment()
-  tables <- once_each(lapply(links, function(link) {
-    request <- read_request(
-      formula,
-      frame,
-      compare_links,
-      ...,
-      family = if (link == "lpm") gaussian() else binomial(link)
-    )
-    link_table(request, link)
+  options <- read_options(environment())
+  fits <- once_each(lapply(`names<-`(links, links), function(link) {
+    fit_formula(formula, options, ..., family = if (link == "lpm") gaussian() else binomial(link))
   }))
-  joined <- do.call(rbind, tables)
-  joined <- joined[order(rep(seq_len(nrow(tables[[1L]])), length(links))), ]
-  row.names(joined) <- NULL
-  joined
+  if (min(fits[[1L]]$y) < 0 || max(fits[[1L]]$y) > 1) {
+    abort("The outcome `", names(fits[[1L]]$model)[1L], "` must be binary, to compare links.")
+  }
+  each <- estimate_models(fits, ask_effects, after_fitting(options))
+  models_table(Map(with_link_details, each, fits, links), options$level, "link")
 }
 
-link_table <- function(request, link) {
-  fit <- request$fit
-  if (min(fit$y) < 0 || max(fit$y) > 1) {
-    abort("The outcome `", names(fit$model)[1L], "` must be binary, to compare links.")
-  }
-  estimates <- estimate(fit, ask_effects, request$options)
-  estimates$key$at <- c(
-    list(link = rep(link, length(estimates$estimate))), unclash(estimates$key$at, "_at", "link")
-  )
-  outside <- fit$fitted.values < 0 | fit$fitted.values > 1
-  estimates$details[c("kind", "link_name", "outside")] <- list(
-    "links",
-    link,
-    sum(outside & (fit$prior.weights %||% 1) > 0)
-  )
-  new_table(estimates, request$options$level)
+with_link_details <- function(estimates, fit, link) {
+  outside <- (fit$fitted.values < 0 | fit$fitted.values > 1) & (fit$prior.weights %||% 1) > 0
+  estimates$details[c("kind", "link_name", "outside")] <- list("links", link, sum(outside))
+  estimates
 }

@@ -74,3 +74,21 @@ suggestion <- function(wrong, known) {
   }
   paste0(" Did you mean `", known[which.min(utils::adist(wrong, known, ignore.case = TRUE))], "`?")
 }
+
+# Shows each distinct message or warning once, however many fits give it.
+once_each <- function(code) {
+  seen <- NULL
+  muffle_repeats <- function(restart) {
+    function(condition) {
+      if (conditionMessage(condition) %in% seen) {
+        invokeRestart(restart)
+      }
+      seen <<- c(seen, conditionMessage(condition))
+    }
+  }
+  withCallingHandlers(
+    code,
+    marginsfast_message = muffle_repeats("muffleMessage"),
+    marginsfast_warning = muffle_repeats("muffleWarning")
+  )
+}

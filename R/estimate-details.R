@@ -22,19 +22,35 @@ describe_job <- function(job, choice, inference) {
     vce = options$vce,
     errors = inference$description,
     clusters = inference$clusters,
-    residual_df = min(inference$df, choice$units - length(model$kept)),
+    residual_df = if (isTRUE(is.finite(inference$df))) {
+      inference$df
+    } else {
+      choice$units - length(model$kept)
+    },
+    widened = !is.null(inference$clusters),
+    outcome_mean = model$audit$outcome_mean,
+    labels = variable_labels(job),
+    group_counts = count_groups(sample),
     point = job$typical,
     point_groups = if (!is.null(job$typical)) sample$groups$labels,
     fit = fit_measures(model, choice$binary)
   )
 }
 
+count_groups <- function(sample) {
+  groups <- sample$groups
+  if (!is.null(groups)) {
+    codes <- if (is.null(sample$weights)) groups$codes else groups$codes[sample$weights > 0]
+    c(groups$labels, list(n = tabulate(codes, groups$count)))
+  }
+}
+
 model_name <- function(model, binary) {
   family <- model$family
   if (model$least_squares) {
     if (binary) "linear probability model" else "linear model"
-  } else if (family$family == "binomial" && any(family$link == probability_links)) {
-    paste(c(model$estimator, family$link, "model"), collapse = " ")
+  } else if (family$family == "binomial" && any(model$link$kind == probability_links)) {
+    paste(c(model$estimator, model$link$kind, "model"), collapse = " ")
   } else {
     paste0(family$family, " model with ", family$link, " link")
   }

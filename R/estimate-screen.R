@@ -1,68 +1,84 @@
-# Takes out, with a warning, the estimates that do not exist. Adds `no_error`: those left without a
-# standard error.
-screen_estimates <- function(job, result, labels) {
-  model <- result$model
-  gone <- NULL
-  take_out <- function(rows, ...) {
-    rows <- setdiff(rows, gone)
-    if (length(rows) > 0L) {
-      warn(..., " That leaves `NA` for ", describe_rows(labels, rows), ".")
+# Puts the verdicts on what exists into the numbers, and says why some are missing.
+
+# Adds to the averages their `verdict`, and `no_error`: the positions left without a standard error.
+screen_averages <- function(job, averages) {
+  verdict <- job_verdicts(job)
+  if (!all(core_is_finite(averages[c("estimate", "jacobian")]))) {
+    broken <- !is.finite(averages$estimate + colSums(averages$jacobian))
+    averages$jacobian[, broken] <- 0
+    broken <- which(broken & verdict %in% c("estimable", "limit", "fixed"))
+    leave_missing(job, broken, describe_undefined(job, job_key(job)$effect$variable[broken]))
+  } else {
+    broken <- NULL
+  }
+  if (has_open_directions(job$model)) {
+    warn_of_verdicts(job, replace(verdict, broken, "estimable"))
+    averages$estimate <- apply_verdicts(averages$estimate, verdict)
+  }
+  averages$estimate[broken] <- NA
+  verdict[broken] <- "undefined"
+  # A linear model reaches 0 or 1 without separation, and its robust error there is a false zero.
+  if (job$predicts && job$link$kind == "identity" && job$options$type == "response") {
+    ends <- which(pmin(abs(averages$estimate), abs(averages$estimate - 1)) < 1e-10)
+    if (length(ends) > 0L && has_binary_outcome(job$model)) {
+      verdict[ends] <- "fixed"
+      averages$estimate[ends] <- round(averages$estimate[ends]) + 0
     }
-    gone <<- c(gone, rows)
   }
-  if (!all(core_is_finite(list(result$estimate, result$jacobian)))) {
-    undefined <- which(!is.finite(result$estimate + colSums(result$jacobian)))
-    take_out(undefined, describe_undefined(job, labels$effect$variable[undefined]))
-    result$jacobian[, undefined] <- 0
+  warn_out_of_range(job, averages$estimate)
+  c(averages, list(verdict = verdict, no_error = which(verdict != "estimable")))
+}
+
+apply_verdicts <- function(values, verdict) {
+  whole <- which(verdict == "fixed" & abs(values - round(values)) < 1e-5)
+  values[whole] <- round(values[whole]) + 0
+  values[verdict == "plus infinity"] <- Inf
+  values[verdict == "minus infinity"] <- -Inf
+  values[verdict == "undefined"] <- NA
+  values
+}
+
+leave_missing <- function(job, rows, ...) {
+  if (length(rows) > 0L) {
+    warn(..., " That leaves `NA` for ", describe_rows(job_key(job), rows), ".")
   }
-  on_index <- if (is_diverging(model)) index_jacobian(job, model)
-  if (ncol(model$aliased) > 0L) {
-    aliased <- not_estimable(model, result$jacobian, on_index)
-    take_out(
-      aliased, "The data cannot identify ", ticked(names(model$coefficients)[-model$kept]),
-      ", because of collinear terms or an empty cell. What depends on that is not estimable."
-    )
+}
+
+warn_of_verdicts <- function(job, verdict) {
+  model <- job$model
+  aliased <- verdict == "undefined" & ncol(model$aliased) > 0L
+  if (any(aliased) && is_diverging(model)) {
+    job$model$diverging <- NULL
+    aliased <- aliased & job_verdicts(job) == "undefined"
   }
+  leave_missing(
+    job,
+    which(aliased),
+    "The data cannot identify ",
+    ticked(names(model$coefficients)[-model$kept]),
+    ", because of collinear terms or an empty cell. What depends on that is not estimable."
+  )
   if (is_diverging(model)) {
-    verdict <- screen_divergence(job, model, on_index)
-    cause <- describe_separation(model)
-    limited <- setdiff(verdict$limit_only, c(verdict$lost, gone))
+    say <- function(text, rows) {
+      if (any(rows)) paste0(" ", text, " for ", describe_rows(job_key(job), which(rows)), ".")
+    }
     warn(
-      cause,
-      if (length(verdict$lost) > 0L) {
-        paste0(" There is no estimate for ", describe_rows(labels, verdict$lost), ".")
-      },
-      if (length(limited) > 0L) {
-        paste0(
-          " The estimate is a limit, with no standard error, for ", describe_rows(labels, limited),
-          "."
-        )
-      },
-      " ",
-      firth_advice
+      describe_separation(model), say("There is no estimate", verdict == "undefined" & !aliased),
+      say("The estimate is infinite", endsWith(verdict, "infinity")),
+      say("The estimate is a limit, with no standard error,", verdict %in% c("limit", "fixed")),
+      " ", firth_advice
     )
-    gone <- c(gone, verdict$lost)
-    result$no_error <- limited
   }
-  result$estimate[gone] <- NA
-  result$no_error <- c(result$no_error, gone)
-  warn_out_of_range(job, result$estimate, labels)
-  result
 }
 
 # Links that are not distributions can predict what no probability is.
-warn_out_of_range <- function(job, estimate, labels) {
+warn_out_of_range <- function(job, estimate) {
   model <- job$model
-  if (
-    isTRUE(job$levels) &&
-      job$link$kind == "log" &&
-      is_binomial(model$family) &&
-      any(estimate > 1, na.rm = TRUE)
-  ) {
-    warn(
-      "The log link gives a probability above 1 for ", describe_rows(labels, which(estimate > 1)),
-      "."
-    )
+  if (job$predicts && job$link$kind == "log" && is_binomial(model$family)) {
+    above <- which(estimate > 1)
+    if (length(above) > 0L) {
+      warn("The log link gives a probability above 1 for ", describe_rows(job_key(job), above), ".")
+    }
   }
   if (job$logarithm && job$link$kind == "identity" && job$sample$fitted && min(model$index) <= 0) {
     warn(
@@ -89,27 +105,5 @@ describe_undefined <- function(job, variables) {
     ticked(names(scope$design$values)[columns], "or"),
     paste(faults, collapse = " or "),
     "at some of the values used."
-  )
-}
-
-# Whether each estimate changes along any of these directions of the coefficients.
-leans_on <- function(model, jacobian, directions, tolerance = 1e-8) {
-  scales <- coefficient_scales(model)
-  directions <- directions * direction_members(model, directions)
-  sizes <- abs(jacobian) / scales
-  largest <- sizes[cbind(max.col(t(sizes), "first"), seq_len(ncol(sizes)))]
-  leaning <- abs(crossprod(jacobian, directions)) >
-    tolerance * outer(largest, colSums(abs(directions) * scales))
-  rowSums(leaning, na.rm = TRUE) > 0L
-}
-
-# Separated rows leave only a trace in the Jacobian, which depends on where the search stopped.
-not_estimable <- function(model, jacobian, on_index) {
-  which(
-    if (is.null(on_index)) {
-      leans_on(model, jacobian, model$aliased)
-    } else {
-      leans_on(model, on_index, model$aliased) | leans_on(model, jacobian, model$aliased, 1e-4)
-    }
   )
 }

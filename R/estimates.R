@@ -69,7 +69,8 @@ bind_estimates <- function(parts) {
 }
 
 # What a score interval needs: a `risk` and its effective sample `size`. A comparison adds the same
-# for its base, and its `measure`. Rows of `NA` get the usual interval.
+# for its base, and its `measure`. Rows of `NA` get the usual interval. A number needed to treat
+# has the standard `error` of its difference.
 score_bounds <- function(count) {
   unknown <- rep(NA_real_, count)
   new_frame(list(
@@ -77,7 +78,8 @@ score_bounds <- function(count) {
     risk = unknown,
     size = unknown,
     base_risk = unknown,
-    base_size = unknown
+    base_size = unknown,
+    error = unknown
   ))
 }
 

@@ -47,7 +47,7 @@ interaction_effects <- function(
     abort("`variables` must name two variables, as in `c(\"age\", \"kids5\")`.")
   }
   request <- read_request(model, environment(), interaction_effects, ...)
-  answer(request$fit, ask_interactions, request$options)
+  answer(request, ask_interactions)
 }
 
 ask_interactions <- function(scope, sample, options) {
@@ -66,17 +66,13 @@ ask_interactions <- function(scope, sample, options) {
   }
   crossed <- lapply(pairs, function(pair) cross_labels(pair[[1L]], pair[[2L]]))
   check_table_size(sum(lengths(lapply(crossed, `[[`, "factor"))))
-  list(
-    kind = "interactions",
-    targets = unlist(sides, recursive = FALSE),
-    labels = target_labels(crossed),
-    discrete = target_is_discrete(crossed),
-    plan = function(sample) {
-      join_plans(lapply(pairs, function(pair) {
-        plan_interaction(pair[[1L]], pair[[2L]], scope, sample, options)
-      }))
-    }
-  )
+  plan <- function(sample) {
+    join_plans(lapply(pairs, function(pair) {
+      plan_interaction(pair[[1L]], pair[[2L]], scope, sample, options)
+    }))
+  }
+  targets <- unlist(sides, recursive = FALSE)
+  new_question("interactions", target_labels(crossed), plan, targets = targets)
 }
 
 # A variable, or a step that two variables share, cannot make two moves at once. It can have two
@@ -92,7 +88,6 @@ cross_labels <- function(first, second) {
   list(
     factor = cross(first$factor, second$factor, ":"),
     variable = cross(first$variable, second$variable, ":"),
-    contrast = cross(first$contrast, second$contrast, " : "),
-    levels = if (!is.null(first$levels)) second$levels
+    contrast = cross(first$contrast, second$contrast, " : ")
   )
 }

@@ -108,17 +108,11 @@ margins_fast <- function(
   threads = NULL
 ) {
   request <- read_request(model, environment(), margins_fast, ...)
-  answer(request$fit, ask_effects, request$options)
+  answer(request, ask_effects)
 }
 
 ask_effects <- function(scope, sample, options) {
   targets <- effect_targets(scope, sample, options)
-  list(
-    kind = "effects",
-    first_order = TRUE,
-    targets = targets,
-    labels = target_labels(targets),
-    discrete = target_is_discrete(targets),
-    plan = function(sample) plan_effects(targets, scope, sample, options)
-  )
+  plan <- function(sample) plan_effects(targets, scope, sample, options)
+  new_question("effects", target_labels(targets), plan, targets = targets)
 }

@@ -28,53 +28,6 @@ abort_separated <- function(model, coefficients) {
   )
 }
 
-is_diverging <- function(model) length(model[["diverging"]]) > 0L
-
-# Which coefficients take part in each direction, beyond rounding.
-direction_members <- function(model, directions) {
-  sizes <- abs(directions) * coefficient_scales(model)
-  sizes > 1e-9 * rep(apply(sizes, 2L, max), each = nrow(sizes))
-}
-
-# The typical size of each column. Working weights vanish on separated rows, so they cannot give it.
-coefficient_scales <- function(model) {
-  design <- model$design
-  sizes <- lapply(design$values, function(values) {
-    if (is_categorical(values)) {
-      return(1)
-    }
-    size_in <- function(rows) colMeans(abs(as.matrix(unclass(take_rows(values, rows)))))
-    sizes <- size_in(spread_rows(design$rows, 2000L))
-    if (all(sizes > 0)) sizes else size_in(NULL)
-  })
-  scales <- lapply(seq_along(design$widths), function(term) {
-    parts <- lapply(which(design$coding[, term] > 0L), function(k) {
-      rep_len(sizes[[k]], length(column_suffixes(design, k, design$coding[k, term] == 1L)))
-    })
-    Reduce(function(inner, outer) c(outer(inner, outer)), parts)
-  })
-  scales <- c(if (design$intercept) 1, unlist(scales))
-  replace(scales, scales == 0, 1)
-}
-
-# The rows of a design whose index moves along any of these directions of the coefficients.
-rows_along <- function(model, directions, design) {
-  directions <- directions * direction_members(model, directions)
-  sizes <- colSums(abs(directions) * coefficient_scales(model))
-  # Unrelated multipliers keep the directions from cancelling.
-  blend <- directions %*% (sqrt(seq_along(sizes) + pi) / sizes)
-  abs(design_product(design, blend, model$threads))[, 1L] > 1e-10
-}
-
-diverging_rows <- function(model, design = model$design) rows_along(model, model$diverging, design)
-
-# Those of the estimation sample.
-separated_rows <- function(model) diverging_rows(model) & (model$weights %||% 1) > 0
-
-diverging_coefficients <- function(model) {
-  which(rowSums(direction_members(model, model$diverging)) > 0L)
-}
-
 diverging_terms <- function(model) {
   setdiff(coefficient_terms(model$design)[diverging_coefficients(model)], 0L)
 }

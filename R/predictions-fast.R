@@ -40,15 +40,9 @@ predictions_fast <- function(
   threads = NULL
 ) {
   request <- read_request(model, environment(), predictions_fast, ...)
-  answer(request$fit, ask_predictions, request$options)
+  answer(request, ask_predictions)
 }
 
 ask_predictions <- function(scope, sample, options) {
-  list(
-    kind = "predictions",
-    levels = TRUE,
-    labels = list(),
-    discrete = TRUE,
-    plan = function(sample) plan_prediction()
-  )
+  new_question("predictions", list(), function(sample) plan_prediction(), 1L, predicts = TRUE)
 }

@@ -5,19 +5,37 @@
 #' odds ratio.
 #'
 #' Ratios are tested against 1, and get their intervals, on the log scale. Their `SE` is that of the
-#' ratio itself, so the standard error of the logarithm is `SE / AME`.
+#' ratio itself, so the standard error of the logarithm is `SE / AME`. The risks are not tested.
+#'
+#' The number needed to treat is 1 over the difference, with its sign, and has the difference's
+#' test. Its `lower` and `upper` are 1 over the difference's `upper` and `lower`. If those have
+#' opposite signs, the interval runs outwards from both, through infinity.
+#'
+#' @section A level with no events:
+#' Its risk is 0, a ratio to it is `Inf`, and the delta method gives no standard error. Such rows
+#' get score intervals instead: Wilson's for the risk, Newcombe's for a difference, and Donner and
+#' Zou's for a ratio. In a model with covariates, weights or clusters, they use each risk's effective
+#' sample size. The same holds for a level with only events.
 #'
 #' @inheritParams margins_fast
 #' @param variable A string: the exposure.
 #' @param values A vector of the exposure's values to compare, the reference first. `NULL` takes all
 #'   levels of a categorical or 0/1 variable. A continuous variable needs it.
+#' @param measures A character vector from `"risk"`, `"risk difference"`, `"risk ratio"`,
+#'   `"odds ratio"` and `"number needed to treat"`, in the order wanted.
 #' @param where A string: `"observed"`, `"means"`, `"medians"` or `"modes"`, as in [margins_fast()].
 #' @returns A table like that of [margins_fast()], with the estimates in `AME` and a last column,
-#'   `measure`: `"risk"`, `"risk difference"`, `"risk ratio"` or `"odds ratio"`.
+#'   `measure`.
+#' @references Newcombe, R. G. (1998). Interval estimation for the difference between independent
+#'   proportions. *Statistics in Medicine* 17, 873-890.
+#'
+#'   Donner, A. and Zou, G. Y. (2012). Closed-form confidence intervals for functions of the normal
+#'   mean and standard deviation. *Statistical Methods in Medical Research* 21, 347-359.
 #' @examples
 #' fit <- glm(deny ~ pirat + afam + phist, binomial(), hmda)
 #' risk_table(fit, "afam")
 #' risk_table(fit, "pirat", values = c(0.3, 0.4))
+#' risk_table(fit, "afam", measures = c("risk difference", "number needed to treat"))
 #' @export
 risk_table <- function(
   model,
@@ -26,6 +44,7 @@ risk_table <- function(
   at = NULL,
   ...,
   values = NULL,
+  measures = c("risk", "risk difference", "risk ratio", "odds ratio"),
   where = "observed",
   by = NULL,
   among = NULL,
@@ -44,7 +63,10 @@ risk_table <- function(
     abort("`variable` must name one variable, the exposure.")
   }
   request <- read_request(model, environment(), risk_table, ...)
-  answer(request$fit, ask_risks, c(request$options, list(exposure = variable, values = values)))
+  measures <- unique(check_names(measures, "measures"))
+  lapply(measures, check_choice, "measures", measure_names)
+  request$options[c("exposure", "values", "measures")] <- list(variable, values, measures)
+  answer(request, ask_risks, function(risks) choose_measures(risks, measures))
 }
 
 ask_risks <- function(scope, sample, options) {
@@ -56,19 +78,32 @@ ask_risks <- function(scope, sample, options) {
   } else {
     c(names(scope$design$values)[target$column], variable)[1L]
   }
-  list(
-    kind = "risks",
-    levels = TRUE,
-    values = if (is.function(options$values)) target$levels,
-    discrete = rep(TRUE, length(levels)),
-    labels = list(
-      factor = paste0(name, levels),
-      variable = rep(target$variable, length(levels)),
-      contrast = levels
-    ),
-    plan = function(sample) plan_effects(list(target), scope, sample, options, differences = FALSE),
-    finish = function(risks) compare_risks(risks, length(levels))
+  labels <- list(
+    factor = paste0(name, levels),
+    variable = rep(target$variable, length(levels)),
+    contrast = levels
   )
+  new_question(
+    "risks",
+    labels,
+    function(sample) plan_effects(list(target), scope, sample, options, differences = FALSE),
+    predicts = TRUE,
+    targets = list(target),
+    values = if (is.function(options$values)) target$levels,
+    finish = finish_risks
+  )
+}
+
+finish_risks <- function(risks, job) {
+  if (!risks$details$probability) {
+    abort(
+      "Risks need a binary outcome, but `", risks$details$outcome,
+      "` is not one. Use `predictions_fast()` and `test_effects()`."
+    )
+  }
+  risks$details$values <- job$targets[[1L]]$levels
+  risks$details$counts <- count_events(job)
+  compare_risks(risks, job, job$options$measures)
 }
 
 exposure_target <- function(variable, values, scope, sample, options) {
@@ -103,80 +138,46 @@ exposure_target <- function(variable, values, scope, sample, options) {
   targets[[1L]]
 }
 
-# Each measure as a function of the two risks, with its derivatives in them.
-risk_measures <- list(
-  `risk difference` = list(
-    label = "%s - %s",
-    scale = "identity",
-    value = `-`,
-    slopes = function(to, from) list(1, -1)
-  ),
-  `risk ratio` = list(label = "%s / %s", scale = "log", value = `/`, slopes = function(to, from) {
-    list(1 / from, -to / from^2)
-  }),
-  `odds ratio` = list(
-    label = "odds(%s) / odds(%s)",
-    scale = "log",
-    value = function(to, from) to * (1 - from) / (from * (1 - to)),
-    slopes = function(to, from) list((1 - from) / (from * (1 - to)^2), -to / ((1 - to) * from^2))
+# The events and the rows observed at each level, within each group. `NULL` for other rows than the
+# fit's, and for values of a continuous exposure.
+count_events <- function(job) {
+  sample <- job$observed
+  target <- job$targets[[1L]]
+  values <- if (is.null(target$column)) {
+    sample$values[[target$variable]]
+  } else {
+    sample$design$values[[target$column]]
+  }
+  if (!sample$fitted || !is.null(target$code)) {
+    return(NULL)
+  }
+  level <- if (is.factor(values)) {
+    match(levels(values), target$levels)[values]
+  } else {
+    match(values, target$levels)
+  }
+  if (anyNA(level)) {
+    if (!is_categorical(values)) {
+      return(NULL)
+    }
+    level[is.na(level)] <- job$count + 1L
+  }
+  # Only counts of units multiply a row. Any other weight just says whether it is in the sample.
+  weights <- sample$weights
+  if (!is.null(weights)) {
+    counts <- choose_covariance(job$model, job$options)$weight_type %in% c("frequency", "trials")
+    weights <- (weights > 0) * if (counts) job$model$weights else 1
+  }
+  design <- columns_design(
+    list(job$model$outcome, 1),
+    sample$design$rows,
+    list(codes = level, count = job$count + 1L)
   )
-)
-
-# Adds the comparisons of each level's risk with that of the first, within each scenario.
-compare_risks <- function(risks, levels) {
-  if (!risks$details$probability) {
-    abort(
-      "Risks need a binary outcome, but `", risks$details$outcome,
-      "` is not one. Use `predictions_fast()` and `test_effects()`."
-    )
-  }
-  all <- seq_along(risks$estimate)
-  scenarios <- length(all) / levels
-  to <- all[-seq_len(scenarios)]
-  from <- rep_len(seq_len(scenarios), length(to))
-  parts <- lapply(risk_measures, compare_by, risks, to, from)
-  undefined <- is.na(parts$`odds ratio`$estimate) & !is.na(parts$`risk difference`$estimate)
-  if (any(undefined)) {
-    warn(
-      "A predicted risk is not between 0 and 1, so the ratios for ",
-      describe_rows(risks$key, to[undefined]), " are `NA`."
-    )
-  }
-  gather <- function(name) c(list(risks[[name]]), unname(lapply(parts, `[[`, name)))
-  rows <- c(all, rep(to, length(parts)))
-  labels <- lapply(risks$key, lapply, `[`, rows)
-  labels$effect$contrast[-all] <- unlist(lapply(parts, `[[`, "contrast"), use.names = FALSE)
-  labels$effect$measure <- rep(
-    c("risk", names(parts)),
-    c(length(all), rep(length(to), length(parts)))
-  )
-  risks$scale <- rep(risks$scale, length(all))
-  risks[c("estimate", "scale")] <- lapply(c("estimate", "scale"), function(name) {
-    unlist(gather(name))
-  })
-  risks[c("root", "draws")] <- lapply(c("root", "draws"), function(name) {
-    do.call(cbind, gather(name))
-  })
-  risks$key <- labels
-  risks
-}
-
-compare_by <- function(measure, risks, to, from) {
-  risk <- risks$estimate
-  if (measure$scale == "log") {
-    risk[risk <= 0 | risk >= 1] <- NA
-  }
-  slopes <- lapply(measure$slopes(risk[to], risk[from]), rep, each = nrow(risks$root))
-  levels <- risks$key$effect$contrast
-  list(
-    estimate = measure$value(risk[to], risk[from]),
-    scale = rep(measure$scale, length(to)),
-    root = risks$root[, to, drop = FALSE] *
-      slopes[[1L]] +
-      risks$root[, from, drop = FALSE] * slopes[[2L]],
-    draws = if (!is.null(risks$draws)) {
-      measure$value(risks$draws[, to, drop = FALSE], risks$draws[, from, drop = FALSE])
-    },
-    contrast = sprintf(measure$label, levels[to], levels[from])
+  sums <- core_group_sums(design, weights, sample$groups$codes, job$model$threads)
+  by_level <- function(before) c(t(sums[before + seq_len(job$count), , drop = FALSE]))
+  c(
+    list(contrast = rep(job$labels$contrast, each = job$groups)),
+    lapply(sample$groups$labels, rep, job$count),
+    list(events = by_level(0L), total = by_level(job$count + 1L))
   )
 }

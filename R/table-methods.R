@@ -4,8 +4,9 @@
 #' apply to the rows that it has now, after any subsetting or sorting.
 #'
 #' A table keeps the covariance of its estimates and none of the data, so it is small and can be
-#' saved. `rbind()` joins tables that have the same columns. The covariance between rows from
-#' different calls is not known, so `vcov()` and [test_effects()] need the rows of one call.
+#' saved. `rbind()` joins tables that have the same columns, and puts any names that they are given
+#' in a `model` column. The covariance between rows from different calls is not known, so `vcov()`
+#' and [test_effects()] need the rows of one call. To compare models, give that call a list of them.
 #'
 #' @param object,x A table from [margins_fast()] or one of its companions.
 #' @param parm Names or positions of rows. The default is all of them.
@@ -14,7 +15,7 @@
 #' @param deparse.level Not used.
 #' @returns `summary()` returns the table itself. `coef()` returns the estimates, `vcov()` their
 #'   covariance matrix and `confint()` a matrix of intervals, all named by row. `nobs()` returns the
-#'   number of rows in the fit.
+#'   number of rows in the fit, and `df.residual()` the degrees of freedom that `mice::pool()` needs.
 #' @examples
 #' effects <- margins_fast(lfp ~ educ + age + kids5, data = mroz87)
 #' coef(effects)
@@ -117,10 +118,43 @@ nobs.marginsfast <- function(object, ...) {
 #' @export
 rbind.marginsfast <- function(..., deparse.level = 1) {
   parts <- list(...)
-  joined <- explain_failure(rbind.data.frame(...), "The tables cannot be bound together")
+  parts[intersect(names(parts), c("make.row.names", "stringsAsFactors"))] <- NULL
+  if (any(nzchar(names(parts)))) {
+    parts <- Map(with_model_name, parts, fill_names(names(parts), seq_along(parts)))
+  }
+  joined <- explain_failure(
+    do.call(rbind.data.frame, unname(parts)), "The tables cannot be bound together"
+  )
   attr(joined, "sources") <- unique(unlist(
     lapply(unname(parts), attr, "sources"),
     recursive = FALSE
   ))
   joined
+}
+
+# The name goes in a `model` column, or in front of the names that are there.
+with_model_name <- function(x, name) {
+  if (!is.data.frame(x)) {
+    return(x)
+  }
+  renamed <- function(old, count) if (is.null(old)) rep(name, count) else paste0(name, ": ", old)
+  columns <- as.list(x)
+  columns <- append(
+    columns[names(x) != "model"],
+    list(model = renamed(x[["model"]], nrow(x))),
+    "factor" %in% names(x)
+  )
+  sources <- lapply(table_sources(x), function(source) {
+    source$keys$model <- renamed(source$keys$model, length(source$keys$SE))
+    source$details$model_name <- renamed(source$details$model_name, 1L)
+    source$details$at <- union("model", source$details$at)
+    source
+  })
+  as_table(columns, sources)
+}
+
+#' @rdname marginsfast-methods
+#' @export
+df.residual.marginsfast <- function(object, ...) {
+  min(vapply(table_sources(object), function(source) source$details$residual_df, 0))
 }

@@ -61,13 +61,44 @@ table_estimates <- function(x) {
       "not known."
     )
   }
-  if (length(unique(place$source)) > 1L) {
+  numbers <- unique(c(place$source, if (nrow(x) == 0L) 1L))
+  sources <- table_sources(x)[numbers]
+  if (length(sources) == 1L) {
+    return(source_rows(sources[[1L]], place$row))
+  }
+  marks <- lapply(sources, function(source) source$details$joint)
+  if (is.null(marks[[1L]]) || length(unique(marks)) > 1L) {
     abort(
-      "The rows of this table come from different calls, so the covariance between them is not ",
-      "known. Select one call's rows."
+      "The rows of this table come from different calls, or from models whose errors were worked ",
+      "out apart, so the covariance between them is not known. Select one call's rows, or give the ",
+      "models in one named list, with robust or clustered errors and the delta method."
     )
   }
-  source_rows(table_sources(x)[[c(place$source, 1L)[1L]]], place$row)
+  members <- split(seq_len(nrow(x)), match(place$source, numbers))
+  parts <- Map(function(source, rows) source_rows(source, place$row[rows]), sources, members)
+  order <- order(unlist(members))
+  estimates <- select_estimates(bind_estimates(parts), order)
+  estimates$details <- shared_details(lapply(sources, `[[`, "details"))
+  c(estimates, list(error = unlist(lapply(parts, `[[`, "error"))[order]))
+}
+
+# What tests across models say of where they came from.
+shared_details <- function(each) {
+  details <- each[[1L]]
+  all <- function(name) unique(unlist(lapply(each, `[[`, name)))
+  details$model <- paste("models", enumerate(all("model_name")))
+  details[c("outcome", "errors", "weighting")] <- lapply(
+    c("outcome", "errors", "weighting"),
+    function(name) enumerate(all(name))
+  )
+  details$event <- if (length(all("event")) == 1L) details$event
+  details$n <- details$joint_rows
+  details$dropped <- 0L
+  details$clusters <- if (!is.null(details$clusters)) min(all("clusters"))
+  details$fit[] <- NA
+  details$fit[["nobs"]] <- details$n
+  details[c("model_name", "link_name", "outside", "outcome_mean", "point")] <- NULL
+  details
 }
 
 source_rows <- function(source, rows) {

@@ -15,12 +15,7 @@ new_table <- function(estimates, level) {
     variance <- drop_negative(variance, estimates)
   }
   error <- sqrt(variance)
-  logged <- estimates$scale == "log"
-  z <- estimates$estimate / error
-  if (any(logged)) {
-    z[logged] <- z[logged] * log(estimates$estimate[logged])
-  }
-  z[error == 0] <- NA
+  z <- test_statistics(estimates, error)
   source <- estimates[c("root", "meat", "draws", "df", "scale", "bounds", "details")]
   interval <- intervals(estimates$estimate, error, source, level)
   heading <- if (identical(estimates$details$kind, "predictions")) "Prediction" else "AME"
@@ -28,7 +23,12 @@ new_table <- function(estimates, level) {
     estimates$estimate,
     SE = error,
     z = z,
-    p = 2 * pt(-abs(z), estimates$df),
+    p = switch(
+      estimates$details$alternative %||% "two.sided",
+      two.sided = 2 * pt(-abs(z), estimates$df),
+      less = pt(z, estimates$df),
+      greater = pt(-z, estimates$df)
+    ),
     lower = interval$lower,
     upper = interval$upper
   )
@@ -41,6 +41,23 @@ new_table <- function(estimates, level) {
   source$keys <- columns[!names(columns) %in% c("z", "p", "lower", "upper")]
   source$format <- saved_format
   as_table(columns, list(source))
+}
+
+# A ratio is tested against 1 as its logarithm, and a number needed to treat as its difference. That
+# a risk is not 0 needs no test.
+test_statistics <- function(estimates, error) {
+  z <- estimates$estimate / error
+  if (!identical(estimates$scale, "identity")) {
+    logged <- which(rep_len(estimates$scale == "log", length(z)))
+    z[logged] <- z[logged] * log(estimates$estimate[logged])
+    inverse <- which(estimates$scale == "inverse")
+    z[inverse] <- 1 / (estimates$estimate[inverse] * estimates$bounds$error[inverse])
+  }
+  z[error == 0] <- NA
+  if (estimates$details$kind == "risks") {
+    z[estimates$key$effect$measure == "risk"] <- NA
+  }
+  z
 }
 
 as_table <- function(columns, sources) {
@@ -71,36 +88,4 @@ drop_negative <- function(variance, estimates) {
     )
   }
   replace(pmax(variance, 0), negative, NA)
-}
-
-# Percentile intervals from draws, and otherwise Wald intervals on each row's scale.
-intervals <- function(estimate, error, source, level) {
-  tails <- (1 + c(-1, 1) * level) / 2
-  if (!is.null(source$draws)) {
-    ends <- apply(source$draws, 2L, quantile, tails, names = FALSE, na.rm = TRUE, type = 6L)
-    ends[, is.na(error) | is.na(colSums(source$draws))] <- NA
-    return(list(lower = ends[1L, ], upper = ends[2L, ]))
-  }
-  margin <- qt(tails[2L], source$df) * error
-  interval <- list(lower = estimate - margin, upper = estimate + margin)
-  for (scale in unique(source$scale[source$scale != "identity"])) {
-    rows <- which(
-      source$scale == scale & margin > 0 & estimate > 0 & (estimate < 1 | scale == "log")
-    )
-    link <- new_link(scale)
-    centre <- if (scale == "cloglog") {
-      log(-log1p(-estimate[rows]))
-    } else {
-      make.link(scale)$linkfun(c(0.5, estimate[rows]))[-1L]
-    }
-    reach <- margin[rows] / core_curve(link, centre, 1L)
-    if (scale != "log") {
-      interval <- lapply(interval, function(ends) {
-        ifelse(source$scale == scale & estimate <= 1 + 1e-12, pmin(pmax(ends, 0), 1), ends)
-      })
-    }
-    interval$lower[rows] <- core_curve(link, centre - reach, 0L)
-    interval$upper[rows] <- core_curve(link, centre + reach, 0L)
-  }
-  interval
 }

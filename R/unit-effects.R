@@ -43,9 +43,9 @@ unit_effects <- function(
   threads = NULL
 ) {
   check_flag(se, "se")
-  if (!missing(model) && inherits(model, "mira")) {
+  if (!missing(model) && (inherits(model, "mira") || is_model_list(model))) {
     abort(
-      "Rows differ between imputations, so take `unit_effects()` of each fit in `model$analyses`."
+      "`unit_effects()` takes one fit. Call it on each model of a list, or on each imputation's fit ", "in `model$analyses`."
     )
   }
   if (identical(where, "outcome_mean")) {
@@ -60,24 +60,29 @@ unit_effects <- function(
   }
   job <- make_job(request$fit, ask_effects, options)
   check_unit_size(job)
-  screen <- screen_units(job)
-  job$model <- screen$model
+  model <- verify_model(job$model)
+  job <- with_model(job, model)
+  choice <- choose_covariance(model, options)
+  covariance <- if (se) coefficient_covariance(model, choice) else list(description = "none")
+  no_error <- if (has_open_directions(model) || !is.null(covariance$blind)) {
+    # The averages name the effects that are missing, and say why.
+    run <- list(job = job, averages = screen_averages(job, job_averages(job)))
+    job_layout(job)$effect[resting_on_one_cluster(run, covariance)]
+  }
   job$sample$weights <- NULL
-  choice <- choose_covariance(job$model, options)
-  covariance <- if (se) coefficient_covariance(job$model, choice)
-  spread <- if (se) covariance_spread(job$model, covariance)
+  spread <- if (se) covariance_spread(model, covariance)
   names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
-  points <- over_points(job, function(sample, plan) {
-    unit_columns(job$model, sample, plan, spread)
-  })
+  points <- over_points(job, function(sample, plan) unit_columns(job, sample, plan, spread))
   columns <- if (length(points) == 1L) points[[1L]] else do.call(Map, c(c, points))
   names(columns) <- c(names, if (se) paste0("SE_", names))
-  details <- describe_job(job, choice, covariance %||% list(description = "none"))
-  unit_table(job, blank_units(columns, names, screen), details)
+  for (name in paste0("SE_", names[no_error + 1L], recycle0 = TRUE)) {
+    columns[[name]][] <- NA
+  }
+  unit_table(job, blank_undefined(columns, names), describe_job(job, choice, covariance))
 }
 
 check_unit_size <- function(job) {
-  cells <- as.double(job$sample$design$rows) * job$points$count * length(job$discrete)
+  cells <- as.double(job$sample$design$rows) * job$points$count * job$count
   if (cells > limits$table_cells) {
     abort(
       "The result would hold ", with_commas(cells), " effects, and the limit is ",
@@ -86,59 +91,47 @@ check_unit_size <- function(job) {
   }
 }
 
-# The effects whose average is not identified are not so in each row either. An infinite slope
-# spoils only its own row.
-screen_units <- function(job) {
-  model <- job$model <- verify_model(job$model)
-  if (ncol(model$aliased) == 0L && !is_diverging(model)) {
-    return(list(model = model))
-  }
-  result <- run_job(job)
-  defined <- is.finite(result$estimate)
-  screened <- screen_estimates(job, result, job_key(job))
-  effects <- function(rows) unique((rows - 1L) %/% (job$groups * job$points$count) + 1L)
-  list(
-    model = result$model,
-    lost = effects(which(is.na(screened$estimate) & defined)),
-    no_error = effects(intersect(screened$no_error, which(defined)))
-  )
+# The fitted value and each effect in every row, and then their standard errors.
+unit_columns <- function(job, sample, plan, spread) {
+  model <- job$model
+  prediction <- c(plan_prediction(), list(link = plan$link, logarithm = FALSE))
+  parts <- lapply(list(prediction, plan), function(plan) {
+    run <- function(spread) {
+      columns <- core_units(sample$design, plan, job$coefficients, model$threads, spread)
+      broken <- !core_is_finite(columns, model$threads)
+      replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), NaN)))
+    }
+    values <- run(NULL)
+    errors <- if (!is.null(spread)) run(spread)
+    if (has_open_directions(model)) {
+      rows <- seq_len(sample$design$rows)
+      verdicts <- judge_plan(model, plan, sample$design, job$sample$design, groups = rows)
+      verdicts <- split(verdicts, rep(seq_along(values), each = length(rows)))
+      values <- Map(apply_verdicts, values, verdicts)
+      errors <- Map(
+        function(x, verdict) replace(x, verdict != "estimable", NA),
+        errors,
+        verdicts[seq_along(errors)]
+      )
+    }
+    list(values = values, errors = errors)
+  })
+  c(parts[[1L]]$values, parts[[2L]]$values, parts[[1L]]$errors, parts[[2L]]$errors)
 }
 
-blank_units <- function(columns, names, screen) {
-  blank <- c(names[screen$lost + 1L], paste0("SE_", names[screen$no_error + 1L]))
-  for (name in intersect(blank, names(columns))) {
-    columns[[name]][] <- NA
-  }
-  undefined <- setdiff(names(columns)[!core_is_finite(columns)], blank)
+# An infinite slope spoils only its own row.
+blank_undefined <- function(columns, names) {
+  undefined <- names(columns)[!core_is_finite(columns)]
+  undefined <- undefined[vapply(columns[undefined], function(x) any(is.nan(x)), NA)]
   for (name in undefined) {
-    columns[[name]][!is.finite(columns[[name]])] <- NA
+    columns[[name]][is.nan(columns[[name]])] <- NA
   }
   undefined <- intersect(undefined, names)
   if (length(undefined) > 0L) {
     warn(
       ticked(undefined), " is `NA` in some rows, where a term has an infinite slope or is not ",
-      "defined, or where the data cannot identify it."
+      "defined."
     )
-  }
-  columns
-}
-
-unit_columns <- function(model, sample, plan, spread) {
-  plans <- list(
-    replace(plan, c(names(plan_prediction()), "logarithm"), c(plan_prediction(), FALSE)),
-    plan
-  )
-  run <- function(plan, spread) {
-    core_units(sample$design, plan, model$coefficients, model$threads, spread)
-  }
-  values <- lapply(plans, run, NULL)
-  errors <- if (!is.null(spread)) lapply(plans, run, spread)
-  columns <- unlist(c(values, errors), recursive = FALSE)
-  if (ncol(model$aliased) > 0L) {
-    unidentified <- rows_along(model, model$aliased, sample$design)
-    for (k in c(1L, if (!is.null(errors)) length(columns) / 2L + 1L)) {
-      columns[[k]][unidentified] <- NA
-    }
   }
   columns
 }

@@ -1,5 +1,7 @@
 # The core refits the model to each resample, and then averages over that same resample.
-bootstrap_inference <- function(job, result, choice) {
+bootstrap_inference <- function(run) {
+  job <- run$job
+  choice <- run$choice
   model <- job$model
   clusters <- bootstrap_clusters(model, choice)
   frequencies <- choice$weight_type == "frequency"
@@ -23,24 +25,77 @@ bootstrap_inference <- function(job, result, choice) {
   batches <- in_batches(job, function(replicates) {
     resampling <- c(scheme, list(seeds = seeds[replicates]))
     refits <- core_bootstrap(model$design, model$link, model$kept, control, resampling, threads)
-    list(
-      status = refits$status,
-      draws = replicate_estimates(job, refits$coefficients, if (resampled) resampling, threads)
-    )
+    draws <- replicate_estimates(job, refits$coefficients, if (resampled) resampling, threads)
+    for (k in which(refits$status != "converged")) {
+      resampling$seeds <- seeds[replicates[k]]
+      draws[k, ] <- degenerate_replicate(job, resampling, resampled)
+    }
+    draws
   })
+  count <- fewest_clusters(clusters)
   units <- if (is.null(clusters)) {
     if (frequencies) "units" else "rows"
   } else {
-    paste0(counted(clusters[[1L]]$count, "cluster"), " of ", clusters[[1L]]$name)
+    paste0(counted(count, "cluster"), " of ", clusters[[1L]]$name)
   }
-  inference <- summarise_bootstrap(
-    join_draws(lapply(batches, `[[`, "draws"), result),
-    unlist(lapply(batches, `[[`, "status")),
-    units
+  draws <- usable_replicates(do.call(rbind, batches), run)
+  replicate_inference(
+    draws,
+    paste0(
+      "bootstrap over ", units, ", ", counted(nrow(draws), "replicate"),
+      if (nrow(draws) < length(seeds)) paste0(" (", length(seeds) - nrow(draws), " more had no fit)")
+    ),
+    choice$df %||% if (is.null(count)) residual_df(model, choice) else count - 1,
+    count,
+    too_often_missing(draws, run)
   )
-  count <- fewest_clusters(clusters)
-  df <- choice$df %||% if (is.null(count)) residual_df(model, choice) else count - 1
-  c(inference, list(clusters = count, df = df))
+}
+
+# A resample that separates, or lacks a level, is judged as any fit is: it still gives every
+# estimate that exists in it. It gives `-Inf` for all if it has no fit.
+degenerate_replicate <- function(job, resampling, resampled) {
+  model <- job$model
+  draw <- core_resample(resampling, model$design$rows)
+  model$outcome <- draw$outcome
+  model$weights <- draw$times * (model$weights %||% 1)
+  control <- read_control(firth = model$refit$firth)
+  core <- core_fit(model$design, model$link, model$outcome, model$weights, control, model$threads)
+  if (!any(core$status == c("converged", "separated"))) {
+    return(-Inf)
+  }
+  fitted <- c("coefficients", "kept", "aliased", "diverging")
+  job <- with_model(job, replace(model, fitted, core[fitted]))
+  if (resampled) {
+    job$sample$weights <- draw$times * (job$sample$weights %||% 1)
+  }
+  estimate <- apply_verdicts(job_averages(job)$estimate, job_verdicts(job))
+  replace(estimate, !is.finite(estimate), NA)
+}
+
+# Replicates without a fit are the most extreme ones, so leaving out many would narrow the errors.
+usable_replicates <- function(draws, run) {
+  failed <- draws[, 1L] %in% -Inf
+  if (mean(failed) > 0.025) {
+    abort(
+      with_commas(sum(failed)), " of ", with_commas(length(failed)), " bootstrap replicates have ",
+      "no fit, because they separate completely or do not converge. Use `vce = \"delta\"`. ",
+      firth_advice
+    )
+  }
+  draws <- draws[!failed, , drop = FALSE]
+  replace(draws, !is.finite(draws), NA)
+}
+
+# A resample lacks any one row or cluster 37% of the time, and any two 14% of the time.
+too_often_missing <- function(draws, run) {
+  rows <- setdiff(which(colMeans(is.na(draws)) > 0.25), run$averages$no_error)
+  if (length(rows) > 0L) {
+    warn(
+      "There is no standard error for ", describe_rows(job_key(run$job), rows), ", which rests on ",
+      "so few rows or clusters that over a quarter of the bootstrap replicates lack them."
+    )
+  }
+  rows
 }
 
 bootstrap_clusters <- function(model, choice) {
@@ -68,34 +123,4 @@ bootstrap_clusters <- function(model, choice) {
     )
   }
   clusters
-}
-
-failure_reasons <- c(
-  separated = "separated", `completely separated` = "separated",
-  `lost rank` = "lost a level or column", `not converged` = "did not converge",
-  converged = "lost a group"
-)
-
-summarise_bootstrap <- function(draws, status, units) {
-  usable <- status == "converged" & is.finite(rowSums(draws))
-  description <- paste0("bootstrap over ", units, ", ", counted(sum(usable), "replicate"))
-  if (!all(usable)) {
-    reasons <- table(failure_reasons[status[!usable]])
-    failures <- paste0(
-      with_commas(sum(!usable)), " of ", with_commas(length(usable)), " left out: ",
-      enumerate(paste(reasons, names(reasons)))
-    )
-    if (sum(usable) < 2L) {
-      abort(
-        "Too few bootstrap replicates could be used (", failures, "). ",
-        if ("separated" %in% names(reasons)) firth_advice else "Merge rare levels or groups."
-      )
-    }
-    warn(
-      "Some bootstrap replicates failed (", failures,
-      "), so the errors and intervals may be too narrow."
-    )
-    description <- paste0(description, " (", failures, ")")
-  }
-  replicate_inference(draws[usable, , drop = FALSE], description)
 }

@@ -1,27 +1,52 @@
-# The clusterings that a covariance sums over: each variable of `~ a + b`, and, with alternating
-# signs, their crossings (Cameron, Gelbach and Miller 2011). `NULL` without clusters.
+# Clusters: reading them from the data, and what they do to the degrees of freedom.
+
 read_clusters <- function(model, choice) {
-  if (choice$kind != "cluster") {
-    return(NULL)
-  }
+  make_clusters(choice, cluster_columns(model, choice), model$weights)
+}
+
+cluster_terms <- function(choice) {
   terms <- explain_failure(terms(choice$vcov), "The clusters in `vcov` cannot be read")
   if (attr(terms, "response") != 0L || length(attr(terms, "factors")) == 0L) {
     abort("Clusters in `vcov` must be a one-sided formula, as in `~ id` or `~ firm + year`.")
   }
-  columns <- lapply(as.list(attr(terms, "variables"))[-1L], cluster_column, model, choice$data)
-  members <- attr(terms, "factors") > 0L
+  if (ncol(attr(terms, "factors")) > 4L) {
+    abort("`vcov` clusters in ", ncol(attr(terms, "factors")), " ways, and the limit is 4.")
+  }
+  terms
+}
+
+cluster_columns <- function(model, choice) {
+  if (choice$kind == "cluster") {
+    variables <- as.list(attr(cluster_terms(choice), "variables"))[-1L]
+    lapply(variables, cluster_column, model, choice$data)
+  }
+}
+
+# The clusterings that a covariance sums over: each variable of `~ a + b`, and their crossings
+# (Cameron, Gelbach and Miller 2011). Each `weight` has the crossing's sign, and its G / (G - 1) over
+# that of the fewest clusters. `NULL` without clusters.
+make_clusters <- function(choice, columns, weights) {
+  if (is.null(columns)) {
+    return(NULL)
+  }
+  members <- attr(cluster_terms(choice), "factors") > 0L
   ways <- ncol(members)
   subsets <- unlist(
     lapply(seq_len(ways), function(size) utils::combn(ways, size, simplify = FALSE)),
     recursive = FALSE
   )
-  lapply(subsets, function(subset) {
-    groups <- find_groups(columns[rowSums(members[, subset, drop = FALSE]) > 0L], model$weights)
+  clusters <- lapply(subsets, function(subset) {
+    groups <- find_groups(columns[rowSums(members[, subset, drop = FALSE]) > 0L], weights)
     name <- colnames(members)[subset]
     if (groups$count < 2L) {
       abort("`", name[1L], "` forms a single cluster, and clustered errors need at least two.")
     }
     list(name = name, codes = groups$codes, count = groups$count)
+  })
+  factor <- function(count) count / (count - 1)
+  lapply(clusters, function(one) {
+    sign <- (-1)^(length(one$name) + 1L)
+    c(one, weight = sign * factor(one$count) / factor(fewest_clusters(clusters)))
   })
 }
 
@@ -57,29 +82,36 @@ describe_clusters <- function(clusters) {
   )
 }
 
-sum_over_clusterings <- function(clusters, meat) {
-  Reduce(
-    `+`,
-    lapply(clusters, function(clustering) {
-      (-1)^(length(clustering$name) + 1L) *
-        clustering$count /
-        (clustering$count - 1) *
-        meat(clustering)
-    })
-  )
-}
-
-cluster_meat <- function(model, triangle, scores, clustering) {
-  codes <- clustering$codes
-  meat <- 0
-  # A crossing has nearly as many clusters as rows, and a total for each would be a model matrix.
-  if (clustering$count > model$design$rows / 4) {
-    shared <- tabulate(codes, clustering$count) > 1L
-    alone <- !shared[codes]
-    meat <- whitened_gram(model, triangle, scores^2 * alone)
-    scores[alone] <- 0
-    codes <- pmax(cumsum(shared), 1L)[codes]
+# The number of coefficients that belong to effects nested in the clusters. G / (G - 1) has paid for
+# those already, so they do not count again in n - k.
+nested_effects <- function(model, clusters) {
+  design <- model$design
+  counted <- if (!is.null(model$weights)) which(model$weights > 0)
+  is_nested <- function(k, clustering) {
+    levels <- design$level_counts[k]
+    if (levels < clustering$count) {
+      return(FALSE)
+    }
+    level <- as.integer(take_rows(design$values[[k]], counted)) + is.logical(design$values[[k]])
+    codes <- take_rows(clustering$codes, counted)
+    all(replace(integer(levels), level, codes)[level] == codes)
   }
-  totals <- kept_rows(model, core_group_sums(model$design, scores, codes, model$threads))
-  meat + tcrossprod(solve_upper(triangle, totals, transpose = TRUE))
+  ways <- Filter(function(clustering) length(clustering$name) == 1L, clusters)
+  nested <- vapply(
+    seq_along(design$values),
+    function(k) any(vapply(ways, is_nested, NA, k = k)),
+    NA
+  )
+  holds <- function(columns) colSums(design$coding[columns, , drop = FALSE]) > 0L
+  terms <- which(holds(nested) & !holds(design$level_counts == 0L))
+  if (length(terms) == 0L) {
+    return(0)
+  }
+  # A variable that the effects absorb has taken the place of one of them.
+  effects <- replace(
+    design,
+    c("coding", "intercept"),
+    list(design$coding[, terms, drop = FALSE], TRUE)
+  )
+  length(factorise_design(effects, model$weights)$kept) - 1L
 }

@@ -1,11 +1,11 @@
 # Rubin's rules over the fits of a `mira` object. Ratios are pooled as logarithms.
-pool_imputations <- function(mira, question, options) {
+pool_imputations <- function(mira, ask, options) {
   check_installed("mice", "to pool imputations")
   fits <- mira$analyses
   if (length(fits) < 2L) {
     abort("Pooling needs at least two imputations, but `model` has ", length(fits), ".")
   }
-  each <- once_each(estimate_imputations(fits, question, options))
+  each <- once_each(estimate_imputations(fits, ask, options))
   pooled <- each[[1L]]
   logged <- rep_len(pooled$scale == "log", length(pooled$estimate))
   values <- do.call(
@@ -20,19 +20,19 @@ pool_imputations <- function(mira, question, options) {
   rules <- lapply(seq_len(ncol(values)), function(k) {
     mice::pool.scalar(values[, k], within[, k], n = pooled$details$residual_df + 1)
   })
-  centre <- vapply(rules, `[[`, 0, "qbar")
+  centre <- colMeans(values)
 
   count <- length(fits)
   between <- (values - rep(centre, each = count)) * sqrt((1 + 1 / count) / (count - 1))
   pooled$estimate <- ifelse(logged, exp(centre), centre)
   total <- add_covariances(
-    c(lapply(roots, `/`, sqrt(count)), list(between)),
+    c(lapply(roots, `/`, sqrt(count)), list(replace(between, !is.finite(between), 0))),
     c(meats, list(NULL))
   )
   pooled$root <- total$root * rep(ifelse(logged, pooled$estimate, 1), each = nrow(total$root))
-  pooled$root[, is.na(colSums(within + values))] <- NA
+  pooled$root[, !is.finite(colSums(within + values))] <- NA
   pooled["meat"] <- list(total$meat)
-  pooled["draws"] <- list(NULL)
+  pooled[c("draws", "bounds")] <- list(NULL)
   pooled$df <- vapply(rules, `[[`, 0, "df")
   # An estimate with no variance at all leaves mice with 0 / 0.
   pooled$df[is.na(pooled$df)] <- pooled$details$residual_df
@@ -46,8 +46,8 @@ pool_imputations <- function(mira, question, options) {
 
 # The first imputation settles what functions of a variable and `change` rules stand for, so that
 # all estimate the same thing.
-estimate_imputations <- function(fits, question, options) {
-  first <- make_job(fits[[1L]], question, options)
+estimate_imputations <- function(fits, ask, options) {
+  first <- make_job(fits[[1L]], ask, options)
   if (!is.null(first$points$labels)) {
     options$at <- new_frame(first$points$labels)
   }
@@ -58,7 +58,7 @@ estimate_imputations <- function(fits, question, options) {
     given[vapply(moves, `[[`, "", "variable")] <- lapply(moves, `[[`, "levels")
     options$change <- given
   }
-  each <- lapply(fits, estimate, question, options)
+  each <- lapply(fits, estimate, ask, options)
   for (k in seq_along(each)[-1L]) {
     if (!identical(each[[k]]$key, each[[1L]]$key)) {
       abort(
@@ -68,24 +68,6 @@ estimate_imputations <- function(fits, question, options) {
     }
   }
   each
-}
-
-# Shows each distinct message or warning once, however many fits give it.
-once_each <- function(code) {
-  seen <- NULL
-  muffle_repeats <- function(restart) {
-    function(condition) {
-      if (conditionMessage(condition) %in% seen) {
-        invokeRestart(restart)
-      }
-      seen <<- c(seen, conditionMessage(condition))
-    }
-  }
-  withCallingHandlers(
-    code,
-    marginsfast_message = muffle_repeats("muffleMessage"),
-    marginsfast_warning = muffle_repeats("muffleWarning")
-  )
 }
 
 # A sum of covariances as one root and meat, in whichever form is the smaller.

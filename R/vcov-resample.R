@@ -1,13 +1,5 @@
 # Errors from replicates: refits to resampled rows, or draws of the coefficients.
 
-replicate_count <- function(options) {
-  if (options$vce == "bootstrap" || options$vce == "simulation") {
-    options$iterations %||% 999L
-  } else {
-    0L
-  }
-}
-
 replicate_threads <- function(job) {
   choose_threads(
     job$options$threads,
@@ -26,7 +18,7 @@ check_finite_fit <- function(model, vce) {
 
 # The estimates at each column of `coefficients`, with a row for each.
 replicate_estimates <- function(job, coefficients, resampling, threads) {
-  join_points(
+  join_averages(
     job,
     over_points(job, function(sample, plan) {
       t(core_replicates(
@@ -42,17 +34,12 @@ replicate_estimates <- function(job, coefficients, resampling, threads) {
   )
 }
 
-# An estimate without a standard error has been reported already, and its draws must not sink the
-# replicates of the others.
-join_draws <- function(batches, result) {
-  draws <- do.call(rbind, batches)
-  draws[, result$no_error] <- 0
-  draws
-}
-
-replicate_inference <- function(draws, description) {
-  centred <- draws - rep(colMeans(draws), each = nrow(draws))
-  list(root = centred / sqrt(nrow(draws) - 1), draws = draws, description = description)
+# A replicate may lack the rows behind some of the estimates, which costs the others nothing.
+replicate_inference <- function(draws, description, df, clusters, no_error) {
+  centred <- draws - rep(colMeans(draws, na.rm = TRUE), each = nrow(draws))
+  counts <- colSums(!is.na(draws))
+  root <- replace(centred, is.na(centred), 0) / rep(sqrt(pmax(counts - 1, 1)), each = nrow(draws))
+  new_inference(root, description, df, draws = draws, clusters = clusters, no_error = no_error)
 }
 
 # Runs `run(replicates)` over all replicates. A long job goes in batches, behind a progress bar.
@@ -60,7 +47,7 @@ in_batches <- function(job, run) {
   count <- replicate_count(job$options)
   work <- as.double(count) *
     job$model$design$rows *
-    (length(job$model$coefficients) + length(job$discrete) * job$points$count)
+    (length(job$model$coefficients) + job$count * job$points$count)
   if (!isTRUE(getOption("marginsfast.progress", interactive() && work > 2e9))) {
     return(list(run(seq_len(count))))
   }

@@ -1,8 +1,9 @@
 # Krinsky and Robb's method.
-simulation_inference <- function(job, result, choice) {
+simulation_inference <- function(run) {
+  job <- run$job
   model <- job$model
   check_finite_fit(model, "simulation")
-  covariance <- coefficient_covariance(model, choice)
+  covariance <- coefficient_covariance(model, run$choice)
   count <- replicate_count(job$options)
   noise <- matrix(rnorm(length(model$kept) * count), ncol = count) * sqrt(covariance$scale)
   if (!is.null(covariance$triangle)) {
@@ -19,17 +20,17 @@ simulation_inference <- function(job, result, choice) {
   batches <- in_batches(job, function(replicates) {
     replicate_estimates(job, coefficients[, replicates, drop = FALSE], NULL, replicate_threads(job))
   })
-  draws <- join_draws(batches, result)
-  undefined <- which(!is.finite(colSums(draws)))
+  draws <- do.call(rbind, batches)
+  undefined <- setdiff(which(!is.finite(colSums(draws))), run$averages$no_error)
   if (length(undefined) > 0L) {
     warn(
       "At some draws of the coefficients, ", describe_rows(job_key(job), undefined),
       " is not defined, and so has no standard error. Use `vce = \"delta\"`."
     )
-    draws[, undefined] <- NA
   }
   description <- paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
-  c(replicate_inference(draws, description), covariance[c("clusters", "df")])
+  no_error <- c(undefined, resting_on_one_cluster(run, covariance))
+  replicate_inference(draws, description, covariance$df, covariance$clusters, no_error)
 }
 
 matrix_root <- function(covariance) {

@@ -1,17 +1,39 @@
-# The survey package gives the design's variance of the estimated total of each column of
-# `influence`.
-survey_covariance <- function(model, influence) {
-  design <- model$survey
-  weights <- as.vector(as.matrix(weights(design, type = "sampling")))
-  # A calibrated design keeps the rows that the fit dropped, and gives them no weight.
-  rows <- seq_along(weights)
-  if (length(rows) > nrow(influence)) {
-    rows <- rows[-unclass(model$omitted)]
+# The survey package sums influence values, so that strata, sampling units and calibration count.
+
+# `NULL` if none of the models is a survey fit.
+shared_survey <- function(models) {
+  designs <- lapply(models, `[[`, "survey")
+  if (all(lengths(designs) == 0L)) {
+    return(NULL)
   }
-  if (length(rows) != nrow(influence)) {
+  if (any(lengths(designs) == 0L)) {
+    abort("A survey fit cannot be compared with a fit that has no design.")
+  }
+  designs[[which.max(vapply(models, function(model) model$design$rows, 0L))]]
+}
+
+# The design's covariance of the estimated totals of the columns of `influence`. The largest model's
+# design is used, so it must hold the rows of the others.
+survey_covariance <- function(models, rows, influence) {
+  largest <- which.max(vapply(models, function(model) model$design$rows, 0L))
+  model <- models[[largest]]
+  if (model$design$rows < rows$count) {
+    abort(
+      "Survey fits can be compared if one of them has the rows of all. For subpopulations, fit ",
+      "one model with interactions, and use `by`."
+    )
+  }
+  weights <- as.vector(as.matrix(weights(model$survey, type = "sampling")))
+  # A calibrated design keeps the rows that the fit dropped, and gives them no weight.
+  fitted <- seq_along(weights)
+  if (length(fitted) > nrow(influence)) {
+    fitted <- fitted[-unclass(model$omitted)]
+  }
+  if (length(fitted) != nrow(influence)) {
     abort("The survey design of this fit does not match its rows.")
   }
   values <- matrix(0, length(weights), ncol(influence))
-  values[rows, ] <- influence / ifelse(weights[rows] == 0, 1, weights[rows])
-  unname(as.matrix(vcov(survey::svytotal(values, design))))
+  values[fitted, ] <- take_rows(influence, rows$places[[largest]]) /
+    ifelse(weights[fitted] == 0, 1, weights[fitted])
+  unname(as.matrix(vcov(survey::svytotal(values, model$survey))))
 }

@@ -1,42 +1,59 @@
-# Errors that treat the covariates as sampled too. A row's influence on an average is its own
-# deviation from that average, plus what it does to the average through the coefficients.
-unconditional_inference <- function(job, result, choice) {
-  model <- job$model
-  choice <- unconditional_errors(job, choice)
-  triangle <- information_triangle(model, choice)
-  root <- solve_upper(triangle, kept_rows(model, result$jacobian), transpose = TRUE)
-  influence <- influence_function(job, result, with_aliased(model, solve_upper(triangle, root)))
-  chunks <- row_chunks(model$design$rows, job$size)
-  if (!is.null(model$survey)) {
-    check_table_size(job$size, model$design$rows)
-    return(list(
-      root = diag(job$size),
-      meat = survey_covariance(model, do.call(rbind, lapply(chunks, influence))),
-      description = "unconditional, design-based",
-      df = choice$df %||% model$covariance()$df
-    ))
+# What treating the covariates as sampled adds to a row's influence: its own deviation from the
+# average of its group.
+
+# The part has each distinct effect in each row, and a column of ones for the average, within each
+# group. Slopes that are multiples of each other share one column.
+deviation_influence <- function(run) {
+  job <- run$job
+  check_unconditional(job)
+  sample <- job$sample
+  multiples <- over_points(job, function(sample, plan) {
+    core_multiples(sample$design, plan, job$coefficients)
+  })
+  distinct <- lapply(multiples, function(point) unique(point$first))
+  width <- sum(lengths(distinct)) + 1L
+  read <- function(rows) {
+    chunk <- if (is.null(rows)) sample else sample_rows(sample, rows)
+    columns <- c(distinct_effects(job, chunk, distinct), 1)
+    list(
+      design = columns_design(columns, chunk$design$rows, chunk$groups),
+      multiplier = chunk$weights
+    )
   }
-  clusters <- read_clusters(model, choice)
-  meat <- if (is.null(clusters)) {
-    independent_influence(model, choice, influence, chunks) +
-      within_row_influence(model, choice, triangle, root)
-  } else {
-    sum_over_clusterings(clusters, function(clustering) {
-      clustered_influence(clustering, influence, chunks, job$size)
-    })
-  }
+
+  layout <- job_layout(job)
+  by_estimate <- function(values) join_points(job, lapply(values, rep, each = job$groups))
+  before <- cumsum(lengths(distinct)) - lengths(distinct)
+  column <- by_estimate(Map(match, lapply(multiples, `[[`, "first"), distinct)) +
+    before[layout$point]
+  ones <- columns_design(1, sample$design$rows)
+  total <- core_group_sums(ones, sample$weights, sample$groups$codes, job$model$threads)[
+    layout$group
+  ]
+  root <- matrix(0, width * job$groups, job$size)
+  cell <- function(column) cbind((column - 1L) * job$groups + layout$group, seq_len(job$size))
+  root[cell(column)] <- by_estimate(lapply(multiples, `[[`, "multiple")) / total
+  root[cell(width)] <- -run$averages$estimate / total
   list(
-    root = diag(job$size),
-    meat = meat * small_sample_factor(model, choice),
-    description = paste0("unconditional, ", describe_errors(choice, clusters)),
-    clusters = fewest_clusters(clusters),
-    df = choice$df %||%
-      if (is.null(clusters)) residual_df(model, choice) else fewest_clusters(clusters) - 1
+    part = new_part(read, sample$design$rows, nrow(root), job$model$threads, width = width),
+    root = root
   )
 }
 
-unconditional_errors <- function(job, choice) {
-  check_known_scores(job$model, "Unconditional errors")
+distinct_effects <- function(job, sample, distinct) {
+  point <- 0L
+  columns <- over_points(job, sample = sample, function(sample, plan) {
+    point <<- point + 1L
+    plan$effects <- matrix(plan$effects, 4L)[, distinct[[point]]]
+    core_units(sample$design, plan, job$coefficients, job$model$threads)
+  })
+  columns <- unlist(columns, recursive = FALSE)
+  # A row whose effect is not defined has no weight, or has been reported with its average.
+  broken <- !core_is_finite(columns)
+  replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), 0)))
+}
+
+check_unconditional <- function(job) {
   if (!job$sample$fitted || job$options$where != "observed") {
     abort(
       "`vce = \"unconditional\"` is for averages over the estimation sample, so it takes neither ",
@@ -49,71 +66,4 @@ unconditional_errors <- function(job, choice) {
       " estimates at once, not ", with_commas(job$size), "."
     )
   }
-  if (is.null(choice$vcov) && choice$kind == "model") {
-    choice$kind <- "robust"
-  }
-  if (is.null(job$model$survey) && !choice$kind %in% c("robust", "HC0", "HC1", "cluster")) {
-    abort(
-      "`vce = \"unconditional\"` is a sandwich estimator, so `vcov` must be \"robust\", \"HC0\", ",
-      "\"HC1\" or clusters."
-    )
-  }
-  choice
-}
-
-# Runs of rows whose matrices of `width` columns stay small.
-row_chunks <- function(rows, width) {
-  size <- max(1024, 2e6 %/% width)
-  lapply(seq.int(1, rows, by = size), function(first) first:min(rows, first + size - 1))
-}
-
-# A function that gives the influence of some rows, with a column for each estimate.
-influence_function <- function(job, result, through_coefficients) {
-  model <- job$model
-  scores <- model$scores(model)
-  codes <- job$sample$groups$codes %||% rep(1L, model$design$rows)
-  weights <- job$sample$weights %||% rep(1, model$design$rows)
-  shares <- weights / as.vector(rowsum(weights, codes))[codes]
-  function(rows) {
-    sample <- if (length(rows) == model$design$rows) job$sample else sample_rows(job$sample, rows)
-    influence <- scores[rows] * design_product(sample$design, through_coefficients, model$threads)
-    units <- over_points(job, sample = sample, function(sample, plan) {
-      core_units(sample$design, plan, model$coefficients, model$threads)
-    })
-    for (point in seq_along(units)) {
-      for (effect in seq_along(units[[point]])) {
-        estimate <- ((effect - 1L) * length(units) + point - 1L) * job$groups + codes[rows]
-        cells <- seq_along(rows) + length(rows) * (estimate - 1)
-        influence[cells] <- influence[cells] +
-          shares[rows] * (units[[point]][[effect]] - result$estimate[estimate])
-      }
-    }
-    influence[, result$no_error] <- 0
-    influence
-  }
-}
-
-independent_influence <- function(model, choice, influence, chunks) {
-  meat <- 0
-  for (rows in chunks) {
-    copies <- if (choice$frequencies) pmax(model$weights[rows], 1) else 1
-    meat <- meat + crossprod(influence(rows) / sqrt(copies))
-  }
-  meat
-}
-
-within_row_influence <- function(model, choice, triangle, root) {
-  squares <- if (choice$frequencies) squares_within_rows(model, choice) else 0
-  if (identical(squares, 0)) 0 else covariances(root, whitened_gram(model, triangle, squares))
-}
-
-clustered_influence <- function(clustering, influence, chunks, size) {
-  check_table_size(size, clustering$count)
-  totals <- matrix(0, clustering$count, size)
-  for (rows in chunks) {
-    codes <- clustering$codes[rows]
-    present <- unique(codes)
-    totals[present, ] <- totals[present, ] + rowsum(influence(rows), codes, reorder = FALSE)
-  }
-  crossprod(totals)
 }

@@ -1,12 +1,14 @@
 # The covariance of the kept coefficients: `scale` * inverse(triangle) %*% meat %*%
 # t(inverse(triangle)). A missing `triangle` or `meat` is the identity. `clusters` is their number.
+# For `blind`, see `jackknife_part()`.
 new_covariance <- function(
   description,
   df,
   triangle = NULL,
   meat = NULL,
   scale = 1,
-  clusters = NULL
+  clusters = NULL,
+  blind = NULL
 ) {
   as.list(environment())
 }
@@ -84,12 +86,12 @@ model_dispersion <- function(model, choice) {
   }
 }
 
-describe_errors <- function(choice, clusters = NULL) {
+describe_errors <- function(choice, clusters = NULL, jackknife = FALSE) {
   text <- switch(
     choice$kind,
     model = "model-based",
     robust = "robust",
-    cluster = describe_clusters(clusters),
+    cluster = paste0(describe_clusters(clusters), if (jackknife) ", jackknife"),
     paste0("robust (", choice$kind, ")")
   )
   if (choice$information == "observed") paste0(text, ", observed information") else text
@@ -105,21 +107,35 @@ whiten <- function(covariance, jacobian, threads = 1L) {
   if (covariance$scale == 1) root else root * sqrt(covariance$scale)
 }
 
-delta_inference <- function(job, result, choice) {
-  covariance <- coefficient_covariance(job$model, choice)
-  root <- whiten(covariance, kept_rows(job$model, result$jacobian), job$model$threads)
+# The covariance of a job's estimates, as in `new_estimates()`. `no_error` are the positions of
+# those that this method can give no standard error. Several models have `rows` in all.
+new_inference <- function(
+  root,
+  description,
+  df,
+  meat = NULL,
+  draws = NULL,
+  clusters = NULL,
+  no_error = NULL,
+  rows = NULL
+) {
+  as.list(environment())
+}
+
+delta_inference <- function(run) {
+  model <- run$job$model
+  covariance <- coefficient_covariance(model, run$choice)
+  root <- whiten(covariance, kept_rows(model, run$averages$jacobian), model$threads)
   if (is.null(covariance$triangle)) {
-    check_cancellation(
-      root[, setdiff(seq_len(ncol(root)), result$no_error), drop = FALSE],
-      covariance$meat
-    )
+    check_cancellation(root[, run$averages$verdict == "estimable", drop = FALSE], covariance$meat)
   }
-  list(
-    root = root,
-    meat = covariance$meat,
-    description = covariance$description,
+  new_inference(
+    root,
+    covariance$description,
+    covariance$df,
+    covariance$meat,
     clusters = covariance$clusters,
-    df = covariance$df
+    no_error = resting_on_one_cluster(run, covariance)
   )
 }
 

@@ -27,6 +27,7 @@ void Audit::add(Block& block, const double* index, Span span, Space& space, doub
   read_weights(stored_.prior_weights, span, weight);
   read_values(stored_.outcome, span, residual);
   totals[kHits] += kernels().weigh_hits(index, stored_.threshold, residual, weight, rows);
+  totals[kOutcomes] += dot(weight, residual, rows);
   totals[kTotalPriorWeight] += dot(weight, ones, rows);
 
   read_weights(stored_.weights, span, weight);
@@ -49,6 +50,7 @@ AuditReport Audit::report(const double* totals) const {
   return {totals[kSquaredGap],
           totals[kSquaredIndex],
           totals[kHits] / totals[kTotalPriorWeight],
+          totals[kOutcomes] / totals[kTotalPriorWeight],
           totals[kTotalWeight],
           totals[kPearson],
           1 / totals[kInverseLeastPearson],

@@ -22,6 +22,7 @@ struct AuditReport {
   double squared_gap;  // Between the design's index and the stored one.
   double squared_index;
   double share_correct;
+  double outcome_mean;
   double total_weight;
   double pearson;        // The sum of weight * residual^2.
   double least_pearson;  // Its least positive term.
@@ -47,6 +48,7 @@ class Audit {
     kSquaredGap,
     kSquaredIndex,
     kHits,
+    kOutcomes,
     kTotalPriorWeight,
     kTotalWeight,
     kPearson,

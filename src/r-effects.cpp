@@ -37,9 +37,9 @@ Rcpp::RObject audit_to_r(const std::optional<AuditReport>& report) {
   using Rcpp::_;
   return Rcpp::List::create(
       _["squared_gap"] = report->squared_gap, _["squared_index"] = report->squared_index,
-      _["share_correct"] = report->share_correct, _["total_weight"] = report->total_weight,
-      _["pearson"] = report->pearson, _["least_pearson"] = report->least_pearson,
-      _["score"] = report->score);
+      _["share_correct"] = report->share_correct, _["outcome_mean"] = report->outcome_mean,
+      _["total_weight"] = report->total_weight, _["pearson"] = report->pearson,
+      _["least_pearson"] = report->least_pearson, _["score"] = report->score);
 }
 
 }  // namespace

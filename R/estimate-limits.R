@@ -1,0 +1,38 @@
+# Intervals for a risk at its limit, as in an arm with no events, where the delta method gives none.
+
+# A score interval needs only the risk and its effective sample size: the number of independent rows
+# that would estimate it as precisely. For a risk at its limit, Firth's finite logit tells that. The
+# other risks tell by how much clusters or weights shrink it.
+limit_bounds <- function(run, estimates) {
+  at_limit <- run$averages$verdict %in% c("limit", "fixed")
+  if (!any(at_limit) || run$job$options$type == "link" || run$job$options$vce == "none") {
+    return(NULL)
+  }
+  risk <- estimates$estimate
+  size <- risk * (1 - risk) / core_variances(estimates$root, estimates$meat)
+  independent <- independent_sizes(run)
+  ratios <- (independent / size)[which(size > 0)]
+  plain <- run$choice$kind == "model" && is.null(run$job$model$survey)
+  design_effect <- if (length(ratios) == 0L && plain) 1 else max(1, mean(ratios))
+  bounds <- score_bounds(length(risk))
+  bounds$risk <- risk
+  bounds$size <- ifelse(at_limit, independent / design_effect, size)
+  bounds$measure[at_limit] <- "risk"
+  bounds
+}
+
+independent_sizes <- function(run) {
+  job <- run$job
+  model <- job$model
+  weights <- model$weights
+  if (!is.null(weights) && !any(run$choice$weight_type == c("frequency", "trials"))) {
+    weights <- weights / mean(weights[weights > 0])
+  }
+  job$link <- new_link("logit")
+  control <- read_control(list(epsilon = 1e-4 / sum(weights %||% model$design$rows)), firth = 1)
+  firth <- core_fit(model$design, job$link, model$outcome, weights, control, model$threads)
+  job$coefficients <- firth$coefficients
+  averages <- job_averages(job)
+  root <- solve_upper(firth$triangle, kept_rows(firth, averages$jacobian), transpose = TRUE)
+  averages$estimate * (1 - averages$estimate) / colSums(root^2)
+}

@@ -1,0 +1,71 @@
+# One question put to several models, whose answers can then be tested against each other.
+
+is_model_list <- function(x) is.list(x) && !is.object(x)
+
+check_model_list <- function(models) {
+  names <- names(models)
+  if (length(models) == 0L || is.null(names) || !all(nzchar(names) & !is.na(names))) {
+    abort(
+      "Give each model in the list a name, as in `list(Base = m1, Full = m2)`. To pool fits to ",
+      "imputed data, use `mice::as.mira()` on the list."
+    )
+  }
+  if (anyDuplicated(names)) {
+    abort("Two models in the list are named \"", names[duplicated(names)][1L], "\".")
+  }
+  models
+}
+
+estimate_or_pool <- function(fit, ask, options) {
+  if (inherits(fit, "mira")) pool_imputations(fit, ask, options) else estimate(fit, ask, options)
+}
+
+# A list with the estimates of each model. If their joint covariance is known, their roots are in
+# the same coordinates, and their details have the same `joint` mark.
+estimate_models <- function(fits, ask, options) {
+  in_each <- function(inputs, f) {
+    once_each(Map(function(input, name) in_model(name, f(input)), inputs, names(fits)))
+  }
+  pooled <- vapply(fits, inherits, NA, "mira")
+  if (any(pooled) || !any(options$vce == c("delta", "unconditional"))) {
+    return(in_each(fits, function(fit) estimate_or_pool(fit, ask, options)))
+  }
+  runs <- in_each(fits, function(fit) run_job(make_job(fit, ask, options)))
+  if (!all(vapply(runs, allows_influence, NA))) {
+    return(in_each(runs, function(run) conclude(run, infer(run))))
+  }
+  inferences <- once_each(joint_inference(runs))
+  # A number that another call would not share.
+  mark <- sum(inferences[[1L]]$meat, vapply(inferences, function(one) sum(one$root), 0))
+  in_each(Map(list, runs, inferences), function(both) {
+    estimates <- conclude(both[[1L]], both[[2L]])
+    estimates$details[c("joint", "joint_rows")] <- list(mark, both[[2L]]$rows)
+    estimates
+  })
+}
+
+# Says which model a refusal is about.
+in_model <- function(name, code) {
+  withCallingHandlers(code, marginsfast_error = function(error) {
+    abort("In the model \"", name, "\": ", conditionMessage(error))
+  })
+}
+
+# One table, with the models' names in `column` and each effect's rows together.
+models_table <- function(each, level, column = "model") {
+  tables <- Map(each, names(each), f = function(estimates, name) {
+    named <- `names<-`(list(rep(name, length(estimates$estimate))), column)
+    estimates$key$at <- c(named, unclash(estimates$key$at, "_at", column))
+    estimates$details$model_name <- name
+    new_table(estimates, level)
+  })
+  joined <- do.call(rbind, unname(tables))
+  details <- table_sources(joined)[[1L]]$details
+  labels <- setdiff(c(intersect(effect_columns, names(joined)), details$at, details$by), column)
+  if (length(labels) > 0L) {
+    rows <- do.call(paste, c(unname(as.list(joined)[labels]), sep = "\r"))
+    joined <- joined[order(match(rows, rows)), ]
+  }
+  row.names(joined) <- NULL
+  joined
+}

@@ -1,0 +1,179 @@
+# A job is everything the core needs to answer a question about one fit.
+
+# What an estimating function asks. `labels` are the columns that name its `count` effects, and
+# `plan` is a function that makes the core's plan for a sample. With `predicts`, the effects are
+# predictions themselves. `targets` and `values` record what was moved, and to where. `finish` turns
+# the estimates into those that are reported.
+new_question <- function(
+  kind,
+  labels,
+  plan,
+  count = length(labels$factor),
+  predicts = FALSE,
+  targets = NULL,
+  values = NULL,
+  finish = function(estimates, job) estimates
+) {
+  as.list(environment())
+}
+
+# `ask(scope, sample, options)` gives the question, whose fields the job takes over. `observed` is
+# the sample as it is, and `sample` the rows that are averaged, which `where` may have replaced.
+make_job <- function(fit, ask, options) {
+  if (!is.null(options$data)) {
+    check_data(options$data)
+  }
+  model <- as_model(fit, options$data, options$threads)
+  scope <- read_scope(model, options$data)
+  observed <- make_sample(model, scope, options)
+  link <- if (options$type == "link") identity_link else model$link
+  logarithm <- startsWith(options$slope, "ey")
+  options$linear <- link$kind == "identity" && !logarithm
+  question <- ask(scope, observed, options)
+  groups <- observed$groups$count %||% 1L
+  points <- read_at(options$at, scope, observed, groups * question$count)
+  size <- as.double(groups) * points$count * question$count
+  check_table_size(size, max(length(model$coefficients), replicate_count(options)))
+  job <- list(
+    model = model,
+    coefficients = model$coefficients,
+    scope = scope,
+    options = options,
+    observed = observed,
+    sample = observed,
+    points = points,
+    groups = groups,
+    size = size,
+    link = link,
+    logarithm = logarithm,
+    typical = NULL,
+    multipliers = NULL
+  )
+  job <- c(question, job)
+  if (options$where == "observed") job else relocate_job(job)
+}
+
+replicate_count <- function(options) {
+  if (any(options$vce == c("bootstrap", "simulation"))) options$iterations %||% 999L else 0L
+}
+
+relocate_job <- function(job) {
+  if (job$options$where != "outcome_mean") {
+    job$sample <- typical_sample(job$sample, job$scope, job$options$where, job$model$threads)
+    job$typical <- job$sample$point[!names(job$sample$point) %in% names(job$points$values)]
+    return(job)
+  }
+  if (job$kind != "effects") {
+    abort(
+      "`where = \"outcome_mean\"` scales slopes of the index, so it applies to `margins_fast()` ",
+      "and `compare_links()` only."
+    )
+  }
+  shortcut <- outcome_mean_slopes(job$model, job$sample, job$options, job$link, job$logarithm)
+  job <- on_index_scale(job)
+  job[c("typical", "multipliers")] <- shortcut[c("point", "slopes")]
+  job
+}
+
+on_index_scale <- function(job) {
+  job[c("link", "logarithm", "multipliers")] <- list(identity_link, FALSE, NULL)
+  job
+}
+
+# The effect, point and group of each estimate. Groups run within points, within effects.
+job_layout <- function(job) {
+  list(
+    effect = rep(seq_len(job$count), each = job$groups * job$points$count),
+    point = rep(seq_len(job$points$count), each = job$groups, length.out = job$size),
+    group = rep_len(seq_len(job$groups), job$size)
+  )
+}
+
+# What each estimate is: see `new_estimates()`.
+job_key <- function(job) {
+  layout <- job_layout(job)
+  list(
+    effect = lapply(job$labels, `[`, layout$effect),
+    at = lapply(job$points$labels, `[`, layout$point),
+    by = lapply(job$sample$groups$labels, `[`, layout$group)
+  )
+}
+
+# Calls `run(sample, plan)` at each point of `at` in turn, so that only one point's columns are
+# held.
+over_points <- function(job, run, sample = job$sample) {
+  lapply(seq_len(job$points$count), function(point) {
+    sample <- set_variables(sample, job$scope, lapply(job$points$values, `[`, point))
+    run(sample, c(job$plan(sample), list(link = job$link, logarithm = job$logarithm)))
+  })
+}
+
+# Joins the points' vectors, or the columns of their matrices, in the order of the layout.
+join_points <- function(job, parts) {
+  if (length(parts) == 1L) {
+    return(parts[[1L]])
+  }
+  positions <- order(order(job_layout(job)$point))
+  if (is.matrix(parts[[1L]])) {
+    do.call(cbind, parts)[, positions, drop = FALSE]
+  } else {
+    unlist(parts)[positions]
+  }
+}
+
+# The same for values that `where = "outcome_mean"` scales.
+join_averages <- function(job, parts) {
+  joined <- join_points(job, parts)
+  if (is.null(job$multipliers)) {
+    joined
+  } else {
+    joined * rep(job$multipliers, each = length(joined) / job$size)
+  }
+}
+
+# The `estimate` and its `jacobian`, which has a column for each. With `audit`, a pass over the
+# fit's own rows also gathers the sums that check the fit.
+job_averages <- function(job, audit = FALSE) {
+  parts <- over_points(job, function(sample, plan) {
+    core_averages(
+      sample$design,
+      plan,
+      job$coefficients,
+      sample$weights,
+      sample$groups$codes,
+      if (audit && sample$fitted) stored_rows(job$model),
+      job$model$threads
+    )
+  })
+  list(
+    estimate = join_averages(job, lapply(parts, `[[`, "estimate")),
+    jacobian = join_averages(job, lapply(parts, `[[`, "jacobian")),
+    audit = parts[[1L]]$audit
+  )
+}
+
+# Puts a verified model into the job. Under separation, the job then runs at the limit.
+with_model <- function(job, model) {
+  job$model <- model
+  at_limit <- is_diverging(model) && !link_tails(job$link, job$logarithm)$linear
+  job$coefficients <- if (at_limit) limit_coefficients(model) else model$coefficients
+  job
+}
+
+# Whether each estimate exists: one of `verdict_names`.
+job_verdicts <- function(job) {
+  if (!has_open_directions(job$model)) {
+    return(rep("estimable", job$size))
+  }
+  parts <- over_points(job, function(sample, plan) {
+    judge_plan(
+      job$model,
+      plan,
+      sample$design,
+      job$sample$design,
+      sample$weights,
+      sample$groups$codes
+    )
+  })
+  join_points(job, parts)
+}

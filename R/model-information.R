@@ -1,0 +1,44 @@
+# The information in a model's rows.
+
+row_contributions <- function(model, what) {
+  core_contributions(what, model$link, model$index, model$outcome, model$weights, model$threads)
+}
+
+observed_row_information <- function(model) {
+  if (is_fittable(model$family)) {
+    return(row_contributions(model, "observed"))
+  }
+  curve <- lapply(0:2, function(order) core_curve(model$link, model$index, order))
+  variance <- model$family$variance(curve[[1L]])
+  # A complex step gives the derivative of the variance function without rounding error.
+  variance_slope <- Im(model$family$variance(complex(real = curve[[1L]], imaginary = 1e-100))) *
+    1e100
+  residual <- as.vector(model$outcome) - curve[[1L]]
+  (model$weights %||% 1) *
+    (curve[[2L]]^2 * (1 + residual * variance_slope / variance) - residual * curve[[3L]]) /
+    variance
+}
+
+whitened_gram <- function(model, triangle, weights) {
+  core_whitened_gram(model$design, model$kept, triangle, weights, model$threads)
+}
+
+information_triangle <- function(model, choice) {
+  if (choice$information == "expected" || model$least_squares) {
+    return(model$triangle)
+  }
+  relative <- attempt(chol(whitened_gram(model, model$triangle, observed_row_information(model))))
+  if (inherits(relative, "error")) {
+    abort(
+      "The observed information is not positive definite at this fit. ",
+      "Use `information = \"expected\"`."
+    )
+  }
+  relative %*% model$triangle
+}
+
+leverages <- function(model) {
+  identity <- diag(length(model$kept))
+  model$row_information(model) *
+    core_quadratics(model$design, model$kept, model$triangle, identity, model$threads)
+}

@@ -1,0 +1,79 @@
+# Which rows several models have in common.
+
+# The `count` of distinct rows, and the `places` of each model's rows among them, or `NULL` for a
+# model that has them all in order. Rows go by their names, which must hold the same data.
+match_models <- function(models) {
+  if (length(models) == 1L) {
+    return(list(count = models[[1L]]$design$rows, places = list(NULL)))
+  }
+  names <- lapply(models, function(model) attr(model$frame, "row.names"))
+  same <- all(vapply(names, identical, NA, names[[1L]]))
+  all <- if (same) names[[1L]] else unique(unlist(names))
+  places <- lapply(names, function(own) if (!same && !identical(own, all)) match(own, all))
+  for (second in seq_along(models)[-1L]) {
+    for (first in seq_len(second - 1L)) {
+      pair <- c(first, second)
+      check_same_rows(models[pair], shared_rows(places[pair], length(all)))
+    }
+  }
+  list(count = length(all), places = places)
+}
+
+# Up to 2,000 rows that two models share, as positions in each.
+shared_rows <- function(places, count) {
+  if (all(lengths(places) == 0L)) {
+    return(rep(list(spread_rows(count, 2000L)), 2L))
+  }
+  second <- match(places[[1L]] %||% seq_len(count), places[[2L]] %||% seq_len(count))
+  first <- which(!is.na(second))
+  first <- first[spread_rows(length(first), 2000L)]
+  list(first, second[first])
+}
+
+# Tibbles and `filter()` number their rows afresh, so one name can stand for different rows.
+check_same_rows <- function(pair, rows) {
+  if (length(rows[[1L]]) == 0L) {
+    return(invisible())
+  }
+  columns <- Map(row_contents, pair, rows)
+  common <- intersect(names(columns[[1L]]), names(columns[[2L]]))
+  agree <- mapply(identical, columns[[1L]][common], columns[[2L]][common])
+  # A column outside the models may have been recoded in between, but most of them were not.
+  modelled <- common %in% intersect(names(pair[[1L]]$frame), names(pair[[2L]]$frame))
+  if (length(common) == 0L || !all(agree[modelled]) || mean(agree) <= 0.5) {
+    abort(
+      "The rows of the models ", quoted(names(pair)), " cannot be matched: ",
+      if (length(common) == 0L) {
+        "they have no column in common"
+      } else {
+        paste0("rows with the same name differ in `", common[order(agree, !modelled)[1L]], "`")
+      },
+      ". Fit both to one data frame, and choose each model's rows with `subset`."
+    )
+  }
+}
+
+row_contents <- function(model, rows) {
+  from_data <- with_fit_data(model, NULL, function(source) {
+    if (is.data.frame(source$data)) {
+      lapply(source$data, take_rows, if (is.null(source$rows)) rows else source$rows[rows])
+    }
+  })
+  bare <- vapply(as.list(attr(model$terms, "variables"))[-1L], is.symbol, NA)
+  columns <- c(lapply(.subset(model$frame, which(bare)), take_rows, rows), from_data)
+  lapply(columns[!duplicated(names(columns))], function(x) as.character(unname(x)))
+}
+
+# One column over all the rows, from each model's `values` for its own.
+merge_column <- function(values, rows, what) {
+  if (length(values) == 1L) {
+    return(values[[1L]])
+  }
+  places <- unlist(lapply(rows$places, function(own) own %||% seq_len(rows$count)))
+  values <- do.call(c, unname(values))
+  merged <- values[match(seq_len(rows$count), places)]
+  if (any(merged[places] != values, na.rm = TRUE)) {
+    abort("The models differ in ", what, " on rows that they share, so they cannot be compared.")
+  }
+  merged
+}

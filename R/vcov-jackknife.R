@@ -1,0 +1,102 @@
+# The delete-one-cluster jackknife, which keeps its coverage with few or unequal clusters.
+
+uses_jackknife <- function(choice, clusters) {
+  if (length(clusters) > 1L && identical(choice$cluster_type, "jackknife")) {
+    abort(
+      "`cluster_type = \"jackknife\"` deletes the clusters of one variable. Cluster one way, or ",
+      "use \"conventional\"."
+    )
+  }
+  length(clusters) == 1L &&
+    if (is.null(choice$cluster_type)) {
+      clusters[[1L]]$count < 100L
+    } else {
+      choice$cluster_type == "jackknife"
+    }
+}
+
+# A `part` with one row for each cluster, whose influence is the step from deleting it. The columns
+# of `blind` are the whitened directions that one cluster alone pins down, as its own dummy does.
+jackknife_part <- function(model, choice, triangle, clusters) {
+  codes <- clusters[[1L]]$codes
+  count <- clusters[[1L]]$count
+  scores <- model$scores(model)
+  information <- if (choice$information == "observed") {
+    observed_row_information(model)
+  } else {
+    model$row_information(model)
+  }
+  deleted <- core_jackknife(
+    model$design,
+    model$kept,
+    triangle,
+    scores,
+    information,
+    codes,
+    model$threads
+  )
+  blind <- if (ncol(deleted$blind) > 0L) deleted$blind
+  # Any one row of a cluster can carry its step.
+  carriers <- integer(count)
+  counted <- if (is.null(model$weights)) seq_along(codes) else which(model$weights > 0)
+  carriers[if (is.null(model$weights)) codes else codes[counted]] <- counted
+  part <- design_part(
+    columns_design(t(deleted$steps), count),
+    rep((count - 1) / count, count),
+    nrow(triangle),
+    model$threads,
+    rows = carriers,
+    extra = if (!is.null(blind)) blind_meat(model, choice, triangle, blind) * (count - 1) / count
+  )
+  list(part = part, blind = blind)
+}
+
+# Deleting clusters cannot show the noise in their own dummies, but their rows can.
+blind_meat <- function(model, choice, triangle, blind) {
+  copies <- if (choice$frequencies) model$weights
+  rows <- sum_influence(list(score_part(model, choice, triangle)), model$design$rows, NULL, copies)
+  basis <- qr.Q(qr(blind))
+  basis %*% covariances(basis, rows) %*% t(basis)
+}
+
+blind_directions <- function(model, covariance) {
+  if (!is.null(covariance$blind)) {
+    with_aliased(model, solve_upper(covariance$triangle, covariance$blind))
+  }
+}
+
+# The positions of the coefficients that have no standard error.
+unknown_coefficients <- function(model, covariance) {
+  involved_coefficients(model, cbind(model$diverging, blind_directions(model, covariance)))
+}
+
+# The estimates that could not be made without one of the clusters, with a warning. That is so if
+# the index moves along a blind direction. A prediction may hold each cluster's dummy at its own
+# rows' values, as long as it averages over several clusters.
+resting_on_one_cluster <- function(run, covariance) {
+  if (is.null(covariance$blind)) {
+    return(NULL)
+  }
+  job <- run$job
+  scales <- coefficient_scales(job$model)
+  directions <- standardise_directions(blind_directions(job$model, covariance), scales)
+  # Unrelated multipliers keep the directions from cancelling.
+  blend <- directions %*% (2 + sin(seq_len(ncol(directions))^2))
+  jacobian <- job_averages(on_index_scale(job))$jacobian
+  movement <- colSums(jacobian * drop(blend))
+  if (job$predicts) {
+    rows <- design_product(job$observed$design, blend, job$model$threads)[, 1L]
+    moments <- group_means(list(rows, rows^2), job$observed, job$model$threads)
+    several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ]
+    movement <- movement - (moments[1L, ] * several)[job_layout(job)$group]
+  }
+  resting <- which(abs(movement) > 1e-7 * apply(abs(jacobian) / scales, 2L, max))
+  resting <- setdiff(resting, run$averages$no_error)
+  if (length(resting) > 0L) {
+    warn(
+      "There is no standard error for ", describe_rows(job_key(job), resting),
+      ", which rests on a single cluster: without that cluster there would be no estimate."
+    )
+  }
+  resting
+}
