@@ -20,8 +20,18 @@
 #' These summaries use the weights of the average, are taken within `by` groups, and count as fixed
 #' in the standard errors. `at` overrides single variables.
 #'
-#' @param model A `glm`, `lm`, `survey::svyglm()`, [glm_fast()] or `mice` `mira` object. Or a
-#'   formula, which is first fitted to `data` by [glm_fast()].
+#' @section Comparing models:
+#' A named list gives one table with a `model` column, and the covariance between the models, so
+#' that `test_effects(x, "pairwise", by = "factor")` tests whether an effect differs. The models may
+#' share all, some or none of their rows. Rows are matched by name, so fit the models to one data
+#' frame, and choose their rows with `subset`.
+#'
+#' The errors are then robust, unless `vcov` gives clusters. With any other `vcov`, the bootstrap,
+#' simulation or imputations, each model has its own errors, and cannot be tested against another.
+#'
+#' @param model A fit from [glm_fast()], `glm()`, `lm()`, `survey::svyglm()` or another supported
+#'   function (see [marginsfast-formulas]), or a `mira` object from mice. Or a formula, which is
+#'   first fitted to `data` by [glm_fast()]. Or a named list of fits, or of formulas, to compare.
 #' @param data A data frame of rows to average over, or `NULL` for the estimation sample. Rows with
 #'   missing values are left out. With a formula, the data to fit.
 #' @param variables A character vector of variables, or `NULL` for all of them. Rows keep the
@@ -36,7 +46,8 @@
 #' @param by A character vector of columns, in the model or only in its data, to average within.
 #'   Missing values form a group of their own.
 #' @param among A one-sided formula that selects the rows to average over, as `~ treated == 1` does
-#'   for the effect on the treated. The fit and its errors still use every row.
+#'   for the effect on the treated. The fit and its errors still use every row. It reads the
+#'   data's own values, and must not be `NA`.
 #' @param slope A string: `"dydx"`, the elasticity `"eyex"`, or the semi-elasticities `"eydx"` and
 #'   `"dyex"`. Each is worked out by row and then averaged. A discrete change gives the difference
 #'   in the logarithm under `"eyex"` and `"eydx"`, and the plain difference otherwise.
@@ -44,7 +55,8 @@
 #'   to `x + h`, and `c(from, to)` moves every row between those values. `"sd"` runs from one
 #'   standard deviation below the mean to one above, `"iqr"` between the quartiles, and `"minmax"`
 #'   over the range. A named list, such as `list(age = 10)`, applies to those variables alone. A
-#'   step in a date or time may be a `difftime`.
+#'   step in a date or time may be a `difftime`. For a categorical variable, `list(g = c("b", "c"))`
+#'   gives the one change from level b to level c.
 #' @param dummies A string. With `"difference"`, a numeric variable that is only 0 or 1 in the
 #'   estimation sample gets the change from 0 to 1. With `"slope"` it gets the derivative.
 #' @param type A string: `"response"` for effects on the probability, or `"link"` on the index.
@@ -70,7 +82,7 @@
 #'   it.
 #' @returns A data frame of class `marginsfast`, with the columns `factor`, any `at` and `by`
 #'   columns, `AME`, `SE`, `z`, `p`, `lower`, `upper`, `variable` and `contrast`. The estimate is in
-#'   `AME` whatever its kind. `z` is a t statistic for least squares, surveys and imputations. An
+#'   `AME` whatever its kind. `z` is a t statistic wherever the degrees of freedom are finite. An
 #'   `at` or `by` column whose name is taken gets the suffix `_at` or `_by`. An effect that does not
 #'   exist is `NA`, with a warning that says why. See [marginsfast-methods].
 #' @examples
@@ -79,6 +91,10 @@
 #' margins_fast(fit, where = "means")
 #' margins_fast(fit, variables = "exper", at = list(exper = c(0, 10, 20)), by = "city")
 #' margins_fast(fit, variables = "age", change = list(age = 10), vcov = "robust")
+#'
+#' # Does the gap shrink with controls?
+#' gaps <- margins_fast(list(Base = deny ~ afam, Full = deny ~ afam + pirat + chist), hmda, "afam")
+#' test_effects(gaps)
 #'
 #' # From a formula, in one step
 #' margins_fast(deny ~ pirat + afam, hmda, family = binomial("probit"))

@@ -72,7 +72,7 @@ risk_table <- function(
 ask_risks <- function(scope, sample, options) {
   variable <- options$exposure
   target <- exposure_target(variable, options$values, scope, sample, options)
-  levels <- as_label(target$levels)
+  levels <- level_labels(target$levels)
   name <- if (!is.null(target$code)) {
     target$factor
   } else {

@@ -55,7 +55,7 @@ unit_effects <- function(
   request <- read_request(model, environment(), unit_effects, ...)
   options <- request$options
   # Other rows need not have the fit's weights unless something is summarised.
-  if (options$where == "observed" && !is.character(unlist(options$change))) {
+  if (options$where == "observed" && !any(unlist(options$change) %in% c("sd", "iqr", "minmax"))) {
     options$weighted <- FALSE
   }
   job <- make_job(request$fit, ask_effects, options)

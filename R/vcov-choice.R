@@ -97,7 +97,7 @@ default_kind <- function(model, weight_type, binary) {
   robust <- if (binary) {
     model$family$family != "binomial"
   } else {
-    weight_type != "trials" && has_share_outcome(model)
+    has_share_outcome(model) && !counts_successes(model)
   }
   if (robust || weight_type == "sampling") "robust" else "model"
 }

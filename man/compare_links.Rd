@@ -107,9 +107,11 @@ Fits one formula under each link with \code{\link[=glm_fast]{glm_fast()}}, and g
 measures of fit and the number of linear predictions outside 0 and 1.
 }
 \details{
-Each model gets its own default errors, so the linear model's are robust for a 0/1 outcome. The
-covariance between models is not estimated: select one link's rows for \code{\link[=test_effects]{test_effects()}}.
+As for any list of models in \code{\link[=margins_fast]{margins_fast()}}, the errors are robust by default and come with the
+covariance between the models, so \code{\link[=test_effects]{test_effects()}} can compare the links.
 }
 \examples{
-compare_links(deny ~ pirat + afam, hmda)
+links <- compare_links(deny ~ pirat + afam, hmda)
+links
+test_effects(links, "pairwise", by = "factor")
 }

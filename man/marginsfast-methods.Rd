@@ -9,6 +9,7 @@
 \alias{nobs.marginsfast}
 \alias{[.marginsfast}
 \alias{rbind.marginsfast}
+\alias{df.residual.marginsfast}
 \title{Methods for tables of estimates}
 \usage{
 \method{summary}{marginsfast}(object, level = NULL, ...)
@@ -24,6 +25,8 @@
 \method{[}{marginsfast}(x, ...)
 
 \method{rbind}{marginsfast}(..., deparse.level = 1)
+
+\method{df.residual}{marginsfast}(object, ...)
 }
 \arguments{
 \item{object, x}{A table from \code{\link[=margins_fast]{margins_fast()}} or one of its companions.}
@@ -39,7 +42,7 @@
 \value{
 \code{summary()} returns the table itself. \code{coef()} returns the estimates, \code{vcov()} their
 covariance matrix and \code{confint()} a matrix of intervals, all named by row. \code{nobs()} returns the
-number of rows in the fit.
+number of rows in the fit, and \code{df.residual()} the degrees of freedom that \code{mice::pool()} needs.
 }
 \description{
 The functions that return estimates all return a data frame of class \code{marginsfast}. These methods
@@ -47,8 +50,9 @@ apply to the rows that it has now, after any subsetting or sorting.
 }
 \details{
 A table keeps the covariance of its estimates and none of the data, so it is small and can be
-saved. \code{rbind()} joins tables that have the same columns. The covariance between rows from
-different calls is not known, so \code{vcov()} and \code{\link[=test_effects]{test_effects()}} need the rows of one call.
+saved. \code{rbind()} joins tables that have the same columns, and puts any names that they are given
+in a \code{model} column. The covariance between rows from different calls is not known, so \code{vcov()}
+and \code{\link[=test_effects]{test_effects()}} need the rows of one call. To compare models, give that call a list of them.
 }
 \examples{
 effects <- margins_fast(lfp ~ educ + age + kids5, data = mroz87)

@@ -11,6 +11,7 @@ risk_table(
   at = NULL,
   ...,
   values = NULL,
+  measures = c("risk", "risk difference", "risk ratio", "odds ratio"),
   where = "observed",
   by = NULL,
   among = NULL,
@@ -45,6 +46,9 @@ row, and no weights: for a weighted mean or median, use \code{where}.}
 
 \item{values}{A vector of the exposure's values to compare, the reference first. \code{NULL} takes all
 levels of a categorical or 0/1 variable. A continuous variable needs it.}
+
+\item{measures}{A character vector from \code{"risk"}, \code{"risk difference"}, \code{"risk ratio"},
+\code{"odds ratio"} and \code{"number needed to treat"}, in the order wanted.}
 
 \item{where}{A string: \code{"observed"}, \code{"means"}, \code{"medians"} or \code{"modes"}, as in \code{\link[=margins_fast]{margins_fast()}}.}
 
@@ -86,7 +90,7 @@ it.}
 }
 \value{
 A table like that of \code{\link[=margins_fast]{margins_fast()}}, with the estimates in \code{AME} and a last column,
-\code{measure}: \code{"risk"}, \code{"risk difference"}, \code{"risk ratio"} or \code{"odds ratio"}.
+\code{measure}.
 }
 \description{
 The risk of the outcome if everyone had each level of an exposure, standardised over the sample.
@@ -95,10 +99,30 @@ odds ratio.
 }
 \details{
 Ratios are tested against 1, and get their intervals, on the log scale. Their \code{SE} is that of the
-ratio itself, so the standard error of the logarithm is \code{SE / AME}.
+ratio itself, so the standard error of the logarithm is \code{SE / AME}. The risks are not tested.
+
+The number needed to treat is 1 over the difference, with its sign, and has the difference's
+test. Its \code{lower} and \code{upper} are 1 over the difference's \code{upper} and \code{lower}. If those have
+opposite signs, the interval runs outwards from both, through infinity.
 }
+\section{A level with no events}{
+
+Its risk is 0, a ratio to it is \code{Inf}, and the delta method gives no standard error. Such rows
+get score intervals instead: Wilson's for the risk, Newcombe's for a difference, and Donner and
+Zou's for a ratio. In a model with covariates, weights or clusters, they use each risk's effective
+sample size. The same holds for a level with only events.
+}
+
 \examples{
 fit <- glm(deny ~ pirat + afam + phist, binomial(), hmda)
 risk_table(fit, "afam")
 risk_table(fit, "pirat", values = c(0.3, 0.4))
+risk_table(fit, "afam", measures = c("risk difference", "number needed to treat"))
+}
+\references{
+Newcombe, R. G. (1998). Interval estimation for the difference between independent
+proportions. \emph{Statistics in Medicine} 17, 873-890.
+
+Donner, A. and Zou, G. Y. (2012). Closed-form confidence intervals for functions of the normal
+mean and standard deviation. \emph{Statistical Methods in Medical Research} 21, 347-359.
 }
