@@ -15,7 +15,7 @@ upgrade_fit <- function(fit) {
   if (fit$format == 1L) {
     fit$covariance$df <- fit$df
     if (!is.null(fit$covariance$clusters)) {
-      fit$errors$cluster_type <- "conventional"
+      fit$errors[c("cluster_type", "df")] <- list("conventional", fit$df)
     }
     if (fit$weight_type == "frequency") {
       fit$errors$weight_type <- "frequency"

@@ -116,6 +116,10 @@ unit_columns <- function(job, sample, plan, spread) {
     }
     list(values = values, errors = errors)
   })
+  # No average speaks for the fitted values, so `blank_undefined()` must.
+  if (anyNA(parts[[1L]]$values[[1L]])) {
+    parts[[1L]]$values <- lapply(parts[[1L]]$values, function(x) replace(x, is.na(x), NaN))
+  }
   c(parts[[1L]]$values, parts[[2L]]$values, parts[[1L]]$errors, parts[[2L]]$errors)
 }
 
@@ -130,7 +134,7 @@ blank_undefined <- function(columns, names) {
   if (length(undefined) > 0L) {
     warn(
       ticked(undefined), " is `NA` in some rows, where a term has an infinite slope or is not ",
-      "defined."
+      "defined, or where the data cannot identify it."
     )
   }
   columns

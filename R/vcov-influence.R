@@ -135,7 +135,7 @@ influence_values <- function(parts, count, root) {
 
 # Runs of rows in which the columns that have to be made stay small. `NULL` stands for all rows.
 row_chunks <- function(parts, count) {
-  size <- max(1024, 2e7 %/% sum(vapply(parts, `[[`, 0, "width"), 1e-3))
+  size <- max(1024, 4e6 %/% sum(vapply(parts, `[[`, 0, "width"), 1e-3))
   if (count <= size) {
     return(list(NULL))
   }

@@ -14,6 +14,7 @@ allows_influence <- function(run) {
 # An inference for each run, all in the same coordinates.
 joint_inference <- function(runs) {
   models <- lapply(runs, function(run) run$job$model)
+  runs <- lapply(runs, function(run) replace(run, "choice", list(influence_choice(run))))
   pieces <- lapply(runs, run_influence)
   rows <- match_models(models)
   parts <- unlist(Map(place_parts, pieces, rows$places), recursive = FALSE)
@@ -46,7 +47,7 @@ joint_inference <- function(runs) {
 run_influence <- function(run) {
   job <- run$job
   model <- job$model
-  choice <- influence_choice(run)
+  choice <- run$choice
   columns <- cluster_columns(model, choice)
   clusters <- make_clusters(choice, columns, model$weights)
   bread <- sandwich_bread(model, choice, clusters)
@@ -80,7 +81,15 @@ influence_choice <- function(run) {
       "\"HC1\" or clusters."
     )
   }
-  if (is.null(run$choice$vcov)) replace(run$choice, "kind", "robust") else run$choice
+  choice <- run$choice
+  if (!is.null(choice$vcov)) {
+    return(choice)
+  }
+  # A comparison of models keeps each one's default view that its counts are independent units.
+  if (run$job$options$vce == "delta" && any(choice$weight_type == c("trials", "frequency"))) {
+    choice[c("frequencies", "units")] <- list(TRUE, count_rows(run$job$model, TRUE))
+  }
+  replace(choice, "kind", "robust")
 }
 
 place_parts <- function(piece, places) {
@@ -111,6 +120,12 @@ shared_copies <- function(runs, rows) {
     copies <- lapply(runs, function(run) {
       if (run$choice$frequencies) run$job$model$weights else rep(1, run$job$model$design$rows)
     })
+    trials <- function(run) !run$choice$binary && counts_successes(run$job$model)
+    if (any(vapply(runs, trials, NA))) {
+      # How one row's trials vary together in two different outcomes is not in the data.
+      outcomes <- lapply(runs, function(run) as.vector(run$job$model$outcome))
+      merge_column(outcomes, rows, "their counts of successes")
+    }
     merge_column(copies, rows, "their frequency weights")
   }
 }

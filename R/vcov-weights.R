@@ -19,8 +19,7 @@ read_weight_type <- function(model, stated, kind, binary) {
   # A sandwich takes each row as one unit, so it does not read weights as counts.
   counts <- whole && (is.null(kind) || any(kind == c("model", "supplied")))
   if (is_binomial(model$family) && (!binary || is.matrix(.subset2(model$frame, 1L)))) {
-    trials <- whole && core_is_whole(model$weights * as.vector(model$outcome))
-    if (trials) {
+    if (counts_successes(model)) {
       "trials"
     } else if (binary) {
       "sampling"
@@ -34,6 +33,14 @@ read_weight_type <- function(model, stated, kind, binary) {
   } else {
     "prior"
   }
+}
+
+# Whether the outcome is a whole number of successes, out of a whole number of trials.
+counts_successes <- function(model) {
+  is_binomial(model$family) &&
+    !is.null(model$weights) &&
+    core_is_whole(model$weights) &&
+    core_is_whole(model$weights * as.vector(model$outcome))
 }
 
 check_frequencies <- function(model) {

@@ -1,6 +1,6 @@
 # Reproduces one published figure. `options` are joined by ";", as in "vcov=robust;at=pirat:0.3".
 # Stata's conventions hold unless they say otherwise: observed information, classical errors for
-# least squares, and derivatives for numeric variables.
+# least squares, conventional clustered errors, and derivatives for numeric variables.
 reproduce_figure <- function(figure, data, fit_with = glm_fast) {
   parts <- strsplit(strsplit(figure$options, ";")[[1]], "[=:]")
   options <- stats::setNames(lapply(parts, `[`, -1), vapply(parts, `[`, "", 1))
@@ -12,7 +12,9 @@ reproduce_figure <- function(figure, data, fit_with = glm_fast) {
       robust = "robust",
       cluster = stats::reformulate(options$vcov[2])
     ),
-    information = options$info %||% "observed"
+    information = options$info %||% "observed",
+    weight_type = if (has("fweight")) "frequency",
+    cluster_type = if (identical(options$vcov[1], "cluster")) "conventional"
   )
   model <- list(
     stats::as.formula(figure$formula),
@@ -29,7 +31,7 @@ reproduce_figure <- function(figure, data, fit_with = glm_fast) {
   }
   arguments <- c(
     list(
-      do.call(fit_with, model),
+      do.call(fit_with, c(model, if (identical(fit_with, glm_fast)) errors["weight_type"])),
       at = if (has("at")) stats::setNames(list(as.numeric(options$at[2])), options$at[1]),
       where = if (has("atmeans") || figure$quantity == "mem") "means" else "observed",
       by = options$by[1],
@@ -39,9 +41,10 @@ reproduce_figure <- function(figure, data, fit_with = glm_fast) {
     errors
   )
   if (figure$quantity == "prediction") {
-    table <- do.call(predictions_fast, arguments)
+    table <- suppressMessages(do.call(predictions_fast, arguments))
   } else {
-    table <- do.call(margins_fast, c(arguments, dummies = "slope"))
+    # The published models have ready-made squares, and hold each while the other moves.
+    table <- suppressMessages(do.call(margins_fast, c(arguments, dummies = "slope")))
     table <- table[table$factor == sub("factor\\((.*)\\)", "\\1", figure$term), ]
   }
   if (has("by")) {

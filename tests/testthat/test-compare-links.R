@@ -21,7 +21,7 @@ test_that("each link's rows are those of its own model", {
       tolerance = 1e-7
     )
   }
-  expect_refusal(vcov(table), "different calls")
+  expect_equal(unname(sqrt(diag(vcov(table)))), table$SE)
 })
 
 test_that("linear predictions outside 0 and 1 are counted, and fit is measured", {
@@ -56,7 +56,7 @@ test_that("bad arguments are refused", {
   expect_refusal(compare_links(), "formula")
   expect_refusal(compare_links(hard_fit), "formula")
   expect_refusal(compare_links(lfp ~ age, women, links = "log"), "links")
-  expect_refusal(compare_links(age ~ educ, women), "binary")
+  expect_refusal(compare_links(age ~ educ, women, links = "lpm"), "binary")
   expect_refusal(compare_links(lfp ~ age, women, family = binomial()), "family")
   expect_refusal(compare_links(lfp ~ age, women, vcov = diag(2)), "function")
 })

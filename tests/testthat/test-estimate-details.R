@@ -7,6 +7,7 @@ test_that("a table says which errors it has", {
     `robust, observed information` = list(vcov = "robust", information = "observed"),
     `robust (HC3)` = list(vcov = "HC3"),
     `clustered by id (40 clusters) and wave (7 clusters)` = list(vcov = ~ id + wave),
+    `clustered by id (40 clusters), jackknife` = list(vcov = ~id),
     `supplied by the user` = list(vcov = vcov),
     `unconditional, robust` = list(vce = "unconditional"),
     `simulated from 9 draws, model-based` = list(vce = "simulation", iterations = 9),
@@ -18,9 +19,12 @@ test_that("a table says which errors it has", {
 })
 
 test_that("a table says how its weights were read", {
-  expect_match(details(lfp ~ age, women, weights = count)$weighting, "frequency.*1,506 units")
+  expect_match(
+    details(lfp ~ age, women, weights = count, weight_type = "frequency")$weighting,
+    "frequency.*1,506 units"
+  )
   expect_match(details(lfp ~ age, women, weights = count / 7)$weighting, "sampling")
-  expect_match(details(hard_fit, weighted = FALSE)$weighting, "none in the average")
+  expect_match(details(hard_fit, vcov = "model", weighted = FALSE)$weighting, "none in the average")
 })
 
 test_that("the point of `where` is kept, less what `at` sets", {

@@ -76,7 +76,9 @@ test_that("rows that diverge in opposite senses do not cancel", {
   data <- expand.grid(x = -2:2, copy = 1:6, g = c("a", "b"))
   data$y <- ifelse(data$g == "b" & data$x != 0, data$x > 0, data$copy > 3)
   expect_caution(effects <- margins_fast(y ~ x * g, data), "separation")
-  expect_identical(effects$AME, c(NA_real_, NA_real_))
+  # At each value of `x`, both groups have a known probability, and both average one half.
+  expect_equal(effects$AME, c(NA, 0))
+  expect_identical(effects$SE, c(NA_real_, NA_real_))
 })
 
 test_that("an effect taken where the index diverges does not exist", {
@@ -86,14 +88,15 @@ test_that("an effect taken where the index diverges does not exist", {
     suppressWarnings(glm_fast(formula, binomial("probit"), women))
   )) {
     expect_caution(typical <- margins_fast(fit, where = "means"), "no estimate for `educ`")
-    expect_identical(is.na(typical$AME), c(TRUE, FALSE, FALSE, TRUE))
+    beta <- coef(fit)
+    expect_identical(is.na(typical$SE), c(TRUE, FALSE, FALSE, TRUE))
+    expect_close(typical$AME[c(1, 4)], c(NA, -pnorm(beta[1] + beta[2] * mean(women$educ))))
     expect_caution(elastic <- margins_fast(fit, slope = "eyex"), "no estimate for `educ`")
     expect_true(is.na(elastic$AME[1]))
     expect_caution(
       childless <- margins_fast(fit, "educ", data = NULL, at = list(kids5 = 0), where = "means"),
       "perfectly"
     )
-    beta <- coef(fit)
     expect_close(childless$AME, dnorm(beta[1] + beta[2] * mean(women$educ)) * beta[2])
   }
 })

@@ -1,4 +1,5 @@
 data <- hard_fit$data
+interactions_counted <- function(...) interaction_effects(..., weight_type = "frequency")
 response <- reference_prediction(hard_fit)
 by_place <- function(quantity) reference_change(quantity, "place", "north", "south")
 
@@ -11,11 +12,11 @@ test_that("each pair of kinds agrees with the reference, in either order", {
     list(c("city", "place"), by_place(reference_change(response, "city", 0, 1)))
   )
   for (case in cases) {
-    table <- interaction_effects(hard_fit, case[[1]], by = "young", at = list(age = 40))
+    table <- interactions_counted(hard_fit, case[[1]], by = "young", at = list(age = 40))
     moved <- with_values(data, c(age = 40))
     expect_rows(table, 1, hard_fit, case[[2]], moved, !data$young, tolerance = 1e-7)
     expect_same_numbers(
-      interaction_effects(hard_fit, rev(case[[1]]), by = "young", at = list(age = 40)),
+      interactions_counted(hard_fit, rev(case[[1]]), by = "young", at = list(age = 40)),
       table
     )
   }
@@ -23,12 +24,12 @@ test_that("each pair of kinds agrees with the reference, in either order", {
 
 test_that("changes, elasticities and the index combine with interactions", {
   older <- reference_change(response, "age", identity, function(age) age + 5)
-  table <- interaction_effects(hard_fit, c("age", "exper"), change = list(age = 5))
+  table <- interactions_counted(hard_fit, c("age", "exper"), change = list(age = 5))
   expect_rows(table, 1, hard_fit, reference_slope(older, "exper"), data)
 
   logged <- reference_prediction(hard_fit, function(index) pnorm(index, log.p = TRUE))
   elasticity <- reference_slope(logged, "educ", elastic = TRUE)
-  table <- interaction_effects(hard_fit, c("educ", "exper"), slope = "eyex")
+  table <- interactions_counted(hard_fit, c("educ", "exper"), slope = "eyex")
   expect_rows(
     table,
     1,
@@ -39,7 +40,7 @@ test_that("changes, elasticities and the index combine with interactions", {
   )
 
   index <- reference_slope(reference_prediction(hard_fit, identity), "educ")
-  table <- interaction_effects(hard_fit, c("educ", "place"), type = "link")
+  table <- interactions_counted(hard_fit, c("educ", "place"), type = "link")
   expect_rows(table, 1, hard_fit, by_place(index), data)
 })
 
@@ -73,10 +74,10 @@ test_that("an additive index has no interaction, under any kind of error", {
 })
 
 test_that("anything but a pair is refused", {
-  expect_refusal(interaction_effects(hard_fit), "two variables")
-  expect_refusal(interaction_effects(hard_fit, "age"), "two variables")
-  expect_refusal(interaction_effects(hard_fit, c("age", "edu")), "Did you mean `educ`")
-  expect_refusal(interaction_effects(hard_fit, c("place", "place")), "with itself")
+  expect_refusal(interactions_counted(hard_fit), "two variables")
+  expect_refusal(interactions_counted(hard_fit, "age"), "two variables")
+  expect_refusal(interactions_counted(hard_fit, c("age", "edu")), "Did you mean `educ`")
+  expect_refusal(interactions_counted(hard_fit, c("place", "place")), "with itself")
   shared <- probit(lfp ~ I(age > 3 * educ))
   expect_refusal(interaction_effects(shared, c("age", "educ")), "with itself")
 })

@@ -110,7 +110,7 @@ test_that("what exists does not depend on base levels, start, row order, route o
     twins <- quietly(list(
       glm_fast(formula, data = rebased[sample(nrow(data)), ]),
       glm_fast(formula, data = data, start = rnorm(length(coef(fit)))),
-      glm(formula, binomial, rebased, maxit = 100, epsilon = 1e-11)
+      glm(formula, binomial, rebased)
     ))
     for (twin in twins) {
       Map(expect_same_verdicts, Filter(length, questions(twin)), expected)

@@ -2,7 +2,7 @@ quiet_routes <- function(formula, data = women, family = binomial(), weights = N
   data$.weights <- weights %||% 1
   suppressWarnings(list(
     glm(formula, family, data, weights = .weights),
-    glm_fast(formula, family, data, weights = .weights)
+    glm_fast(formula, family, data, weights = .weights, weight_type = "frequency")
   ))
 }
 
@@ -44,7 +44,7 @@ test_that("separation is found however it is coded", {
   data$blend <- data$over + data$educ
   expect_lost <- function(formula, message, lost, ...) {
     for (fit in quiet_routes(formula, data, ...)) {
-      expect_caution(effects <- margins_fast(fit), message)
+      expect_caution(effects <- margins_counted(fit), message)
       expect_identical(effects$factor[is.na(effects$SE)], lost)
     }
   }

@@ -1,7 +1,14 @@
 test_that("risks and their comparisons agree with the reference, within scenarios", {
   data <- with_values(hard_fit$data, c(age = 40))
   weights <- data$count * data$young
-  table <- risk_table(hard_fit, "educ", at = list(age = 39:40), values = c(12, 9, 16), by = "young")
+  table <- risk_table(
+    hard_fit,
+    "educ",
+    weight_type = "frequency",
+    at = list(age = 39:40),
+    values = c(12, 9, 16),
+    by = "young"
+  )
   table <- table[table$age == 40 & table$young, ]
   risk <- function(value) {
     rows <- reference_prediction(hard_fit)(with_values(data, c(educ = value)))
@@ -50,10 +57,95 @@ test_that("risks outside 0 and 1 have no ratios", {
 
 test_that("a bad exposure is refused", {
   expect_refusal(risk_table(hard_fit), "exposure")
-  expect_refusal(risk_table(hard_fit, "age"), "continuous")
-  expect_refusal(risk_table(hard_fit, "age", values = 40), "two different")
-  expect_refusal(risk_table(hard_fit, "age", values = c(40, NA)), "`values` gives")
-  expect_refusal(risk_table(hard_fit, "place", at = list(place = "north")), "exposure")
+  expect_refusal(risk_table(hard_fit, "age", weight_type = "frequency"), "continuous")
+  expect_refusal(
+    risk_table(hard_fit, "age", weight_type = "frequency", values = 40),
+    "two different"
+  )
+  expect_refusal(
+    risk_table(hard_fit, "age", weight_type = "frequency", values = c(40, NA)),
+    "`values` gives"
+  )
+  expect_refusal(
+    risk_table(hard_fit, "place", weight_type = "frequency", at = list(place = "north")),
+    "exposure"
+  )
   expect_refusal(risk_table(lm(age ~ place, women), "place"), "binary")
-  expect_message(risk_table(hard_fit, "age", values = c(40, 70)), "outside")
+  expect_message(
+    risk_table(hard_fit, "age", weight_type = "frequency", values = c(40, 70)),
+    "outside"
+  )
+})
+
+arms <- function(events, size = 60) {
+  data.frame(
+    arm = rep(c("control", "treated"), each = size),
+    y = c(outer(seq_len(size), events, `<=`)) + 0
+  )
+}
+
+test_that("an arm with no events has infinite ratios, and Newcombe's interval for the difference", {
+  wilson <- function(events, level = 0.95) {
+    suppressWarnings(prop.test(events, 60, conf.level = level, correct = FALSE))$conf.int
+  }
+  newcombe <- function(level) {
+    treated <- wilson(3, level)
+    c(0.05 - sqrt((0.05 - treated[1])^2 + wilson(0, level)[2]^2), treated[2])
+  }
+  data <- arms(c(0, 3))
+  cells <- data.frame(arm = c("control", "treated"), s = c(0, 3))
+  fits <- suppressWarnings(list(
+    glm_fast(y ~ arm, data = data),
+    glm(y ~ arm, binomial("probit"), data),
+    glm(cbind(s, 60 - s) ~ arm, binomial("cloglog"), cells)
+  ))
+  for (fit in fits) {
+    expect_caution(table <- risk_table(fit, "arm"), "limit")
+    expect_close(table$AME, c(0, 0.05, 0.05, Inf, Inf), 1e-6)
+    expect_close(table[1, c("lower", "upper")], wilson(0), 1e-3)
+    expect_close(table[3, c("lower", "upper")], newcombe(0.95), 1e-3)
+    expect_close(confint(table[3, ], level = 0.8), newcombe(0.8), 1e-3)
+    expect_true(all(table$lower[4:5] > 0.5 & table$lower[4:5] < 1 & table$upper[4:5] == Inf))
+  }
+  for (fit in list(lm(y ~ arm, data), glm(y ~ arm, poisson, data))) {
+    table <- suppressWarnings(risk_table(fit, "arm", vcov = "HC0", df = Inf))
+    expect_identical(table$AME[c(1, 4)], c(0, Inf))
+    expect_close(table[3, c("lower", "upper")], newcombe(0.95), 1e-3)
+  }
+})
+
+test_that("swapping the arms, or the outcomes, mirrors the score intervals", {
+  table <- function(data, ...) suppressWarnings(risk_table(y ~ arm, "arm", data, ...))
+  plain <- table(arms(c(0, 3)))
+  swapped <- table(arms(c(3, 0)))
+  expect_close(swapped[3, c("lower", "upper")], -plain[3, c("upper", "lower")], 1e-6)
+  expect_close(
+    swapped[4:5, c("AME", "lower", "upper")],
+    1 / plain[4:5, c("AME", "upper", "lower")],
+    1e-6
+  )
+  flipped <- table(transform(arms(c(0, 3)), y = 1 - y))
+  expect_close(flipped[3, c("lower", "upper")], -plain[3, c("upper", "lower")], 1e-6)
+  expect_true(flipped$AME[5] == 0 && flipped$lower[5] == 0 && flipped$upper[5] > 1)
+})
+
+test_that("the number needed to treat inverts the difference and its interval", {
+  measures <- c("number needed to treat", "risk difference")
+  for (events in list(c(10, 30), c(10, 12), c(10, 10), c(0, 9))) {
+    table <- suppressWarnings(risk_table(y ~ arm, "arm", arms(events), measures = measures))
+    expect_identical(table$measure, measures)
+    expect_close(table$AME[1], 60 / diff(events))
+    expect_close(table[1, c("lower", "upper")], 1 / table[2, c("upper", "lower")])
+    expect_close(confint(table, level = 0.5)[1, ], 1 / confint(table, level = 0.5)[2, 2:1])
+    expect_equal(table$p[1], table$p[2])
+  }
+  expect_refusal(risk_table(y ~ arm, "arm", arms(1:2), measures = "nnt"), "`measures` must be")
+})
+
+test_that("a risk is not tested, and the observed events are counted", {
+  table <- risk_table(lfp ~ school + age, "school", women, by = "place")
+  expect_identical(is.na(table$p), table$measure == "risk")
+  counts <- table_details(table)[[1]]$counts
+  expect_equal(counts$total, c(table(women$place, women$school)))
+  expect_equal(counts$events, c(xtabs(lfp ~ place + school, women)))
 })

@@ -1,7 +1,15 @@
 test_that("objects saved in every released format still work", {
   for (format in seq_len(saved_format)) {
     saved <- readRDS(test_path("fixtures", paste0("format-", format, ".rds")))
-    fit <- glm_fast(lfp ~ log(age) + educ * place, binomial("probit"), saved$rows, vcov = ~unem)
+    # A saved fit keeps the errors that it was made with.
+    fit <- glm_fast(
+      lfp ~ log(age) + educ * place,
+      binomial("probit"),
+      saved$rows,
+      vcov = ~unem,
+      cluster_type = if (format == 1) "conventional",
+      df = if (format == 1) Inf
+    )
     effects <- margins_fast(fit, by = "city")
     expect_equal(summary(saved$fit)$coefficients, summary(fit)$coefficients)
     expect_equal(
@@ -11,7 +19,19 @@ test_that("objects saved in every released format still work", {
     expect_same_numbers(margins_fast(saved$fit, by = "city"), effects)
     expect_equal(vcov(saved$effects[6:1, ]), vcov(effects[6:1, ]))
     expect_equal(unname(confint(saved$risks)), cbind(saved$risks$lower, saved$risks$upper))
-    expect_equal(glance(saved$links), glance(compare_links(lfp ~ age + educ, saved$rows)))
+    expect_equal(margins_fast(saved$fit, by = "city")$lower, saved$effects$lower)
+    unconditional <- lapply(list(saved$fit, fit), margins_fast, vce = "unconditional")
+    expect_close(unconditional[[1]]$lower, unconditional[[2]]$lower)
+    expect_equal(test_effects(saved$effects[1:2, ])$p, test_effects(effects[1:2, ])$p)
+    measures <- c("link", "nobs", "logLik", "outside")
+    expect_equal(
+      glance(saved$links)[measures],
+      glance(compare_links(lfp ~ age + educ, saved$rows))[measures]
+    )
+    for (table in saved[c("effects", "risks", "links")]) {
+      expect_output(print(table), "Standard errors")
+      expect_identical(nrow(tidy(rbind(Old = table, Again = table))), 2L * nrow(table))
+    }
     expect_equal(tidy(saved$units), tidy(unit_effects(fit)))
     expect_output(print(saved$joint), "clustered by unem")
   }

@@ -80,3 +80,14 @@ test_that("columns whose names are taken get a suffix, and only labels change", 
   )
   expect_named(predictions_fast(fit, at = list(p_at = 9), by = "p_at")[1:2], c("p_at", "p_at_by"))
 })
+
+test_that("`rbind()` keeps the names that it is given", {
+  small <- margins_fast(lfp ~ age, women)
+  large <- margins_fast(lfp ~ age + educ, women)
+  bound <- rbind(Small = small, Large = large)
+  expect_identical(bound$model, c("Small", "Large", "Large"))
+  expect_identical(names(bound)[1:2], c("factor", "model"))
+  expect_equal(unname(vcov(bound[bound$model == "Large", ])), unname(vcov(large)))
+  expect_refusal(vcov(bound), "different calls")
+  expect_identical(rbind(A = bound, B = bound)$model[c(1, 6)], c("A: Small", "B: Large"))
+})

@@ -3,7 +3,13 @@ response <- reference_prediction(hard_fit)
 
 test_that("each row has the reference's values and errors", {
   names <- c("educ", "place", "exper", "young")
-  units <- unit_effects(hard_fit, variables = names, at = list(age = c(35, 50)), se = TRUE)
+  units <- unit_effects(
+    hard_fit,
+    variables = names,
+    at = list(age = c(35, 50)),
+    se = TRUE,
+    vcov = "model"
+  )
   columns <- c("fitted", paste0("dydx_", c("educ", "placesouth", "exper", "young")))
   expect_named(units, c("age", columns, paste0("SE_", columns)))
   quantities <- c(response, reference_quantities(response, data, names))
@@ -18,7 +24,7 @@ test_that("each row has the reference's values and errors", {
 test_that("weighted column means are the table", {
   for (options in list(list(), list(slope = "eyex"), list(change = "iqr"), list(type = "link"))) {
     units <- do.call(unit_effects, c(list(hard_fit), options))
-    table <- do.call(margins_fast, c(list(hard_fit), options))
+    table <- do.call(margins_counted, c(list(hard_fit), options))
     expect_close(lapply(units[-1], weighted.mean, data$count), table$AME)
   }
   units <- unit_effects(hard_fit, where = "means", by = "school", se = TRUE, vcov = ~id)

@@ -59,7 +59,11 @@ test_that("frequencies and stated trials are resampled as units", {
     noise
   )
   counts <- as.data.frame(table(women[c("lfp", "place")]))
-  expect_close(bootstrap(lfp ~ place, counts, weights = Freq)$SE, expected, noise)
+  expect_close(
+    bootstrap(lfp ~ place, counts, weights = Freq, weight_type = "frequency")$SE,
+    expected,
+    noise
+  )
 })
 
 test_that("ratios and hypotheses get the percentiles of their own replicates", {
@@ -71,17 +75,50 @@ test_that("ratios and hypotheses get the percentiles of their own replicates", {
   expect_close(test_effects(table[1:2, ])[c("lower", "upper")], table[3, c("lower", "upper")])
 })
 
-test_that("failed replicates are counted, by cause", {
-  data <- transform(women, rare = seq_along(lfp) %in% c(1, 753), alone = seq_along(lfp) == 1)
+test_that("a tiny group costs the other groups no replicates", {
+  data <- transform(women, group = ifelse(id == 2 & age < 34, "few", "many"))
+  data$group[1] <- "one"
   expect_caution(
-    table <- bootstrap(lfp ~ rare, data),
-    "lost a level or column and [0-9]+ separated"
+    table <- bootstrap(lfp ~ age, data, by = "group", iterations = 199),
+    "`age` in 1 row of the table, which rests on so few rows"
   )
-  # A replicate stands only if it has both of the two rare rows.
-  expect_equal(nrow(draws(table)) / 999, (1 - exp(-1))^2, tolerance = 0.12)
-  expect_match(table_details(table)[[1]]$errors, paste(999 - nrow(draws(table)), "of 999 left out"))
-  expect_caution(bootstrap(lfp ~ age, data, by = "alone", iterations = 20), "lost a group")
-  expect_refusal(bootstrap(lfp ~ age, data, by = "faminc", iterations = 20), "Too few")
+  expect_identical(is.na(table$SE), table$group == "one")
+  expect_identical(is.na(table$lower), table$group == "one")
+  expect_same_numbers(
+    table[table$group == "many", ],
+    bootstrap(lfp ~ age, data, among = ~ group == "many", iterations = 199)
+  )
+})
+
+test_that("a replicate that loses or separates a rare level still gives the other effects", {
+  data <- transform(women, rare = seq_along(lfp) %in% c(1, 753))
+  table <- bootstrap(lfp ~ age + rare, data)
+  expect_false(anyNA(draws(table)[, 1]))
+  expect_close(table$SE[1], bootstrap(lfp ~ age, data)$SE, 0.02)
+  # Only a replicate without either rare row has no estimate for them.
+  expect_equal(mean(is.na(draws(table)[, 2])), exp(-2), tolerance = 0.25)
+  expect_close(range(draws(table)[, 2], na.rm = TRUE), c(-0.57, 0.43), 0.15)
+})
+
+test_that("clusters can be resampled along with their own dummies", {
+  formula <- lfp ~ educ + factor(id)
+  expect_caution(
+    table <- bootstrap(formula, women, vcov = ~id, iterations = 199),
+    "no standard error for `id1`"
+  )
+  expect_identical(is.na(table$SE), table$variable == "id")
+  expect_close(table$SE[1], margins_fast(formula, women, "educ", vcov = ~id)$SE, 0.2)
+})
+
+test_that("a bootstrap in which many replicates have no fit is refused", {
+  data <- data.frame(x = 1:20, y = replace(rep(0:1, each = 10), 10:11, 1:0))
+  expect_refusal(bootstrap(y ~ x, data, iterations = 40), "replicates have no fit")
+})
+
+test_that("few clusters widen the percentiles as they widen a t", {
+  table <- bootstrap(lfp ~ age, women, vcov = ~ I(id %% 8))
+  tails <- pnorm(qt(c(0.025, 0.975), 7))
+  expect_close(table[c("lower", "upper")], quantile(draws(table), tails, type = 6))
 })
 
 test_that("an effect that does not exist costs the others no replicates", {

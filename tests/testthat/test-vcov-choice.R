@@ -24,12 +24,13 @@ test_that("frequency weights give the errors of the expanded data", {
   stated <- lapply(c("model", paste0("HC", 0:3)), function(type) list(vcov = type))
   for (family in list(binomial("probit"), gaussian())) {
     for (fit_with in list(tight_glm, glm_fast)) {
-      weighted <- fit_with(formula, family, data, count)
-      expanded <- fit_with(formula, family, expand_rows(data))
-      for (options in error_options) {
-        expect_same_inference(weighted, expanded, options)
+      weighted <- if (identical(fit_with, glm_fast)) {
+        glm_fast(formula, family, data, count, weight_type = "frequency")
+      } else {
+        tight_glm(formula, family, data, count)
       }
-      for (options in stated) {
+      expanded <- fit_with(formula, family, expand_rows(data))
+      for (options in c(error_options, stated)) {
         expect_same_inference(weighted, expanded, options, weight_type = "frequency")
       }
     }

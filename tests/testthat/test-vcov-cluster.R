@@ -15,10 +15,11 @@ test_that("clusters of any type, size or crossing are summed by hand", {
     totals <- rowsum(coefficient_influence(fit), paste(...))
     crossprod(totals) * nrow(totals) / (nrow(totals) - 1)
   }
-  expect_errors_from(margins_fast(fit, vcov = ~name), fit, by_hand(data$id))
-  expect_errors_from(margins_fast(fit, vcov = ~pair), fit, by_hand(data$pair))
-  expect_errors_from(margins_fast(fit, vcov = ~ id:wave), fit, by_hand(data$id, data$wave))
-  expect_errors_from(margins_fast(fit, vcov = ~ I(id %/% 2)), fit, by_hand(data$id %/% 2))
+  conventional <- function(vcov) margins_fast(fit, vcov = vcov, cluster_type = "conventional")
+  expect_errors_from(conventional(~name), fit, by_hand(data$id))
+  expect_errors_from(conventional(~pair), fit, by_hand(data$pair))
+  expect_errors_from(conventional(~ id:wave), fit, by_hand(data$id, data$wave))
+  expect_errors_from(conventional(~ I(id %/% 2)), fit, by_hand(data$id %/% 2))
   expect_same_numbers(
     margins_fast(fit, vcov = ~ seq_along(id)),
     margins_fast(fit, vcov = "robust")
@@ -54,4 +55,40 @@ test_that("bad clusters are refused", {
   expect_refusal(margins_fast(fit, vcov = lfp ~ id), "one-sided")
   expect_refusal(margins_fast(fit, vcov = ~1), "one-sided")
   expect_refusal(margins_fast(fit, vcov = ~.), "cannot be read")
+  expect_refusal(margins_fast(fit, vcov = ~ id + age + educ + exper + city), "5 ways.*limit is 4")
+})
+
+test_that("clusters have one degree of freedom fewer than the fewest of them", {
+  for (fit in list(probit(lfp ~ age, sampled_women), lm(hours ~ age, sampled_women))) {
+    for (case in list(list(~id, 39), list(~ id + wave, 6), list(~ seq_along(id), 752))) {
+      for (vce in c("delta", "unconditional")) {
+        table <- margins_fast(fit, vcov = case[[1]], vce = vce)
+        expect_close(table$p, 2 * pt(-abs(table$z), case[[2]]))
+        expect_close(table$upper, table$AME + qt(0.975, case[[2]]) * table$SE)
+      }
+    }
+  }
+})
+
+test_that("effects nested in the clusters do not count in n - k", {
+  withr::local_seed(5)
+  panel <- data.frame(id = rep(1:150, 2), year = rep(1:2, each = 150), x = rnorm(300))
+  panel <- transform(panel, y = x + rnorm(300), firm = id %/% 3, odd = id %% 2)
+  within <- function(values) residuals(lm(values ~ factor(id) + factor(year), panel))
+  # With the slope, the intercept and one year, three coefficients count.
+  by_hand <- function(cluster) {
+    totals <- rowsum(within(panel$x) * residuals(lm(within(panel$y) ~ within(panel$x))), cluster)
+    count <- nrow(totals)
+    sqrt(sum(totals^2) * count / (count - 1) * 299 / 297) / sum(within(panel$x)^2)
+  }
+  formulas <- c(
+    y ~ x + factor(id) + factor(year), y ~ 0 + factor(id) + factor(year) + x,
+    y ~ odd + x + factor(firm) + ordered(year) + as.character(id)
+  )
+  for (formula in formulas) {
+    fit <- lm(formula, panel)
+    expect_close(margins_fast(fit, variables = "x", vcov = ~id)$SE, by_hand(panel$id))
+    table <- margins_fast(fit, variables = "x", vcov = ~firm, cluster_type = "conventional")
+    expect_close(table$SE, by_hand(panel$firm))
+  }
 })

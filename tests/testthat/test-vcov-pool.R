@@ -99,7 +99,7 @@ test_that("imputed surveys keep their design's degrees of freedom", {
     sapply(fits$analyses, function(fit) coef(fit)[2]),
     sapply(fits$analyses, function(fit) vcov(fit)[2, 2]),
     n = 40,
-    k = 2
+    k = 1
   )
   expect_close(margins_fast(fits)$p, 2 * pt(-abs(rules$qbar) / sqrt(rules$t), rules$df))
 })
@@ -108,5 +108,16 @@ test_that("what cannot be pooled is refused", {
   expect_refusal(margins_fast(mice::as.mira(fits$analyses[1])), "at least two")
   mixed <- mice::as.mira(list(probit(lfp ~ age), probit(lfp ~ educ)))
   expect_refusal(margins_fast(mixed), "Imputations 1 and 2")
-  expect_refusal(unit_effects(fits), "each fit")
+  expect_refusal(unit_effects(fits), "each imputation")
+})
+
+test_that("mice pools a list of tables as the package pools their fits", {
+  tables <- lapply(fits$analyses, margins_fast)
+  expect_identical(df.residual(tables[[1]]), as.double(df.residual(fits$analyses[[1]])))
+  pooled <- summary(mice::pool(tables))
+  expect_close(
+    pooled[c("estimate", "std.error", "p.value")],
+    margins_fast(fits)[c("AME", "SE", "p")],
+    1e-6
+  )
 })

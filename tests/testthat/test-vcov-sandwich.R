@@ -27,7 +27,8 @@ test_that("HC0 to HC3 and clusters equal sandwich's, for every kind of fit", {
         data[all.vars(clusters)],
         if (least_squares) "HC1" else "HC0"
       )
-      expect_errors_from(margins_fast(fit, vcov = clusters), fit, covariance)
+      table <- margins_fast(fit, vcov = clusters, cluster_type = "conventional")
+      expect_errors_from(table, fit, covariance)
     }
   }
 })
@@ -55,7 +56,7 @@ test_that("observed information is the curvature of the likelihood", {
     index <- fit$linear.predictors
     curvature <- -central_difference(function(shift) score(index + shift), 1e-3)
     bread <- solve(crossprod(design, design * curvature))
-    expect_errors_from(margins_fast(fit, information = "observed"), fit, bread)
+    expect_errors_from(margins_fast(fit, vcov = "model", information = "observed"), fit, bread)
     expect_errors_from(
       margins_fast(fit, information = "observed", vcov = "HC0"),
       fit,

@@ -27,7 +27,9 @@ design_weights <- function(design) as.vector(as.matrix(weights(design, type = "s
 test_that("a linear model's effects are the rows of its summary", {
   for (design in designs) {
     fit <- survey_fit(lfp ~ age + educ + place, design, gaussian())
-    expected <- coef(suppressWarnings(summary(fit)))[-1, ]
+    expected <- coef(suppressWarnings(summary(fit, df.resid = survey::degf(fit$survey.design))))[
+      -1,
+    ]
     for (vce in c("delta", if (!inherits(design, "svyrep.design")) "unconditional")) {
       expect_close(margins_fast(fit, vce = vce)[c("AME", "SE", "z", "p")], expected)
     }

@@ -27,7 +27,7 @@ test_that("the whole covariance is that of influence values built by hand", {
   }
   expect_close(vcov(table), crossprod(influence) * 753 / 752, 1e-7)
   expect_close(vcov(effects(vcov = "HC0")), crossprod(influence), 1e-7)
-  expect_close(vcov(effects(vcov = ~id)), clustered(data$id), 1e-7)
+  expect_close(vcov(effects(vcov = ~id, cluster_type = "conventional")), clustered(data$id), 1e-7)
   expect_close(
     vcov(effects(vcov = ~ id + wave)),
     clustered(data$id) + clustered(data$wave) - clustered(data$id, data$wave),
@@ -49,22 +49,26 @@ test_that("changes, interactions and risk differences have them too", {
 })
 
 test_that("working through runs of rows changes nothing", {
-  rows <- expand_rows(transform(data, few = id %% 20), rep(4, 753))
+  rows <- expand_rows(transform(data, few = id %% 2), rep(70, 753))
   fit <- glm_fast(lfp ~ log(age) + place, binomial(), rows, weight)
-  ages <- list(age = seq(30, 60, length.out = 17))
+  ages <- seq(30, 60, length.out = 40)
+  expect_gt(length(row_chunks(list(list(width = 2 * length(ages))), nrow(rows))), 1)
   for (vcov in list("robust", ~id)) {
-    all <- margins_fast(fit, at = ages, by = "few", vce = "unconditional", vcov = vcov, change = 1)
-    one <- margins_fast(
-      fit,
-      at = list(age = 60),
-      by = "few",
-      vce = "unconditional",
-      vcov = vcov,
-      change = 1
-    )
-    expect_gt(length(row_chunks(nrow(rows), nrow(all))), 1)
-    expect_same_numbers(all[all$age == 60, ], one)
+    effects <- function(age) {
+      margins_fast(fit, at = list(age = age), by = "few", vce = "unconditional", vcov = vcov)
+    }
+    all <- effects(ages)
+    expect_same_numbers(all[all$age == 60, ], effects(60))
   }
+})
+
+test_that("slopes that share one column have the errors that they have alone", {
+  fit <- tight_glm(lfp ~ age + educ + place + nwifeinc, quasibinomial("probit"), data, weight)
+  quantities <- reference_quantities(reference_prediction(fit), data, all.vars(formula(fit))[-1])
+  weights <- data$weight * (data$exper > 5)
+  influence <- sapply(quantities, reference_influence, fit = fit, data = data, weights = weights)
+  table <- margins_fast(fit, among = ~ exper > 5, vce = "unconditional")
+  expect_close(vcov(table), crossprod(influence) * 753 / 752, 1e-7)
 })
 
 test_that("what is not an average over the sample is refused", {
