@@ -53,7 +53,8 @@ row, and no weights: for a weighted mean or median, use \code{where}.}
 Missing values form a group of their own.}
 
 \item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
-for the effect on the treated. The fit and its errors still use every row.}
+for the effect on the treated. The fit and its errors still use every row. It reads the
+data's own values, and must not be \code{NA}.}
 
 \item{slope}{A string: \code{"dydx"}, the elasticity \code{"eyex"}, or the semi-elasticities \code{"eydx"} and
 \code{"dyex"}. Each is worked out by row and then averaged. A discrete change gives the difference
@@ -63,7 +64,8 @@ in the logarithm under \code{"eyex"} and \code{"eydx"}, and the plain difference
 to \code{x + h}, and \code{c(from, to)} moves every row between those values. \code{"sd"} runs from one
 standard deviation below the mean to one above, \code{"iqr"} between the quartiles, and \code{"minmax"}
 over the range. A named list, such as \code{list(age = 10)}, applies to those variables alone. A
-step in a date or time may be a \code{difftime}.}
+step in a date or time may be a \code{difftime}. For a categorical variable, \code{list(g = c("b", "c"))}
+gives the one change from level b to level c.}
 
 \item{dummies}{A string. With \code{"difference"}, a numeric variable that is only 0 or 1 in the
 estimation sample gets the change from 0 to 1. With \code{"slope"} it gets the derivative.}

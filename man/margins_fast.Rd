@@ -30,8 +30,9 @@ margins_fast(
 )
 }
 \arguments{
-\item{model}{A \code{glm}, \code{lm}, \code{survey::svyglm()}, \code{\link[=glm_fast]{glm_fast()}} or \code{mice} \code{mira} object. Or a
-formula, which is first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}.}
+\item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
+function (see \link{marginsfast-formulas}), or a \code{mira} object from mice. Or a formula, which is
+first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
 
 \item{data}{A data frame of rows to average over, or \code{NULL} for the estimation sample. Rows with
 missing values are left out. With a formula, the data to fit.}
@@ -53,7 +54,8 @@ row, and no weights: for a weighted mean or median, use \code{where}.}
 Missing values form a group of their own.}
 
 \item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
-for the effect on the treated. The fit and its errors still use every row.}
+for the effect on the treated. The fit and its errors still use every row. It reads the
+data's own values, and must not be \code{NA}.}
 
 \item{slope}{A string: \code{"dydx"}, the elasticity \code{"eyex"}, or the semi-elasticities \code{"eydx"} and
 \code{"dyex"}. Each is worked out by row and then averaged. A discrete change gives the difference
@@ -63,7 +65,8 @@ in the logarithm under \code{"eyex"} and \code{"eydx"}, and the plain difference
 to \code{x + h}, and \code{c(from, to)} moves every row between those values. \code{"sd"} runs from one
 standard deviation below the mean to one above, \code{"iqr"} between the quartiles, and \code{"minmax"}
 over the range. A named list, such as \code{list(age = 10)}, applies to those variables alone. A
-step in a date or time may be a \code{difftime}.}
+step in a date or time may be a \code{difftime}. For a categorical variable, \code{list(g = c("b", "c"))}
+gives the one change from level b to level c.}
 
 \item{dummies}{A string. With \code{"difference"}, a numeric variable that is only 0 or 1 in the
 estimation sample gets the change from 0 to 1. With \code{"slope"} it gets the derivative.}
@@ -103,7 +106,7 @@ it.}
 \value{
 A data frame of class \code{marginsfast}, with the columns \code{factor}, any \code{at} and \code{by}
 columns, \code{AME}, \code{SE}, \code{z}, \code{p}, \code{lower}, \code{upper}, \code{variable} and \code{contrast}. The estimate is in
-\code{AME} whatever its kind. \code{z} is a t statistic for least squares, surveys and imputations. An
+\code{AME} whatever its kind. \code{z} is a t statistic wherever the degrees of freedom are finite. An
 \code{at} or \code{by} column whose name is taken gets the suffix \verb{_at} or \verb{_by}. An effect that does not
 exist is \code{NA}, with a warning that says why. See \link{marginsfast-methods}.
 }
@@ -133,12 +136,27 @@ These summaries use the weights of the average, are taken within \code{by} group
 in the standard errors. \code{at} overrides single variables.
 }
 
+\section{Comparing models}{
+
+A named list gives one table with a \code{model} column, and the covariance between the models, so
+that \code{test_effects(x, "pairwise", by = "factor")} tests whether an effect differs. The models may
+share all, some or none of their rows. Rows are matched by name, so fit the models to one data
+frame, and choose their rows with \code{subset}.
+
+The errors are then robust, unless \code{vcov} gives clusters. With any other \code{vcov}, the bootstrap,
+simulation or imputations, each model has its own errors, and cannot be tested against another.
+}
+
 \examples{
 fit <- glm(lfp ~ nwifeinc + educ + exper + I(exper^2) + age + kids5, binomial("probit"), mroz87)
 margins_fast(fit)
 margins_fast(fit, where = "means")
 margins_fast(fit, variables = "exper", at = list(exper = c(0, 10, 20)), by = "city")
 margins_fast(fit, variables = "age", change = list(age = 10), vcov = "robust")
+
+# Does the gap shrink with controls?
+gaps <- margins_fast(list(Base = deny ~ afam, Full = deny ~ afam + pirat + chist), hmda, "afam")
+test_effects(gaps)
 
 # From a formula, in one step
 margins_fast(deny ~ pirat + afam, hmda, family = binomial("probit"))

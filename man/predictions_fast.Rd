@@ -26,8 +26,9 @@ predictions_fast(
 )
 }
 \arguments{
-\item{model}{A \code{glm}, \code{lm}, \code{survey::svyglm()}, \code{\link[=glm_fast]{glm_fast()}} or \code{mice} \code{mira} object. Or a
-formula, which is first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}.}
+\item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
+function (see \link{marginsfast-formulas}), or a \code{mira} object from mice. Or a formula, which is
+first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
 
 \item{data}{A data frame of rows to average over, or \code{NULL} for the estimation sample. Rows with
 missing values are left out. With a formula, the data to fit.}
@@ -46,7 +47,8 @@ row, and no weights: for a weighted mean or median, use \code{where}.}
 Missing values form a group of their own.}
 
 \item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
-for the effect on the treated. The fit and its errors still use every row.}
+for the effect on the treated. The fit and its errors still use every row. It reads the
+data's own values, and must not be \code{NA}.}
 
 \item{type}{A string: \code{"response"} for the probability, or \code{"link"} for the index.}
 

@@ -28,8 +28,9 @@ risk_table(
 )
 }
 \arguments{
-\item{model}{A \code{glm}, \code{lm}, \code{survey::svyglm()}, \code{\link[=glm_fast]{glm_fast()}} or \code{mice} \code{mira} object. Or a
-formula, which is first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}.}
+\item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
+function (see \link{marginsfast-formulas}), or a \code{mira} object from mice. Or a formula, which is
+first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
 
 \item{variable}{A string: the exposure.}
 
@@ -56,7 +57,8 @@ levels of a categorical or 0/1 variable. A continuous variable needs it.}
 Missing values form a group of their own.}
 
 \item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
-for the effect on the treated. The fit and its errors still use every row.}
+for the effect on the treated. The fit and its errors still use every row. It reads the
+data's own values, and must not be \code{NA}.}
 
 \item{weighted}{\code{TRUE} to average with the fit's prior weights, \code{cbind()} trials included;
 \code{FALSE} not to; or a numeric vector with a weight for each row.}

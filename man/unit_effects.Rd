@@ -26,8 +26,9 @@ unit_effects(
 )
 }
 \arguments{
-\item{model}{A \code{glm}, \code{lm}, \code{survey::svyglm()}, \code{\link[=glm_fast]{glm_fast()}} or \code{mice} \code{mira} object. Or a
-formula, which is first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}.}
+\item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
+function (see \link{marginsfast-formulas}), or a \code{mira} object from mice. Or a formula, which is
+first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
 
 \item{data}{A data frame of rows to use, or \code{NULL} for the estimation sample. With a formula, the
 data to fit.}
@@ -57,7 +58,8 @@ in the logarithm under \code{"eyex"} and \code{"eydx"}, and the plain difference
 to \code{x + h}, and \code{c(from, to)} moves every row between those values. \code{"sd"} runs from one
 standard deviation below the mean to one above, \code{"iqr"} between the quartiles, and \code{"minmax"}
 over the range. A named list, such as \code{list(age = 10)}, applies to those variables alone. A
-step in a date or time may be a \code{difftime}.}
+step in a date or time may be a \code{difftime}. For a categorical variable, \code{list(g = c("b", "c"))}
+gives the one change from level b to level c.}
 
 \item{dummies}{A string. With \code{"difference"}, a numeric variable that is only 0 or 1 in the
 estimation sample gets the change from 0 to 1. With \code{"slope"} it gets the derivative.}
