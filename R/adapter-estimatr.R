@@ -11,6 +11,12 @@ as_margins_model.lm_robust <- function(fit, data = NULL, ...) {
   if (is.matrix(fit$coefficients)) {
     abort("This `lm_robust()` fit has several outcomes. Fit one at a time.")
   }
+  if (!is.null(fit[["scaled_center"]])) {
+    abort("`lm_lin()` centres its covariates unseen. Use `lm_robust(y ~ treated * (x1 + x2))`.")
+  }
+  if (fit$se_type == "none" || is.null(fit[["vcov"]])) {
+    abort("This `lm_robust()` fit kept no covariance. Refit it with one, or use `lm()`.")
+  }
   parts <- fit
   parts$model <- lm_robust_frame(fit, data)
   parts$residuals <- as.vector(unclass(lm_response(fit, parts$model))) - fit$fitted.values
@@ -65,9 +71,6 @@ check_same_outcome <- function(model, fit) {
 }
 
 lm_robust_covariance <- function(fit) {
-  if (is.null(fit[["vcov"]])) {
-    abort("This `lm_robust()` fit kept no covariance. Refit it with one, or choose `vcov` here.")
-  }
   kind <- if (fit$clustered) {
     describe_fit_clusters(deparse1(fit$call$clusters), fit$nclusters)
   } else {

@@ -131,7 +131,7 @@ lm_response <- function(fit, frame) {
 read_qr <- function(qr, coefficients) {
   rank <- sum(!is.na(coefficients))
   whole <- is.list(qr) && NROW(qr[["qr"]]) >= rank && NCOL(qr[["qr"]]) == length(coefficients)
-  if (!whole || length(qr$pivot) != length(coefficients)) {
+  if (!whole || length(qr$pivot) != length(coefficients) || qr$qr[1L] == 0) {
     return(NULL)
   }
   head <- seq_len(rank)

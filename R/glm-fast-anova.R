@@ -87,6 +87,12 @@ single_terms <- function(generic, fit, scope, test, ..., wald) {
   test <- test %||% if (needs_wald(fit)) "F" else "none"
   check_choice(test, "test", c("none", "LRT", "Chisq", "F"))
   by_wald <- test == "F" || (test != "none" && needs_wald(fit))
+  # The refits need no errors, which could be slow or be a matrix for other terms.
+  fit$call$vcov <- "model"
+  fit$call$cluster_type <- NULL
+  if (fit$weight_type == "sampling") {
+    fit$call$weight_type <- "sampling"
+  }
   method <- utils::getS3method(generic, "default")
   table <- method(fit, scope, test = if (by_wald || test == "none") "none" else "Chisq", ...)
   if (!by_wald) {

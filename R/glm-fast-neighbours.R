@@ -102,6 +102,16 @@ model_parameters.glm_fast <- function(model, ci = 0.95, ci_method = "wald", ...)
   method(marked_as_glm(model), ci = ci, ci_method = ci_method %||% "wald", ...)
 }
 
+#' @exportS3Method parameters::ci
+ci.glm_fast <- function(x, ci = 0.95, method = "wald", ...) {
+  glm_method("ci", "parameters")(marked_as_glm(x), ci = ci, method = method %||% "wald", ...)
+}
+
+#' @exportS3Method performance::r2_mcfadden
+r2_mcfadden.glm_fast <- function(model, ...) {
+  glm_method("r2_mcfadden", "performance")(marked_as_glm(model), ...)
+}
+
 #' @exportS3Method insight::get_df
 get_df.glm_fast <- function(x, type = "residual", ...) {
   if (type %in% c("wald", "analytical", "any")) x$df else NextMethod()

@@ -126,6 +126,9 @@ test_that("estimatr fits that cannot be read are refused by name", {
   absorbed <- estimatr::lm_robust(lfp ~ educ, women, fixed_effects = ~id)
   expect_refusal(margins_fast(absorbed), "`fixed_effects`")
   expect_refusal(margins_fast(estimatr::iv_robust(lfp ~ educ | age, women)), "`iv_robust")
+  expect_refusal(margins_fast(estimatr::lm_lin(lfp ~ city, ~age, women)), "`lm_lin")
+  bare <- estimatr::lm_robust(lfp ~ educ, women, se_type = "none")
+  expect_refusal(margins_fast(bare), "no covariance")
   data <- women
   fit <- estimatr::lm_robust(lfp ~ educ, data)
   data$lfp <- rev(data$lfp)

@@ -63,6 +63,12 @@ test_that("other errors give Wald tests with the fit's own covariance", {
   }
 })
 
+test_that("terms are dropped under a matrix that fits only the whole model", {
+  given <- unname(2 * vcov(glm(lfp ~ age + school, binomial, women)))
+  fit <- glm_fast(lfp ~ age + school, data = women, vcov = given)
+  expect_close(p_values(drop1(fit)), c(NA, wald_by_hand(fit, "age"), wald_by_hand(fit, "school")))
+})
+
 test_that("a term is tested apart from those that contain it, as car does", {
   skip_if_not_installed("car")
   formula <- lfp ~ age * school + kids5
