@@ -23,6 +23,10 @@
 #' too, except marginaleffects, which takes them as `df = fit$df`. The intervals of its
 #' `predictions()` are those of `type = "response"`. For sandwich, lmtest and car, see
 #' [glm_fast-sandwich].
+#'
+#' A fit does not inherit from `glm`, so that no method for one can ignore its errors. Functions that
+#' insist on that class refuse it, among them `performance::compare_performance()` and
+#' `ggeffects::ggaverage()`.
 #' @seealso [predict.glm_fast()], [anova.glm_fast()] and [glm_fast-influence].
 #' @examples
 #' fit <- glm_fast(lfp ~ educ + age + kids5, binomial("probit"), mroz87)

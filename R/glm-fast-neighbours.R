@@ -107,9 +107,10 @@ ci.glm_fast <- function(x, ci = 0.95, method = "wald", ...) {
   glm_method("ci", "parameters")(marked_as_glm(x), ci = ci, method = method %||% "wald", ...)
 }
 
-#' @exportS3Method performance::r2_mcfadden
-r2_mcfadden.glm_fast <- function(model, ...) {
-  glm_method("r2_mcfadden", "performance")(marked_as_glm(model), ...)
+#' @exportS3Method parameters::p_value
+p_value.glm_fast <- function(model, ...) {
+  method <- utils::getS3method("p_value", "default", envir = asNamespace("parameters"))
+  method(marked_as_glm(model), ...)
 }
 
 #' @exportS3Method insight::get_df

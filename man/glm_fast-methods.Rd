@@ -89,6 +89,10 @@ take a fit as they take a \code{glm}, and use its own standard errors. They use 
 too, except marginaleffects, which takes them as \code{df = fit$df}. The intervals of its
 \code{predictions()} are those of \code{type = "response"}. For sandwich, lmtest and car, see
 \link{glm_fast-sandwich}.
+
+A fit does not inherit from \code{glm}, so that no method for one can ignore its errors. Functions that
+insist on that class refuse it, among them \code{performance::compare_performance()} and
+\code{ggeffects::ggaverage()}.
 }
 
 \examples{

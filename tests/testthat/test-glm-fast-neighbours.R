@@ -71,6 +71,7 @@ test_that("parameters gives the fit's own table", {
     table <- parameters::model_parameters(fit)
     expect_close(as.list(table)[columns], cbind(coef(summary(fit))[, -3], confint(fit)))
     expect_equal(unique(table$df_error), fit$df)
+    expect_close(parameters::p_value(fit)$p, coef(summary(fit))[, 4])
     expect_close(parameters::ci(fit, 0.9)$CI_low, confint(fit, level = 0.9)[, 1])
   }
   odds <- parameters::model_parameters(logit[[1]], exponentiate = TRUE)
@@ -83,7 +84,6 @@ test_that("performance measures a fit as it does a glm", {
   fits <- twins[c(1, 5)]
   expect_twins(function(fit) unlist(performance::model_performance(fit)), fits = fits)
   expect_twins(function(fit) unlist(performance::r2(fit)), fits = fits)
-  expect_twins(function(fit) unlist(performance::r2_mcfadden(fit)), fits = list(logit))
   expect_twins(function(fit) performance::check_collinearity(fit)$VIF, fits = fits)
 })
 
