@@ -2,7 +2,7 @@
 #
 # `variables` has the label of each column that has one, as files from Stata and SPSS give them.
 # `values` has each such column's value labels: the codes, named by their labels. `targets` are the
-# effects that move between levels, and both sides of an interaction.
+# effects that move between levels, a risk table's exposure, and both sides of an interaction.
 variable_labels <- function(job) {
   model <- job$model
   names <- c(

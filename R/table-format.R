@@ -94,8 +94,7 @@ model_columns <- c("model", "link")
 # The name of the column that tells models or links apart, or `NULL`.
 model_column <- function(x) {
   names <- unlist(lapply(table_sources(x), function(source) {
-    named <- !is.null(source$details$link_name %||% source$details$model_name)
-    if (named) intersect(source$details$at, model_columns)
+    if (!is.null(source$details$model_name)) intersect(source$details$at, model_columns)
   }))
   if (any(names %in% names(x))) intersect(names, names(x))[1L]
 }

@@ -185,17 +185,18 @@ code_positions <- function(codes) {
   }
 }
 
-# Every row of a risk table has as `factor` the exposure's name followed by a level.
+# Each `factor` of a risk table is a stem and a level, and the last has the last level. A table in
+# format 1 has no targets, but has the risk at every level.
 risk_words <- function(source, labels) {
   keys <- source$keys
-  codes <- unique(source$details$counts$contrast %||% keys$contrast[keys$measure == "risk"])
-  factors <- readable(unique(keys$factor))
-  ends <- readable(codes)
-  stems <- substring(factors[1L], 1L, nchar(factors[1L]) - nchar(ends))
-  stem <- Find(function(stem) all(factors %in% paste0(stem, ends)), unique(stems))
+  levels <- labels$targets[[1L]]$levels %||% unique(keys$contrast[keys$measure == "risk"])
+  codes <- level_labels(levels)
+  factors <- unique(keys$factor)
+  last <- readable(c(utils::tail(keys$factor, 1L), utils::tail(codes, 1L)))
+  stem <- substring(last[1L], 1L, nchar(last[1L]) - nchar(last[2L]))
   variable <- keys$variable[1L]
-  levels <- label_values(codes, variable, if (identical(stem, readable(variable))) labels)
-  factor <- unique(keys$factor)[match(paste0(stem, ends), factors)]
+  levels <- label_values(levels, variable, if (stem == readable(variable)) labels)
+  factor <- factors[match(paste0(stem, readable(codes)), readable(factors))]
   name <- label_names(variable, labels)
   new_words(factor, codes, name, variable, c(levels[1L], levels), c(codes[1L], codes))
 }

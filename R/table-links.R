@@ -7,7 +7,7 @@ is_model_comparison <- function(x, calls) {
   }
   first <- calls$details[[1L]]
   own <- c(setdiff(fixed_columns, c("Prediction", "measure")), first$at, first$by)
-  names <- vapply(calls$details, function(details) details$link_name %||% details$model_name, "")
+  names <- vapply(calls$details, `[[`, "", "model_name")
   first$kind != "tests" &&
     setequal(names(x), own) &&
     identical(x[[first$at[1L]]], names[calls$row]) &&

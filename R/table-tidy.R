@@ -24,7 +24,7 @@ generics::glance
 #'
 #' `mice::pool()` takes a list of tables, and gets their degrees of freedom from `df.residual()`.
 #'
-#' @param x,object A table from [margins_fast()] or one of its companions, or a [glm_fast()] fit.
+#' @param x A table from [margins_fast()] or one of its companions, or a [glm_fast()] fit.
 #' @param conf.int `TRUE` or `FALSE`: add confidence intervals?
 #' @param conf.level A number between 0 and 1. `NULL` keeps the table's own intervals.
 #' @param exponentiate `TRUE` or `FALSE`: exponentiate the coefficients and their intervals, which
@@ -200,12 +200,6 @@ glance.marginsfast_joint <- function(x, ...) {
 #' @rdname marginsfast-tidy
 #' @export
 glance.marginsfast_units <- glance.marginsfast_joint
-
-#' @rdname marginsfast-tidy
-#' @method df.residual marginsfast
-#' @importFrom stats df.residual
-#' @export
-df.residual.marginsfast <- function(object, ...) min(glance(object)$df.residual)
 
 details_row <- function(details) {
   data.frame(

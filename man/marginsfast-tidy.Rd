@@ -10,7 +10,6 @@
 \alias{glance.marginsfast}
 \alias{glance.marginsfast_joint}
 \alias{glance.marginsfast_units}
-\alias{df.residual.marginsfast}
 \title{Tidy estimates and measures of fit}
 \usage{
 \method{tidy}{glm_fast}(
@@ -35,11 +34,9 @@
 \method{glance}{marginsfast_joint}(x, ...)
 
 \method{glance}{marginsfast_units}(x, ...)
-
-\method{df.residual}{marginsfast}(object, ...)
 }
 \arguments{
-\item{x, object}{A table from \code{\link[=margins_fast]{margins_fast()}} or one of its companions, or a \code{\link[=glm_fast]{glm_fast()}} fit.}
+\item{x}{A table from \code{\link[=margins_fast]{margins_fast()}} or one of its companions, or a \code{\link[=glm_fast]{glm_fast()}} fit.}
 
 \item{conf.int}{\code{TRUE} or \code{FALSE}: add confidence intervals?}
 
