@@ -101,26 +101,24 @@ class StateWriter {
       : out_(out),
         movement_(newton),
         rows_(newton.objective()),
-        faint_(-kFaint * newton.log_likelihood()) {}
+        average_(-newton.log_likelihood() / static_cast<double>(newton.basis().design().rows())) {}
 
   void visit(Span span, double* /*totals*/) {
     constexpr double kCertain = -1e-7;
     movement_.read(span);
     rows_.evaluate(movement_.index(), span, Curvature::kExpected);
     for (int i = 0; i < span.count; ++i) {
-      const double weight = rows_.weight()[i];
-      const bool binary = rows_.outcome()[i] == 0 || rows_.outcome()[i] == 1;
-      out_[span.first + i] = {movement_.moves(i), rows_.log_likelihood()[i] > kCertain * weight,
-                              binary && weight > 0 && std::abs(rows_.score()[i]) < faint_};
+      out_[span.first + i] = {
+          movement_.moves(i), rows_.log_likelihood()[i] > kCertain * rows_.weight()[i],
+          static_cast<float>(std::min(std::abs(rows_.score()[i]) / average_, 1.0))};
     }
   }
 
  private:
-  static constexpr double kFaint = 1e-13;
   RowState* out_;
   Movement movement_;
   Contributions rows_;
-  double faint_;
+  double average_;
 };
 
 // The rows that the next step moves, as they are before it.
@@ -168,10 +166,14 @@ bool moves_rows(const Newton& newton, FittedRows fitted, Workers& workers) {
 bool proves_maximum(const Newton& newton, FittedRows fitted, Workers& workers) {
   if (moves_rows(newton, fitted, workers) || !newton.factor().weak().empty()) return false;
   if (!newton.basis().has_residuals()) return true;
-  // The rounding in a residual column can outweigh rows that are all but certain, and hold them
-  // still.
+  // Rounding can hold separated rows still, so none may be faint enough for that.
+  const Objective& objective = newton.objective();
   const std::vector<RowState> states = row_states(newton, workers);
-  return std::none_of(states.begin(), states.end(), [](RowState row) { return row.faint; });
+  for (Index i = 0; i < newton.basis().design().rows(); ++i) {
+    const bool faint = states[i].certain || states[i].pull < kFaintPull;
+    if (faint && objective.weights[i] > 0 && side(objective.outcome[i]) != 0) return false;
+  }
+  return true;
 }
 
 std::vector<double> row_moves(const Basis& basis, const Vector& working, Workers& workers) {

@@ -12,6 +12,9 @@
 
 namespace marginsfast {
 
+// 1 for a success, -1 for a failure, and 0 for a row that has both.
+inline double side(double outcome) { return outcome == 1 ? 1 : outcome == 0 ? -1 : 0; }
+
 // Where to write each row's index and mean. Both may be null.
 struct FittedRows {
   double* index = nullptr;
@@ -27,13 +30,16 @@ bool proves_maximum(const Newton& newton, FittedRows fitted, Workers& workers);
 // Each row's index at these working coefficients, without offsets.
 std::vector<double> row_moves(const Basis& basis, const Vector& working, Workers& workers);
 
+// The rounding in a residual column can outweigh a pull that is smaller than this.
+constexpr float kFaintPull = 1e-5F;
+
 struct RowState {
   bool moving;
   bool certain;  // The step leaves its outcome a probability of all but 1.
-  bool faint;    // Its score is so small that rounding in other rows could hide it.
+  float pull;    // The size of its score, over the average row's log-likelihood, up to 1.
 };
 
-// Rows without weight are none of these.
+// Rows without weight are neither moving nor certain.
 std::vector<RowState> row_states(const Newton& newton, Workers& workers);
 
 // The multiple of the next step, at least 1, that suits the moving rows best. In a tail, Newton's

@@ -73,34 +73,36 @@ void Newton::factorise(bool find_rank) {
   find_step(std::move(information));
 }
 
+Vector Newton::cancellation() const {
+  const Matrix triangle = basis_.model_triangle(factor_.upper());
+  Vector norms = Vector::Zero(basis_.design().coefficients());
+  for (int j = 0; j < basis_.size(); ++j) norms[basis_.kept()[j]] = triangle.col(j).norm();
+  Vector ratios = Vector::Ones(basis_.size());
+  for (int j = 0; j < basis_.size(); ++j) {
+    if (basis_.is_residual(j))
+      ratios[j] = basis_.combination(j).cwiseAbs().dot(norms) / triangle(j, j);
+  }
+  return ratios;
+}
+
 // A residual column carries the rounding of the columns that it combines. If its own rows have run
 // into a tail, that is all its score holds, and following it would fit the rounding.
 std::vector<int> Newton::columns_lost_in_rounding() const {
   constexpr double kRounding = 4e-15;
-  constexpr double kFaint = 1e-5;
+  constexpr double kSevere = 1e5;
   if (!basis_.has_residuals() || objective_.least_squares()) return {};
-  const Matrix triangle = basis_.model_triangle(factor_.upper());
-  Vector norms = Vector::Zero(basis_.design().coefficients());
-  for (int j = 0; j < basis_.size(); ++j) norms[basis_.kept()[j]] = triangle.col(j).norm();
   const double row_scale = std::sqrt(std::abs(here_.log_likelihood) * objective_.stride /
                                      static_cast<double>(basis_.design().rows()));
-  const Vector leftover = leftover_score();
-  std::vector<int> lost;
-  for (int j = 0; j < basis_.size(); ++j) {
-    if (!basis_.is_residual(j)) continue;
-    const double size = basis_.combination(j).cwiseAbs().dot(norms);
-    if (triangle(j, j) < kFaint * size && std::abs(leftover[j]) < kRounding * size * row_scale)
-      lost.push_back(j);
-  }
-  return lost;
-}
-
-// Each column's score, less what the columns before it account for.
-Vector Newton::leftover_score() const {
+  const Vector ratios = cancellation();
   const Matrix triangle = factor_.upper();
   Vector whitened = here_.score;
   triangle.triangularView<Eigen::Upper>().transpose().solveInPlace(whitened);
-  return whitened.cwiseProduct(triangle.diagonal());
+  std::vector<int> lost;
+  for (int j = 0; j < basis_.size(); ++j) {
+    if (ratios[j] > kSevere && std::abs(whitened[j]) < kRounding * ratios[j] * row_scale)
+      lost.push_back(j);
+  }
+  return lost;
 }
 
 void Newton::find_step(Matrix information) {

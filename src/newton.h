@@ -39,13 +39,14 @@ class Newton {
   const Vector& score() const { return here_.score; }
   double log_likelihood() const { return here_.log_likelihood; }
   double decrement() const { return here_.score.dot(step_); }
+  // For each working column, the size of the model's columns that it combines over its own.
+  Vector cancellation() const;
   int iterations() const { return iterations_; }
 
  private:
   void evaluate_here();
   void factorise(bool find_rank);
   std::vector<int> columns_lost_in_rounding() const;
-  Vector leftover_score() const;
   void find_step(Matrix information);
   bool drop_aliased(const Vector& norms);
 

@@ -14,9 +14,6 @@ using Marks = std::vector<double>;
 
 bool is_empty(const Marks& marks) { return std::count(marks.begin(), marks.end(), 1.0) == 0; }
 
-// 1 for a success, -1 for a failure, and 0 for a row that has both.
-double side(double outcome) { return outcome == 1 ? 1 : outcome == 0 ? -1 : 0; }
-
 // A search on the marked rows alone, at zero, with the columns that they do not identify dropped.
 Newton start_on(const Design& design, const std::vector<int>& kept, Objective objective,
                 const Marks& marks, Workers& workers) {
@@ -30,9 +27,11 @@ Newton start_on(const Design& design, const std::vector<int>& kept, Objective ob
 
 // Takes out the rows that look separated where a search has stopped.
 void remove_suspects(const Newton& newton, Marks& marks, Workers& workers) {
+  // The margin keeps the next fit from having faint rows of its own.
+  const float least_pull = newton.basis().has_residuals() ? 100 * kFaintPull : 0;
   const std::vector<RowState> states = row_states(newton, workers);
   for (Index i = 0; i < newton.basis().design().rows(); ++i) {
-    const bool suspect = states[i].moving || states[i].certain || states[i].faint;
+    const bool suspect = states[i].moving || states[i].certain || states[i].pull < least_pull;
     if (suspect && side(newton.objective().outcome[i]) != 0) marks[i] = 0;
   }
 }
@@ -86,8 +85,9 @@ class FreeSpace {
 // So its length is either zero or at least 1, and rounding cannot blur the verdict.
 bool remove_separated(const Newton& squares, const FreeSpace& space,
                       const std::vector<double>& sides, Marks& marks, Workers& workers) {
-  constexpr double kTie = 1e-10;
-  constexpr double kClear = 1e-6;  // Rows that move less are left for the next round.
+  const double tie = std::max(1e-10, 1e-15 * squares.cancellation().maxCoeff());
+  // Rows that move less than this are left for the next round.
+  const double clear = std::clamp(1e3 * tie, 1e-6, 1e-3);
   const auto rows = static_cast<Index>(marks.size());
   ConeProjection projection(space.carry(squares.score()));
   for (int steps_left = 100 + 30 * squares.basis().size(); steps_left > 0; --steps_left) {
@@ -97,10 +97,10 @@ bool remove_separated(const Newton& squares, const FreeSpace& space,
         row_moves(squares.basis(), space.working(direction.normalized()), workers);
     for (Index i = 0; i < rows; ++i) gains[i] *= sides[i] * marks[i];
     const Index worst = std::min_element(gains.begin(), gains.end()) - gains.begin();
-    if (gains[worst] < -kTie && projection.impose(sides[worst] * space.row(worst))) continue;
+    if (gains[worst] < -tie && projection.impose(sides[worst] * space.row(worst))) continue;
     bool found = false;
     for (Index i = 0; i < rows; ++i) {
-      if (gains[i] > kClear) {
+      if (gains[i] > clear) {
         marks[i] = 0;
         found = true;
       }

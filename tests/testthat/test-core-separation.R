@@ -89,3 +89,17 @@ test_that("a separated level is found however little it weighs, and whatever its
     expect_identical(fit$separated, data$kids5 == 3)
   }
 })
+
+test_that("separation by the powers of a calendar year is that by the powers of its distance", {
+  skip_if_not_installed("lpSolve")
+  formula <- y ~ a + x + I(x^2) + I(x^3)
+  for (seed in c(25, 102, 119, 231, 283, 357)) {
+    data <- transform(sparse_case(seed)$data, x = round(5 * x))
+    x <- model.matrix(formula, data)
+    separated <- separated_by_lp(x, data$y)
+    for (link in probability_links) {
+      fit <- core_verdict(formula, transform(data, x = x + 2000), link)
+      expect_identical(ncol(fit$diverging), qr(x)$rank - qr(x[!separated, ])$rank)
+    }
+  }
+})
