@@ -4,8 +4,9 @@
 #' `df.residual()`, `AIC()`, `BIC()` and `step()` work too.
 #'
 #' Standard errors and intervals use the covariance chosen at the fit. Intervals are Wald intervals,
-#' where `confint()` of a `glm` profiles the likelihood. A coefficient that is aliased, or that
-#' diverges under separation, has a variance of `NA`.
+#' where `confint()` of a `glm` profiles the likelihood. A coefficient that is aliased, that
+#' diverges under separation, or that under the jackknife rests on one cluster has a variance of
+#' `NA`.
 #'
 #' @param object,x,formula,fit A `glm_fast` fit.
 #' @param parm Names or positions of coefficients. The default is all of them.
@@ -47,7 +48,9 @@ vcov.glm_fast <- function(object, complete = TRUE, ...) {
     whiten(object$covariance, diag(object$rank)),
     object$covariance$meat
   )
-  lost <- if (is_diverging(object)) diverging_coefficients(as_model(object))
+  lost <- if (is_diverging(object) || !is.null(object$covariance$blind)) {
+    unknown_coefficients(as_model(object), object$covariance)
+  }
   covariance[lost, ] <- covariance[, lost] <- NA
   if (complete) covariance else covariance[object$kept, object$kept, drop = FALSE]
 }

@@ -58,14 +58,14 @@ predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FAL
 }
 
 drop_unidentified <- function(model, design, index) {
-  if (ncol(model$aliased) == 0L) {
+  if (!has_open_directions(model)) {
     return(index)
   }
-  unidentified <- rows_along(model, model$aliased, design)
+  unidentified <- !prediction_exists(model, design)$estimate
   if (any(unidentified)) {
     warn(
       "The fit cannot identify the prediction for ", counted(sum(unidentified), "row"),
-      ", because of collinear terms or an empty cell."
+      ", because of collinear terms, an empty cell or separation."
     )
   }
   replace(index, unidentified, NA)
@@ -81,8 +81,10 @@ index_errors <- function(model, design) {
     covariance$meat %||% identity,
     model$threads
   )
-  if (is_diverging(model)) {
-    variance[diverging_rows(model, design)] <- NA
+  # What rests on one cluster is as unknown to the jackknife as what is aliased.
+  model$aliased <- cbind(model$aliased, blind_directions(model, covariance))
+  if (has_open_directions(model)) {
+    variance[!prediction_exists(model, design)$error] <- NA
   }
   sqrt(covariance$scale * pmax(variance, 0))
 }

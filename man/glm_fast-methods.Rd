@@ -79,8 +79,9 @@ A \code{\link[=glm_fast]{glm_fast()}} fit answers the usual questions about a mo
 }
 \details{
 Standard errors and intervals use the covariance chosen at the fit. Intervals are Wald intervals,
-where \code{confint()} of a \code{glm} profiles the likelihood. A coefficient that is aliased, or that
-diverges under separation, has a variance of \code{NA}.
+where \code{confint()} of a \code{glm} profiles the likelihood. A coefficient that is aliased, that
+diverges under separation, or that under the jackknife rests on one cluster has a variance of
+\code{NA}.
 }
 \section{Other packages}{
 

@@ -37,6 +37,17 @@ test_that("a prediction keeps the fit's statistics, and is NA if not identified"
   expect_close(index, c(sum(coef(fit)[1:2] * c(1, 40)), NA))
 })
 
+test_that("what diverges, or rests on one cluster, has no standard error", {
+  lost <- function(fit, rows) {
+    unname(is.na(c(diag(vcov(fit)), predict(fit, rows, se.fit = TRUE)$se.fit)))
+  }
+  fit <- suppressWarnings(glm_fast(lfp ~ age + I(kids5 == 3), data = women))
+  rows <- data.frame(age = 40, kids5 = 2:3, id = 2:3)
+  expect_identical(lost(fit, rows), c(FALSE, FALSE, TRUE, FALSE, TRUE))
+  fit <- glm_fast(lfp ~ age + I(id == 3), data = women, vcov = ~id)
+  expect_identical(lost(fit, rows), c(FALSE, FALSE, TRUE, FALSE, TRUE))
+})
+
 test_that("each row has the influence that it has on a glm", {
   for (method in list(cooks.distance, rstandard, rstudent)) {
     expect_twins(method)
