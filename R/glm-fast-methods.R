@@ -25,8 +25,8 @@
 #' `predictions()` are those of `type = "response"`. For sandwich, lmtest and car, see
 #' [glm_fast-sandwich].
 #'
-#' A fit does not inherit from `glm`, so that no method for one can ignore its errors. Functions that
-#' insist on that class refuse it, among them `performance::compare_performance()` and
+#' A fit does not inherit from `glm`, so that no method for one can ignore its errors. Functions
+#' that insist on that class refuse it, among them `performance::compare_performance()` and
 #' `ggeffects::ggaverage()`.
 #' @seealso [predict.glm_fast()], [anova.glm_fast()] and [glm_fast-influence].
 #' @examples
@@ -125,53 +125,37 @@ weights.glm_fast <- function(object, type = "prior", ...) {
 #' @export
 residuals.glm_fast <- function(object, type = "deviance", ...) {
   check_choice(type, "type", c("deviance", "pearson", "working", "response"))
-  model <- as_model(object)
-  unweighted <- function(what, outcome = object$y) {
-    core_contributions(what, model$link, model$index, outcome, NULL, model$threads)
+  values <- if (type == "response" || is_least_squares(object$family)) {
+    object$y - object$fitted.values
+  } else {
+    binomial_residuals(as_model(object), type, object$fitted.values)
   }
-  weights <- object$prior.weights %||% 1
-  # Log-probabilities keep these accurate where a fitted value rounds to 0 or 1.
-  by_row(
-    object,
-    switch(
-      type,
-      response = object$y - object$fitted.values,
-      working = if (model$least_squares) {
-        object$y - model$index
-      } else {
-        working_residuals(model, unweighted)
-      },
-      pearson = sqrt(weights) *
-        if (model$least_squares) object$y - model$index else pearson_residuals(model, unweighted),
-      deviance = {
-        saturated <- if (model$least_squares) 0 else x_log_x(object$y) + x_log_x(1 - object$y)
-        direction <- ifelse(
-          object$y == 1 & !model$least_squares,
-          1,
-          sign(object$y - object$fitted.values)
-        )
-        direction * sqrt(pmax(2 * weights * (saturated - unweighted("log_likelihood")), 0))
-      }
-    )
-  )
+  weights <- if (type %in% c("deviance", "pearson")) object$prior.weights
+  by_row(object, sqrt(weights %||% 1) * values)
 }
 
-# Adds a value for a success and one for a failure, in the shares that each row has of them.
-by_outcome <- function(outcome, success, failure) {
-  ifelse(outcome > 0, outcome * success, 0) + ifelse(outcome < 1, (1 - outcome) * failure, 0)
-}
-
-pearson_residuals <- function(model, unweighted) {
-  log_odds <- unweighted("log_likelihood", rep(1, model$design$rows)) -
-    unweighted("log_likelihood", numeric(model$design$rows))
-  by_outcome(model$outcome, exp(-log_odds / 2), -exp(log_odds / 2))
-}
-
-working_residuals <- function(model, unweighted) {
-  by_outcome(
-    model$outcome,
-    -1 / unweighted("score", numeric(model$design$rows)),
-    -1 / unweighted("score", rep(1, model$design$rows))
+# Those of a single trial. Log-probabilities keep them accurate where `mean` rounds to 0 or 1.
+binomial_residuals <- function(model, type, mean) {
+  outcome <- model$outcome
+  had <- function(value, what = "log_likelihood") {
+    value <- rep_len(value, length(outcome))
+    core_contributions(what, model$link, model$index, value, NULL, model$threads)
+  }
+  # Adds a value for a success and one for a failure, in the shares that each row has of them.
+  by_outcome <- function(success, failure) {
+    ifelse(outcome > 0, outcome * success, 0) + ifelse(outcome < 1, (1 - outcome) * failure, 0)
+  }
+  switch(
+    type,
+    working = by_outcome(-1 / had(0, "score"), -1 / had(1, "score")),
+    pearson = {
+      root_odds <- exp((had(1) - had(0)) / 2)
+      by_outcome(1 / root_odds, -root_odds)
+    },
+    deviance = {
+      shortfall <- x_log_x(outcome) + x_log_x(1 - outcome) - had(outcome)
+      ifelse(outcome == 1, 1, sign(outcome - mean)) * sqrt(pmax(2 * shortfall, 0))
+    }
   )
 }
 

@@ -91,8 +91,8 @@ too, except marginaleffects, which takes them as \code{df = fit$df}. The interva
 \code{predictions()} are those of \code{type = "response"}. For sandwich, lmtest and car, see
 \link{glm_fast-sandwich}.
 
-A fit does not inherit from \code{glm}, so that no method for one can ignore its errors. Functions that
-insist on that class refuse it, among them \code{performance::compare_performance()} and
+A fit does not inherit from \code{glm}, so that no method for one can ignore its errors. Functions
+that insist on that class refuse it, among them \code{performance::compare_performance()} and
 \code{ggeffects::ggaverage()}.
 }
 
