@@ -29,9 +29,9 @@
 #' @section Risks and ratios:
 #' On a [risk_table()], the four named hypotheses keep each measure apart. Risk ratios and odds
 #' ratios are compared by their ratio, which is tested against 1, and gets its interval, on the log
-#' scale. `"joint"` tests that the differences are 0 and the ratios 1, and leaves out the risks
-#' themselves and numbers needed to treat. Equations, weights and functions take the rows as they
-#' stand, whatever their measures.
+#' scale. Numbers needed to treat are left out, since their risk differences give the valid test.
+#' `"joint"` tests that the differences are 0 and the ratios 1, and leaves out the risks themselves.
+#' Equations, weights and functions take the rows as they stand, whatever their measures.
 #'
 #' @section Many tests:
 #' `adjust` treats all the rows of the result as one family, across the groups of `by`. The methods
@@ -42,7 +42,7 @@
 #' `"single-step"` needs the mvtnorm package, and takes up to 1,000 tests, though hundreds are slow.
 #' Its p-values come from numerical integration, and are good to about 0.002. They are the same in
 #' every run, and the random state is left alone. The integration takes the least degrees of freedom
-#' of any row, and intervals come from standard errors even if `x` has percentile intervals.
+#' of any row.
 #'
 #' @section Equivalence:
 #' With `equivalence = c(low, high)`, a small p-value is evidence that the quantity lies between the
@@ -140,6 +140,11 @@ group_rows <- function(x, by) {
 
 # The groups in which a named hypothesis has something to test.
 testable_groups <- function(groups, kind, x, estimates) {
+  inverse <- rep_len(estimates$scale == "inverse", nrow(x))
+  if (all(inverse)) {
+    abort("Numbers needed to treat are far from normal. Test their risk differences instead.")
+  }
+  groups <- lapply(groups, function(rows) rows[!inverse[rows]])
   # Tests of tests can mix ratios with differences under any labels.
   logged <- rep_len(estimates$scale == "log", nrow(x))
   groups <- unlist(lapply(groups, function(rows) unname(split(rows, logged[rows]))), FALSE)

@@ -32,7 +32,6 @@ test_table <- function(tests, rule, level) {
   if (single_step) {
     tests$details$simultaneous <- TRUE
     tests$details$family_curve <- family_curve(select_estimates(tests, tested), rule$alternative)
-    tests["draws"] <- list(NULL)
   }
   tests$details$test_notes <- c(
     if (any(tests$logged)) "Ratios are compared by their ratio, on the log scale.",
@@ -43,8 +42,6 @@ test_table <- function(tests, rule, level) {
   table <- new_table(tests, level)
   if (!is.null(rule$equivalence)) {
     table[c("z", "p")] <- equivalence_test(table, tests, rule$equivalence)
-  } else if (rule$alternative != "two.sided") {
-    table$p <- pt(table$z, tests$df, lower.tail = rule$alternative == "less")
   }
   table$p <- if (single_step) {
     family_p(tests$details$family_curve, table$p)

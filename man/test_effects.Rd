@@ -78,9 +78,9 @@ then names the effect, and the column \code{hypothesis} names the test.
 
 On a \code{\link[=risk_table]{risk_table()}}, the four named hypotheses keep each measure apart. Risk ratios and odds
 ratios are compared by their ratio, which is tested against 1, and gets its interval, on the log
-scale. \code{"joint"} tests that the differences are 0 and the ratios 1, and leaves out the risks
-themselves and numbers needed to treat. Equations, weights and functions take the rows as they
-stand, whatever their measures.
+scale. Numbers needed to treat are left out, since their risk differences give the valid test.
+\code{"joint"} tests that the differences are 0 and the ratios 1, and leaves out the risks themselves.
+Equations, weights and functions take the rows as they stand, whatever their measures.
 }
 
 \section{Many tests}{
@@ -93,7 +93,7 @@ equally precise and independent means, that is Tukey's method.
 \code{"single-step"} needs the mvtnorm package, and takes up to 1,000 tests, though hundreds are slow.
 Its p-values come from numerical integration, and are good to about 0.002. They are the same in
 every run, and the random state is left alone. The integration takes the least degrees of freedom
-of any row, and intervals come from standard errors even if \code{x} has percentile intervals.
+of any row.
 }
 
 \section{Equivalence}{

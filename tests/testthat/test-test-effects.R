@@ -286,3 +286,29 @@ test_that("all pairs of many rows need no matrix of rows by pairs", {
   expect_close(tests$SE[999], test_effects(many, "b1000 - b1")$SE)
   expect_identical(test_effects(many, joint = TRUE)$df, 2L)
 })
+
+test_that("the methods of a one-sided or adjusted result agree with its columns", {
+  skip_if_not_installed("mvtnorm")
+  greater <- test_effects(table, "sequential", alternative = "greater")
+  expect_close(greater$lower, greater$AME - qnorm(0.95) * greater$SE)
+  expect_identical(greater$upper, rep(Inf, 3))
+  for (alternative in c("two.sided", "less")) {
+    tests <- test_effects(table, adjust = "single-step", alternative = alternative)
+    expect_close(confint(tests[2:3, ]), c(tests$lower[2:3], tests$upper[2:3]))
+    expect_close(summary(tests, level = 0.8)$p, tests$p)
+    expect_close(generics::tidy(tests)$p.value, tests$p)
+    expect_output(print(tests), "single-step")
+    # An interval reaches zero at the level of its own p-value.
+    row <- which.min(abs(log(tests$p / 0.05)))
+    ends <- confint(tests[row, ], level = 1 - tests$p[row])
+    expect_lt(min(abs(ends)) / tests$SE[row], 1e-6)
+  }
+})
+
+test_that("numbers needed to treat are tested through their risk differences", {
+  fit <- glm(lfp ~ young * place, binomial, women)
+  measures <- c("risk difference", "number needed to treat")
+  risks <- risk_table(fit, "young", by = "place", measures = measures)
+  expect_setequal(setdiff(test_effects(risks)$measure, "risk"), measures[1])
+  expect_refusal(test_effects(risks[risks$measure == measures[2], ]), "risk differences")
+})
