@@ -9,6 +9,7 @@ argument_choices <- list(
   information = c("expected", "observed"),
   weight_type = c("frequency", "sampling"),
   cluster_type = c("conventional", "jackknife"),
+  random = c("integrate", "zero"),
   penalty = c("none", "firth")
 )
 
@@ -113,6 +114,7 @@ option_defaults <- list(
   slope = "dydx",
   dummies = "difference",
   type = "response",
+  random = "integrate",
   vce = "delta",
   weighted = TRUE,
   level = 0.95
@@ -154,6 +156,6 @@ formula_columns <- function(formula) {
 }
 
 option_names <- c(
-  names(option_defaults), "data", "variables", "at", "by", "among", "change", "vcov",
+  names(option_defaults), "data", "variables", "at", "by", "among", "outcomes", "change", "vcov",
   "information", "weight_type", "cluster_type", "df", "iterations", "threads"
 )

@@ -26,6 +26,7 @@
 #' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
 #'   reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 #'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
+#' @param correction,lags For fixed effects: the bias correction, and the lags that it allows for.
 #' @param start A numeric vector of starting coefficients, or `NULL`. The package's own start is
 #'   used if it is better, except for the cauchit, which can have several maxima.
 #' @param control A list. `maxit` is the most Newton steps (100; Firth's method gets ten times as
@@ -61,6 +62,8 @@ glm_fast <- function(
   cluster_type = NULL,
   df = NULL,
   penalty = "none",
+  correction = NULL,
+  lags = 0L,
   start = NULL,
   control = list(),
   contrasts = NULL,
@@ -100,8 +103,10 @@ glm_fast <- function(
     environment(formula)
   }
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
-  frame <- build_frame(formula, data, call, na_action, threads)
-  note_false_powers(attr(frame, "terms"))
+  bars <- split_bars(formula)
+  if (is.null(bars$absorbed) && (!is.null(correction) || !missing(lags))) {
+    abort("`correction` and `lags` are for fixed effects, as in `y ~ x | id`.")
+  }
   errors <- list(
     vcov = portable_vcov(vcov),
     information = information,
@@ -109,11 +114,29 @@ glm_fast <- function(
     cluster_type = cluster_type,
     df = df
   )
-  fit <- withCallingHandlers(
-    fit_frame(frame, family, errors, firth, start, control, contrasts, threads),
-    # A level for each value of a number is a likely cause of separation, or of too many columns.
-    marginsfast_error = function(error) note_strays(attr(frame, "terms"), frame)
+  settings <- list(
+    errors = errors,
+    firth = firth,
+    correction = correction,
+    lags = lags,
+    start = start,
+    control = control,
+    contrasts = contrasts,
+    threads = threads
   )
+  # Each of `groups` is an expression that becomes one more column of the frame.
+  read_frame <- function(groups = NULL) {
+    frame <- build_frame(bars$formula, data, call, na_action, threads, groups)
+    note_false_powers(attr(frame, "terms"))
+    frame
+  }
+  fit <- if (!is.null(bars$absorbed)) {
+    fit_absorbed(read_frame, bars$absorbed, family, settings)
+  } else if (!is.null(bars$random)) {
+    fit_mixed(read_frame, bars$random, family, settings)
+  } else {
+    fit_plain(read_frame(), family, settings)
+  }
   fit[c("call", "formula", "data", "constants")] <- list(
     call,
     formula,
@@ -131,6 +154,23 @@ glm_fast <- function(
   fit$weight_type <- choice$weight_type
   warn_about_fit(model)
   fit
+}
+
+fit_plain <- function(frame, family, settings) {
+  withCallingHandlers(
+    fit_frame(
+      frame,
+      family,
+      settings$errors,
+      settings$firth,
+      settings$start,
+      settings$control,
+      settings$contrasts,
+      settings$threads
+    ),
+    # A level for each value of a number is a likely cause of separation, or of too many columns.
+    marginsfast_error = function(error) note_strays(attr(frame, "terms"), frame)
+  )
 }
 
 # The fit shares the columns of `data`, but a data.table's can be changed in place.

@@ -32,6 +32,8 @@ interaction_effects <- function(
   change = NULL,
   dummies = "difference",
   type = "response",
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,

@@ -23,7 +23,7 @@ make_job <- function(fit, ask, options) {
   if (!is.null(options$data)) {
     check_data(options$data)
   }
-  model <- as_model(fit, options$data, options$threads)
+  model <- as_model(fit, options$data, options$threads, random = options$random)
   scope <- read_scope(model, options$data)
   observed <- make_sample(model, scope, options)
   link <- if (options$type == "link") identity_link else model$link

@@ -41,7 +41,8 @@
 #'   variable's values, as in `list(age = c(30, 50), educ = max)`. It sees one value for each
 #'   row, and no weights: for a weighted mean or median, use `where`.
 #' @param ... With a formula: `family`, `weights`, `subset`, `na.action`, `offset`, `penalty`,
-#'   `start`, `control` and `contrasts`, for [glm_fast()]. Anything else is an error.
+#'   `correction`, `lags`, `start`, `control` and `contrasts`, for [glm_fast()]. Anything else is an
+#'   error.
 #' @param where A string: `"observed"`, `"means"`, `"medians"`, `"modes"` or `"outcome_mean"`.
 #' @param by A character vector of columns, in the model or only in its data, to average within.
 #'   Missing values form a group of their own.
@@ -60,6 +61,10 @@
 #' @param dummies A string. With `"difference"`, a numeric variable that is only 0 or 1 in the
 #'   estimation sample gets the change from 0 to 1. With `"slope"` it gets the derivative.
 #' @param type A string: `"response"` for effects on the probability, or `"link"` on the index.
+#' @param outcomes For an ordered or multinomial model, the levels of the outcome to report. `NULL`
+#'   takes all.
+#' @param random For a mixed model, a string: `"integrate"` to average over the distribution of the
+#'   random effects, or `"zero"` to set them to zero.
 #' @param weighted `TRUE` to average with the fit's prior weights, `cbind()` trials included;
 #'   `FALSE` not to; or a numeric vector with a weight for each row.
 #' @param vcov The covariance of the coefficients: `"model"`, `"robust"`, `"HC0"` to `"HC3"`, a
@@ -112,6 +117,8 @@ margins_fast <- function(
   change = NULL,
   dummies = "difference",
   type = "response",
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,

@@ -1,13 +1,14 @@
 # The model frame of `glm_fast()`. It shares the columns of `data` unless rows have to go, and holds
-# character columns as factors. `call` has the expressions for `weights`, `offset` and `subset`.
-build_frame <- function(formula, data, call, na_action, threads) {
+# character columns as factors. `call` has the expressions for `weights`, `offset` and `subset`. Each
+# expression in the named list `groups` adds a column, with its name in brackets.
+build_frame <- function(formula, data, call, na_action, threads, groups = NULL) {
   terms <- explain_failure(
     terms(formula, data = if (is.list(data)) data), "The formula cannot be read"
   )
   if (attr(terms, "response") == 0L) {
     abort("The formula needs an outcome on its left, as in `y ~ x`.")
   }
-  frame <- evaluate_frame(terms, data, call)
+  frame <- evaluate_frame(terms, data, call, groups)
   terms <- attr(frame, "terms")
   rows <- .row_names_info(frame, 2L)
   if (!is.null(call$subset)) {
@@ -29,7 +30,7 @@ build_frame <- function(formula, data, call, na_action, threads) {
 
 # `model.frame()` evaluates `predvars` if there are any, which lets each call go through
 # `evaluate_term()`. The real `predvars` are then made from the columns.
-evaluate_frame <- function(terms, data, call) {
+evaluate_frame <- function(terms, data, call, groups) {
   variables <- attr(terms, "predvars") <- attr(terms, "predvars") %||% attr(terms, "variables")
   calls <- which(vapply(variables, is.call, NA))
   for (k in calls) {
@@ -41,6 +42,7 @@ evaluate_frame <- function(terms, data, call) {
   framing <- quote(model.frame.default(terms, data, na.action = na.pass))
   framing$weights <- call$weights
   framing$offset <- call$offset
+  framing[names(groups)] <- groups
   frame <- unclass(explain_failure(eval(framing), "The model's variables cannot be read"))
   for (k in seq_along(frame)) {
     column <- frame[[k]]

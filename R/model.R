@@ -23,8 +23,8 @@
 #'   `frame` lacks, such as `age` behind `log(age)`.
 #' @param levels,contrasts Lists named by factor, as `xlevels` and `contrasts` of an `lm`.
 #' @param omitted The rows that were dropped for missing values, as `na.action` of an `lm`.
-#' @param ... For `as_margins_model()`, not used. For `new_margins_model()`, further parts that
-#'   only the package's own methods supply.
+#' @param ... For `as_margins_model()`, the user's `random`. For `new_margins_model()`, further parts
+#'   that only the package's own methods supply.
 #' @returns A list of class `margins_model`, whose contents are internal.
 #' @examples
 #' # A class that holds an `lm`, and doubles its variances
@@ -137,8 +137,8 @@ optional_parts <- function(
   as.list(environment())
 }
 
-as_model <- function(fit, data = NULL, threads = NULL) {
-  model <- as_margins_model(fit, data = data)
+as_model <- function(fit, data = NULL, threads = NULL, ...) {
+  model <- as_margins_model(fit, data = data, ...)
   if (!inherits(model, "margins_model")) {
     abort("A method of `as_margins_model()` must return `new_margins_model()`.")
   }

@@ -28,6 +28,8 @@ predictions_fast <- function(
   by = NULL,
   among = NULL,
   type = "response",
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,

@@ -13,7 +13,7 @@ answer <- function(request, ask, report = identity) {
 
 fit_arguments <- c(
   "family", "weights", "subset", "na.action", "offset", "penalty", "start", "control", "maxit",
-  "epsilon", "contrasts"
+  "epsilon", "contrasts", "correction", "lags"
 )
 
 # Checks an estimating function's `...`, and fits the model if it is a formula.

@@ -48,6 +48,8 @@ risk_table <- function(
   where = "observed",
   by = NULL,
   among = NULL,
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,

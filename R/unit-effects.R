@@ -35,6 +35,8 @@ unit_effects <- function(
   change = NULL,
   dummies = "difference",
   type = "response",
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,

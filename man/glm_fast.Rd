@@ -19,6 +19,8 @@ glm_fast(
   cluster_type = NULL,
   df = NULL,
   penalty = "none",
+  correction = NULL,
+  lags = 0L,
   start = NULL,
   control = list(),
   contrasts = NULL,
@@ -49,6 +51,8 @@ Later calls on the fit inherit them.}
 \item{penalty}{A string: \code{"none"}, or \code{"firth"} for the adjusted score of Firth (1993), which
 reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 penalty. For every link it equals \code{type = "AS_mean"} in brglm2.}
+
+\item{correction, lags}{For fixed effects: the bias correction, and the lags that it allows for.}
 
 \item{start}{A numeric vector of starting coefficients, or \code{NULL}. The package's own start is
 used if it is better, except for the cauchit, which can have several maxima.}

@@ -17,6 +17,8 @@ margins_fast(
   change = NULL,
   dummies = "difference",
   type = "response",
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,
@@ -46,7 +48,8 @@ variable's values, as in \code{list(age = c(30, 50), educ = max)}. It sees one v
 row, and no weights: for a weighted mean or median, use \code{where}.}
 
 \item{...}{With a formula: \code{family}, \code{weights}, \code{subset}, \code{na.action}, \code{offset}, \code{penalty},
-\code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an error.}
+\code{correction}, \code{lags}, \code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an
+error.}
 
 \item{where}{A string: \code{"observed"}, \code{"means"}, \code{"medians"}, \code{"modes"} or \code{"outcome_mean"}.}
 
@@ -72,6 +75,12 @@ gives the one change from level b to level c.}
 estimation sample gets the change from 0 to 1. With \code{"slope"} it gets the derivative.}
 
 \item{type}{A string: \code{"response"} for effects on the probability, or \code{"link"} on the index.}
+
+\item{outcomes}{For an ordered or multinomial model, the levels of the outcome to report. \code{NULL}
+takes all.}
+
+\item{random}{For a mixed model, a string: \code{"integrate"} to average over the distribution of the
+random effects, or \code{"zero"} to set them to zero.}
 
 \item{weighted}{\code{TRUE} to average with the fit's prior weights, \code{cbind()} trials included;
 \code{FALSE} not to; or a numeric vector with a weight for each row.}

@@ -13,6 +13,8 @@ predictions_fast(
   by = NULL,
   among = NULL,
   type = "response",
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,
@@ -39,7 +41,8 @@ variable's values, as in \code{list(age = c(30, 50), educ = max)}. It sees one v
 row, and no weights: for a weighted mean or median, use \code{where}.}
 
 \item{...}{With a formula: \code{family}, \code{weights}, \code{subset}, \code{na.action}, \code{offset}, \code{penalty},
-\code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an error.}
+\code{correction}, \code{lags}, \code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an
+error.}
 
 \item{where}{A string: \code{"observed"}, \code{"means"}, \code{"medians"} or \code{"modes"}, as in \code{\link[=margins_fast]{margins_fast()}}.}
 
@@ -51,6 +54,12 @@ for the effect on the treated. The fit and its errors still use every row. It re
 data's own values, and must not be \code{NA}.}
 
 \item{type}{A string: \code{"response"} for the probability, or \code{"link"} for the index.}
+
+\item{outcomes}{For an ordered or multinomial model, the levels of the outcome to report. \code{NULL}
+takes all.}
+
+\item{random}{For a mixed model, a string: \code{"integrate"} to average over the distribution of the
+random effects, or \code{"zero"} to set them to zero.}
 
 \item{weighted}{\code{TRUE} to average with the fit's prior weights, \code{cbind()} trials included;
 \code{FALSE} not to; or a numeric vector with a weight for each row.}

@@ -15,6 +15,8 @@ risk_table(
   where = "observed",
   by = NULL,
   among = NULL,
+  outcomes = NULL,
+  random = "integrate",
   weighted = TRUE,
   vcov = NULL,
   information = NULL,
@@ -43,7 +45,8 @@ variable's values, as in \code{list(age = c(30, 50), educ = max)}. It sees one v
 row, and no weights: for a weighted mean or median, use \code{where}.}
 
 \item{...}{With a formula: \code{family}, \code{weights}, \code{subset}, \code{na.action}, \code{offset}, \code{penalty},
-\code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an error.}
+\code{correction}, \code{lags}, \code{start}, \code{control} and \code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}. Anything else is an
+error.}
 
 \item{values}{A vector of the exposure's values to compare, the reference first. \code{NULL} takes all
 levels of a categorical or 0/1 variable. A continuous variable needs it.}
@@ -59,6 +62,12 @@ Missing values form a group of their own.}
 \item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
 for the effect on the treated. The fit and its errors still use every row. It reads the
 data's own values, and must not be \code{NA}.}
+
+\item{outcomes}{For an ordered or multinomial model, the levels of the outcome to report. \code{NULL}
+takes all.}
+
+\item{random}{For a mixed model, a string: \code{"integrate"} to average over the distribution of the
+random effects, or \code{"zero"} to set them to zero.}
 
 \item{weighted}{\code{TRUE} to average with the fit's prior weights, \code{cbind()} trials included;
 \code{FALSE} not to; or a numeric vector with a weight for each row.}
