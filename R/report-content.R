@@ -62,36 +62,34 @@ table_content <- function(x, labels_of) {
 # at its level and the `base_counts` at the reference.
 row_counts <- function(x, source) {
   details <- source$details
-  by <- details$by
-  place <- if (!is.null(source)) locate_rows(x)$row else rep(NA_integer_, nrow(x))
+  place <- locate_rows(x)$row
   # The groups as they were made, since the user may have recoded them.
-  groups <- lapply(source$keys[by], `[`, place)
-  find <- function(columns, table) match(row_keys(columns), row_keys(table))
-  sizes <- details$group_counts
-  n <- if (length(by) == 0L) {
-    details$rows
-  } else if (!is.null(sizes)) {
-    sizes[[length(sizes)]][find(groups, sizes[seq_along(by)])]
+  groups <- lapply(source$keys[details$by], `[`, place)
+  # Takes the columns after the keys by position, since a group may be called `n` or `total`.
+  look_up_counts <- function(keys, table) {
+    found <- match(row_keys(keys), row_keys(table[seq_along(keys)]))
+    lapply(unname(table[-seq_along(keys)]), `[`, found)
   }
-  counts <- details$counts
+  n <- if (length(groups) == 0L) {
+    details$rows
+  } else if (!is.null(details$group_counts)) {
+    look_up_counts(groups, details$group_counts)[[1L]]
+  }
+  codes <- if (!is.null(details$counts)) effect_words(x, source, choose_labels(details))
   observed <- function(codes) {
-    if (is.null(counts$total)) {
+    if (is.null(codes)) {
       return(rep(NA_character_, nrow(x)))
     }
-    found <- find(c(list(codes), groups), counts[seq_len(length(by) + 1L)])
-    ifelse(
-      is.na(found),
-      NA,
-      paste0(format_count(counts$events), "/", format_count(counts$total))[found]
-    )
+    counts <- lapply(look_up_counts(c(list(codes), groups), details$counts), format_count)
+    ifelse(counts[[2L]] == "", NA, paste0(counts[[1L]], "/", counts[[2L]]))
   }
-  words <- if (!is.null(counts$total)) effect_words(x, source, NULL)
-  logged <- rep_len(source$scale %||% "", length(source$keys[[1L]]) + 1L)[place] %in% "log"
+  scale <- source$scale %||% "identity"
+  logged <- scale[if (length(scale) > 1L) place else rep(1L, nrow(x))] %in% "log"
   list(
     n = rep_len(as.double(n %||% NA), nrow(x)),
-    ratio = logged | endsWith(as.character(x[["measure"]] %||% ""), "ratio") %in% TRUE,
-    counts = observed(words$code),
-    base_counts = observed(words$base_code)
+    ratio = logged | (x[["measure"]] %||% "") %in% c("risk ratio", "odds ratio"),
+    counts = observed(codes$code),
+    base_counts = observed(codes$base_code)
   )
 }
 

@@ -33,8 +33,9 @@ draw_table <- function(layout, caption, notes) {
   if (isTRUE(layout$foot > 0L)) {
     table <- tinytable::style_tt(table, i = rows - layout$foot, line = "b", line_width = 0.05)
   }
-  if (fit$scale < 1) {
-    table <- tinytable::style_tt(table, fontsize = round(fit$scale, 2L), output = "latex")
+  # LaTeX's digits are narrower than Word's.
+  if (fit$scale < 0.88) {
+    table <- tinytable::style_tt(table, fontsize = round(fit$scale / 0.88, 2L), output = "latex")
   }
   table |>
     tinytable::format_tt(fn = latex_text, output = "latex") |>
@@ -49,7 +50,7 @@ draw_table <- function(layout, caption, notes) {
     ) |>
     # MathJax would typeset a label such as `\(n\)`, and a report must open with no network.
     tinytable::theme_html(class = "tinytable tex2jax_ignore mathjax_ignore", portable = TRUE) |>
-    tinytable::style_tt(finalize = hang_indents) |>
+    tinytable::style_tt(finalize = polish_table) |>
     tinytable::style_tt(finalize = pandoc_finisher(fit, layout$numeric))
 }
 
@@ -64,13 +65,25 @@ load_tinytable <- function() {
   }
 }
 
-# In LaTeX, tinytable indents only the first line of a label that wraps.
-hang_indents <- function(table) {
-  indent <- "preto={\\hspace{1em}"
-  hanging <- paste0(indent, "\\hangindent=1em\\relax")
-  table@table_string <- gsub(indent, hanging, table@table_string, fixed = TRUE)
+# In LaTeX, tinytable indents only the first line of a label that wraps. In R Markdown's HTML, its
+# container is wider than the page, and its caption and notes are tiny.
+polish_table <- function(table) {
+  changes <- switch(
+    table@output,
+    latex = c("preto={\\hspace{1em}", "preto={\\hspace{1em}\\hangindent=1em\\relax"),
+    html = c("<div class=\"container\">", paste0("<style>", report_css, "</style><div class=\"marginsfast\">"))
+  )
+  if (!is.null(changes)) {
+    table@table_string <- gsub(changes[1L], changes[2L], table@table_string, fixed = TRUE)
+  }
   table
 }
+
+report_css <- paste(
+  ".marginsfast { overflow-x: auto; margin: 1em 0 }",
+  ".marginsfast .tinytable { --tt-font-size-caption: 1em; --tt-font-size-footnote: 0.85em }",
+  ".marginsfast caption { color: inherit }"
+)
 
 html_text <- function(text) gsub("\n", "<br>", escape_text(text, "html"), fixed = TRUE)
 

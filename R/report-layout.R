@@ -10,7 +10,11 @@ report_layout <- function(content, style) {
   style$interval <- paste0(enclose(level %||% "", "", "%\u00a0"), "CI")
   content <- name_calls(content, style)
   layout <- if (style$risks) risk_layout(content, style) else wide_layout(content, style)
-  layout <- layout %||% long_layout(content, style)
+  scale <- if (is.null(layout)) 0 else page_fit(layout)$scale
+  if (is.null(layout) || (!style$risks && scale < smallest_type)) {
+    long <- long_layout(content, style)
+    layout <- if (page_fit(long)$scale > scale) long else layout
+  }
 
   links <- isTRUE(layout$fit)
   notes <- titled_notes(
@@ -18,12 +22,13 @@ report_layout <- function(content, style) {
     style$digits,
     intervals = content$own_intervals && "conf.int" %in% (style$statistic %||% "conf.int"),
     model = !links,
-    count = !isTRUE(layout$counted)
+    count = !isTRUE(layout$counted),
+    tests = length(style$stars) > 0L || !style$risks || "p.value" %in% style$statistic
   )
   layout$title <- shared_text(calls, estimand_title)
   general <- c(
     layout$notes,
-    if (style$percent && !style$risks) paste0("Estimates are in ", percent_unit(calls), ".")
+    if (style$percent && !style$risks) paste0("Estimates", if (any(rows$ratio)) " other than ratios", " are in ", percent_unit(calls), ".")
   )
   notes <- lapply(if (length(notes) > 0L) notes else list(NULL), function(own) c(general, own))
   layout$notes <- c(
@@ -72,9 +77,12 @@ name_calls <- function(content, style) {
 long_layout <- function(content, style) {
   rows <- content$rows
   numbers <- report_numbers(rows, style)
-  shown <- c("estimate", style$statistic %||% c("std.error", "conf.int", "p.value"))
+  heading <- estimates_heading(content$calls)
+  # Nobody asks whether a probability is zero.
+  usual <- c("std.error", "conf.int", if (heading != "Prediction") "p.value")
+  shown <- c("estimate", style$statistic %||% usual)
   headings <- c(
-    estimate = estimates_heading(content$calls),
+    estimate = heading,
     std.error = "SE", conf.int = style$interval, statistic = style$letter, p.value = "p"
   )
   cells <- `names<-`(numbers[shown], headings[shown])
@@ -95,16 +103,16 @@ long_layout <- function(content, style) {
 
 described_settings <- function(content) {
   measure <- content$rows$measure
-  name_settings(c(content$settings, if (!anyNA(measure)) list(measure = measure)), content)
+  name_settings(c(content$settings, if (!all(is.na(measure))) list(measure = replace(measure, is.na(measure), ""))), content)
 }
 
 name_settings <- function(settings, content) {
-  own <- names(settings) %in% c(content$models, "measure")
+  own <- names(settings) %in% c(content$models, "measure", "hypothesis")
   names <- label_names(names(settings), content$labels)
   `names<-`(settings, ifelse(own, capitalised(names), names))
 }
 
-# A column for each model or group. `NULL` if there is only one, or they do not fit.
+# A column for each model or group. `NULL` if there is only one, or far too many.
 wide_layout <- function(content, style) {
   rows <- content$rows
   across <- content$settings[content$across]
@@ -153,7 +161,7 @@ wide_layout <- function(content, style) {
     if ("std.error" %in% statistic && !all(is.na(rows$SE))) "Standard errors are in parentheses.",
     if ("conf.int" %in% statistic && !all(is.na(rows$lower))) "Intervals are in brackets."
   )
-  if (page_fit(layout)$scale >= smallest_type) layout
+  layout
 }
 
 most_columns <- 12L
@@ -283,7 +291,11 @@ joint_layout <- function(x, style) {
   }
   details <- attr(x, "details")
   if (!is.null(details)) {
-    attr(x, "details") <- label_details(details, choose_labels(details, style$labels))
+    labels <- choose_labels(details, style$labels)
+    attr(x, "details") <- label_details(details, labels)
+    groups <- seq_along(x) < match("hypothesis", names(x), 0L)
+    x[groups] <- Map(label_values, x[groups], names(x)[groups], MoreArgs = list(labels))
+    names(x)[groups] <- label_names(names(x)[groups], labels)
   }
   layout <- display_joint(x, style$digits)
   headings <- c(hypothesis = "Hypothesis", chisq = "Chi-squared", df_residual = "Residual df")

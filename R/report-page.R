@@ -4,7 +4,7 @@ page_width <- 82
 
 cell_margins <- 2.2
 
-# Below this scale, groups no longer go side by side.
+# Below this scale, groups go down the page if that lets the type be larger.
 smallest_type <- 0.75
 
 # The `shares` of the page that keep every number whole, the `scale` of the type that they need,
@@ -17,8 +17,9 @@ page_fit <- function(layout) {
   whole <- pmax(measure(layout$columns, "\n") + indent, pmin(measure(headings, "\n"), 24))
   words <- pmax(measure(layout$columns, "[ \n]") + indent, pmin(measure(headings, "[ \n]"), 20))
   # Labels wrap, but not into slivers.
-  least <- ifelse(layout$numeric, words + 1, pmin(whole, pmax(pmin(words, 30), 22)))
   room <- max(page_width - cell_margins * length(headings), page_width / 2)
+  label <- min(max((room - sum(words[layout$numeric] + 1)) / sum(!layout$numeric), 17), 24, na.rm = TRUE)
+  least <- ifelse(layout$numeric, words + 1, pmin(whole, pmax(pmin(words, 30), label)))
   scale <- min(room / sum(least), 1)
   wanted <- pmax(whole + 1 - least, 0)
   spare <- min(max(room - sum(least), 0) / max(sum(wanted), 1), 1)

@@ -77,14 +77,16 @@ effect_words <- function(x, source, labels) {
     label_names(factor, labels), ifelse(plain, "", paste0(" (", readable(contrast), ")"))
   )
   )
+  tested <- source$details$tested
+  kind <- tested %||% source$details$kind %||% "tests"
   known <- switch(
-    source$details$kind %||% "tests",
+    kind,
     tests = NULL,
-    risks = risk_words(source, labels),
+    risks = if (is.null(tested)) risk_words(source, labels),
     interactions = interaction_words(labels),
     do.call(rbind, lapply(labels$targets, target_words, labels))
   )
-  found <- if (identical(source$details$kind, "risks") || is.null(x[["contrast"]])) {
+  found <- if (kind == "risks" || is.null(x[["contrast"]])) {
     match(factor, known$factor)
   } else {
     match(paste(factor, contrast), paste(known$factor, known$contrast))
@@ -92,7 +94,8 @@ effect_words <- function(x, source, labels) {
   words[!is.na(found), ] <- known[found[!is.na(found)], ]
   renamed <- !is.na(words$level) & factor %in% setdiff(names(labels$variables), words$variable)
   words$level[renamed] <- label_names(factor[renamed], labels)
-  words
+  # A test within an effect's rows is no contrast with the reference.
+  if (!is.null(tested)) new_words(factor, contrast, whole_words(words)) else words
 }
 
 new_words <- function(factor, contrast, name, variable = factor, levels = NA, codes = NA) {

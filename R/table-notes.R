@@ -102,8 +102,8 @@ label_details <- function(details, labels) {
 }
 
 # `details$df` is added by `table_calls()`. A caller that shows the `intervals`, `model` or `count`
-# in another way leaves them out.
-call_notes <- function(details, digits, intervals = TRUE, model = TRUE, count = TRUE) {
+# in another way, or shows no `tests`, leaves them out.
+call_notes <- function(details, digits, intervals = TRUE, model = TRUE, count = TRUE, tests = TRUE) {
   notes <- c(
     if (model) paste0(capitalised(details$model), "."),
     if (count || details$dropped > 0L || details$rows != details$n) {
@@ -120,7 +120,7 @@ call_notes <- function(details, digits, intervals = TRUE, model = TRUE, count = 
     ),
     if (details$vce != "none") describe_df(details[["df"]]),
     if (intervals) describe_intervals(details),
-    if (details$kind == "risks" && details$vce != "none") "Ratios are tested against 1.",
+    if (tests && details$kind == "risks" && details$vce != "none") "Ratios are tested against 1.",
     details$test_notes,
     describe_points(details, digits)
   )

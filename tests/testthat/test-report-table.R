@@ -188,10 +188,18 @@ test_that("every kind of table, and any part of one, can be reported", {
   )
 })
 
+test_that("tests within groups keep their labels", {
+  grouped <- margins_fast(fit, variables = "kids", by = "city")
+  cells <- report_cells(test_effects(grouped, "pairwise", by = "factor"))
+  expect_identical(cells[, 1], paste0("Small children (", c("One", "More"), " vs None)"))
+  cells <- report_cells(test_effects(grouped, "joint", by = "city"))
+  expect_identical(cells[, "Place of residence"], c("Rural", "Urban"))
+})
+
 test_that("edited tables keep their numbers and lose their notes", {
   effects$AME <- 2 * effects$AME
   expect_identical(report_cells(effects)[[1, 2]], sprintf("%.4f", effects$AME[1]))
-  expect_null(report_notes(effects))
+  expect_length(report_notes(effects), 0)
   expect_length(report_table(effects)@caption, 0)
 })
 

@@ -182,10 +182,10 @@ test_that("links print side by side", {
   expect_shows(
     links,
     "LPM Logit Probit",
-    "afamyes yes - no 0.1774 0.1664 0.1696 (0.0249) (0.0239) (0.0242)",
+    "afamyes yes - no 0.1774 0.1664 0.1696 (0.0249) (0.0240) (0.0242)",
     "Log-likelihood -605.6 -795.7 -797.1",
     paste("Fitted outside [0, 1]", outside, "0 0"),
-    "LPM. Standard errors: robust"
+    "LPM. Degrees of freedom: 2,377."
   )
   expect_shows(links[6:2, ], "pirat dy/dx 0.5183 0.5014 ")
   expect_shows(links[links$link == "logit", ], "link AME SE", "Logit model.")
