@@ -103,7 +103,14 @@ bool approach_limit(Newton& newton, const Separation& separation, const Stopping
 FitStatus maximise(Newton& newton, const Stopping& rule, FittedRows fitted, Fit& fit,
                    Workers& workers) {
   const bool stopped = newton.run(rule);
-  if (stopped && proves_maximum(newton, fitted, workers)) return FitStatus::kConverged;
+  if (stopped && proves_maximum(newton, fitted, workers)) {
+    if (newton.basis().has_residuals()) {
+      // No row is in a tail, so a last step in every column can only add digits.
+      newton.release();
+      moves_rows(newton, fitted, workers);
+    }
+    return FitStatus::kConverged;
+  }
   const Separation separation = find_separation(newton, workers);
   if (separation.complete) return FitStatus::kCompletelySeparated;
   fit.diverging_directions = separation.directions;

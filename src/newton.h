@@ -27,6 +27,8 @@ class Newton {
   bool run(const Stopping& rule);
   // Takes the step of a least-squares fit, and finds the next from the same factor.
   void refine();
+  // Lets the next step use the columns that were held still for fear of rounding.
+  void release() { step_ = factor_.solve(here_.score); }
   // Gives up the next step, to end at the present point.
   void stay() { step_.setZero(); }
 
