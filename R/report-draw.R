@@ -95,10 +95,12 @@ escape_text <- function(text, output) {
 # Beyond tinytable's escapes: a row must not start with `[` or `*`, pairs of some marks would become
 # ligatures, and pdfLaTeX lacks two of our symbols.
 latex_text <- function(text) {
-  text <- escape_text(text, "latex")
+  # Text without spaces gets places to break, or it would run over the numbers.
+  runs <- "([\u3040-\u30ff\u4e00-\u9fff]|[^\\s\u00a0]{24})(?=\\S)"
+  text <- escape_text(gsub(runs, "\\1\u200b", text, perl = TRUE), "latex")
   text <- gsub("([][*])", "{\\1}", gsub("([-<>,'])(?=\\1)", "\\1{}", text, perl = TRUE))
-  symbols <- c("\\textminus{}", "$\\infty$", "\\textasciigrave{}", "\\textquotedbl{}", "~")
-  marks <- c("\u2212", "\u221e", "`", "\"", "\u00a0")
+  symbols <- c("\\textminus{}", "$\\infty$", "\\textasciigrave{}", "\\textquotedbl{}", "~", "\\allowbreak{}")
+  marks <- c("\u2212", "\u221e", "`", "\"", "\u00a0", "\u200b")
   for (k in seq_along(marks)) {
     text <- gsub(marks[k], symbols[k], text, fixed = TRUE)
   }

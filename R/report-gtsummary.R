@@ -82,7 +82,7 @@ gtsummary_body <- function(content) {
   settings <- lapply(described_settings(content), estimated)
   names(settings) <- sprintf("setting_%d", seq_along(settings))
   numbers <- lapply(rows[c("estimate", names(tidy_names))], estimated)
-  new_frame(c(
+  dplyr::as_tibble(c(
     list(
       variable = replace(rows$variable, rows$variable == "", "prediction")[lines$from],
       var_label = rows$name[lines$from],

@@ -7,36 +7,47 @@ report_layout <- function(content, style) {
   style$percent <- check_percent(style$percent %||% (style$risks && !is.null(calls)), calls)
   style$letter <- if (has_t_statistics(calls)) "t" else "z"
   level <- if (content$own_intervals) shared_text(calls, function(one) as_label(100 * one$level))
-  style$interval <- paste0(enclose(level %||% "", "", "%\u00a0"), "CI")
+  style$interval <- paste0(enclose(level %||% "", "", "% "), "CI")
   content <- name_calls(content, style)
+  layout <- choose_layout(content, style)
+  layout$title <- shared_text(calls, estimand_title)
+  layout$notes <- layout_notes(layout, content, style)
+  layout
+}
+
+choose_layout <- function(content, style) {
   layout <- if (style$risks) risk_layout(content, style) else wide_layout(content, style)
   scale <- if (is.null(layout)) 0 else page_fit(layout)$scale
-  if (is.null(layout) || (!style$risks && scale < smallest_type)) {
-    long <- long_layout(content, style)
-    layout <- if (page_fit(long)$scale > scale) long else layout
+  if (!is.null(layout) && (style$risks || scale >= smallest_type)) {
+    return(layout)
   }
+  long <- long_layout(content, style)
+  if (page_fit(long)$scale > scale) long else layout
+}
 
-  links <- isTRUE(layout$fit)
+# The notes leave out what the layout shows: that it compares `links`, or has `counted` the rows.
+layout_notes <- function(layout, content, style) {
+  calls <- content$calls
+  links <- isTRUE(layout$links)
   notes <- titled_notes(
     calls,
     style$digits,
-    intervals = content$own_intervals && "conf.int" %in% (style$statistic %||% "conf.int"),
+    intervals = content$own_intervals && shows_intervals(style),
     model = !links,
     count = !isTRUE(layout$counted),
     tests = length(style$stars) > 0L || !style$risks || "p.value" %in% style$statistic
   )
-  layout$title <- shared_text(calls, estimand_title)
+  subject <- if (any(content$rows$ratio)) "Estimates other than ratios" else "Estimates"
   general <- c(
     layout$notes,
-    if (style$percent && !style$risks) paste0("Estimates", if (any(rows$ratio)) " other than ratios", " are in ", percent_unit(calls), ".")
+    if (style$percent && !style$risks) paste0(subject, " are in ", percent_unit(calls), ".")
   )
   notes <- lapply(if (length(notes) > 0L) notes else list(NULL), function(own) c(general, own))
-  layout$notes <- c(
+  c(
     merge_notes(notes, content$call_names),
     if (links) likelihood_note(calls),
     stars_note(style$stars)
   )
-  layout
 }
 
 check_percent <- function(percent, calls) {
@@ -103,7 +114,8 @@ long_layout <- function(content, style) {
 
 described_settings <- function(content) {
   measure <- content$rows$measure
-  name_settings(c(content$settings, if (!all(is.na(measure))) list(measure = replace(measure, is.na(measure), ""))), content)
+  measure <- if (!all(is.na(measure))) list(measure = replace(measure, is.na(measure), ""))
+  name_settings(c(content$settings, measure), content)
 }
 
 name_settings <- function(settings, content) {
@@ -140,12 +152,16 @@ wide_layout <- function(content, style) {
   cells <- lapply(seq_len(count), function(k) ifelse(is.na(found[, k]), "", text[found[, k]]))
   names(cells) <- group_words(across, content$labels, content$models)[heads]
   down <- name_settings(lapply(down, `[`, lines), content)
-  layout <- list_effects(rows[lines, ], down, cells, !is.na(found))
+  finish_wide(list_effects(rows[lines, ], down, cells, !is.na(found)), content, style, heads)
+}
 
-  layout$fit <- are_links(content$calls) && identical(content$across, "link")
+# Adds the foot and notes. `heads` has one row of the content from each column.
+finish_wide <- function(layout, content, style, heads) {
+  rows <- content$rows
+  layout$links <- are_links(content$calls) && identical(content$across, "link")
   foot <- rbind(
     N = if (!anyNA(rows$n[heads])) with_commas(rows$n[heads]),
-    if (layout$fit) with_minus(do.call(cbind, lapply(content$calls[rows$call[heads]], format_fit)))
+    if (layout$links) with_minus(sapply(content$calls[rows$call[heads]], format_fit))
   )
   layout$foot <- NROW(foot)
   layout$counted <- layout$foot > 0L && identical(content$across, content$models)
@@ -153,13 +169,14 @@ wide_layout <- function(content, style) {
     blank <- matrix("", nrow(foot), sum(!layout$numeric) - 1L)
     layout$columns <- Map(c, layout$columns, asplit(unname(cbind(rownames(foot), blank, foot)), 2L))
   }
-  statistic <- style$statistic %||% "conf.int"
+  by <- setdiff(content$across, content$models)
+  errors <- "std.error" %in% style$statistic && !all(is.na(rows$SE))
   layout$notes <- c(
-    if (length(by <- setdiff(content$across, content$models)) > 0L) {
+    if (length(by) > 0L) {
       paste0("Columns are groups by ", enumerate(label_names(by, content$labels)), ".")
     },
-    if ("std.error" %in% statistic && !all(is.na(rows$SE))) "Standard errors are in parentheses.",
-    if ("conf.int" %in% statistic && !all(is.na(rows$lower))) "Intervals are in brackets."
+    if (errors) "Standard errors are in parentheses.",
+    if (shows_intervals(style) && !all(is.na(rows$lower))) "Intervals are in brackets."
   )
   layout
 }
@@ -208,81 +225,6 @@ list_effects <- function(rows, settings, cells, present) {
     numeric = rep(c(FALSE, TRUE), c(length(names) + length(settings), length(cells))),
     indent = which(!is.na(rows$level[lines$from]) & lines$role != "heading")
   )
-}
-
-risk_headings <- c(
-  risk = "Risk", `risk difference` = "Risk difference", `risk ratio` = "Risk ratio",
-  `odds ratio` = "Odds ratio", `number needed to treat` = "Number needed to treat"
-)
-
-# A row for each level and a column for each measure, in a block for each group or exposure.
-risk_layout <- function(content, style) {
-  rows <- content$rows
-  several <- length(unique(rows$name)) > 1L
-  heading <- if (length(content$settings) > 0L) {
-    group_words(content$settings, content$labels, content$models)
-  }
-  heading <- do.call(paste, c(Filter(length, list(heading, if (several) rows$name)), sep = ", "))
-  block <- row_keys(c(content$settings, rows[c("name", "base_code")]))
-  if (anyDuplicated(paste(block, rows$code, rows$measure))) {
-    return(NULL)
-  }
-  # Each block starts with its reference, whether or not that has a risk in the table.
-  bases <- rows[!duplicated(block), ]
-  bases[c("code", "level", "counts")] <- bases[c("base_code", "reference", "base_counts")]
-  lines <- cbind(rbind(bases, rows), block = c(unique(block), block))
-  lines <- lines[!duplicated(lines[c("block", "code")]), ]
-  lines <- lines[order(match(lines$block, block)), ]
-  measures <- intersect(names(risk_headings), rows$measure)
-  numbers <- report_numbers(rows, style, rows$measure)
-  arrange <- function(separator) {
-    text <- joined_cells(numbers, style, separator)
-    cells <- lapply(measures, function(measure) {
-      found <- match(paste(lines$block, lines$code, measure), paste(block, rows$code, rows$measure))
-      base <- lines$code == lines$base_code & measure != "risk"
-      ifelse(is.na(found), ifelse(base, "Reference", ""), text[found])
-    })
-    names(cells) <- measure_headings(measures, style, !all(is.na(rows$lower)))
-    counts <- if (!all(is.na(lines$counts))) {
-      list(`Events/N` = replace(lines$counts, is.na(lines$counts), ""))
-    }
-    columns <- c(`names<-`(list(lines$level), if (several) " " else rows$name[1L]), counts, cells)
-    layout <- list(columns = columns, numeric = seq_along(columns) > 1L)
-    if (length(heading) > 0L) {
-      head_blocks(layout, heading[match(lines$block, block)], lines$block)
-    } else {
-      layout
-    }
-  }
-  layout <- arrange("\u00a0")
-  if (page_fit(layout)$scale < 1) {
-    layout <- arrange("\n")
-  }
-  layout$notes <- c(
-    if (!all(is.na(lines$counts))) "Events/N are as observed, and risks are adjusted.",
-    if ("number needed to treat" %in% measures) treatment_note
-  )
-  layout
-}
-
-measure_headings <- function(measures, style, intervals) {
-  units <- if (style$percent) c(risk = ",\u00a0%", `risk difference` = ", %\u00a0points")[measures]
-  paste0(
-    risk_headings[measures],
-    replace(units, is.na(units), ""),
-    if (intervals && "conf.int" %in% (style$statistic %||% "conf.int")) {
-      paste0("\n(", style$interval, ")")
-    }
-  )
-}
-
-head_blocks <- function(layout, headings, block) {
-  from <- rep(seq_along(block), 1L + !duplicated(block))
-  added <- duplicated(from, fromLast = TRUE)
-  layout$columns <- lapply(layout$columns, function(text) replace(text[from], added, ""))
-  layout$columns[[1L]][added] <- headings[from[added]]
-  layout$indent <- which(!added)
-  layout
 }
 
 joint_layout <- function(x, style) {

@@ -31,29 +31,27 @@ report_numbers <- function(rows, style, line = seq_len(nrow(rows))) {
 # journals, unless that would round them away.
 row_decimals <- function(rows, style, treated) {
   digits <- style$digits
-  keep <- function(values, digits) {
-    decimals <- digits - 1 - floor(log10(abs(signif(values, digits))))
-    ifelse(is.finite(decimals), pmax(decimals, 0), NA)
-  }
-  error <- ifelse(is.na(rows$SE), (rows$upper - rows$lower) / 4, rows$SE)
   fewer <- max(digits - 1L, 1L)
-  usual <- keep(error, fewer)
-  usual[is.na(usual)] <- keep(rows$estimate, digits)[is.na(usual)]
-  least <- ifelse(treated, digits - 2, ifelse(rows$ratio | !style$percent, digits - 1, digits - 2))
-  size <- ifelse(
-    rows$ratio | treated,
-    rows$estimate,
-    pmax(abs(rows$estimate), 2 * error, na.rm = TRUE)
-  )
-  custom <- pmax(
-    least + (!style$percent & !rows$ratio & !treated),
-    keep(size, fewer),
-    ifelse(treated, 0, keep(2 * error, 1L)),
-    0,
+  error <- ifelse(is.na(rows$SE), (rows$upper - rows$lower) / 4, rows$SE)
+  usual <- decimals_keeping(error, fewer)
+  usual[is.na(usual)] <- decimals_keeping(rows$estimate, digits)[is.na(usual)]
+
+  customary <- digits - ifelse(treated, 2, ifelse(rows$ratio, 1, 2 * style$percent))
+  reach <- ifelse(treated, NA, 2 * error)
+  size <- pmax(abs(rows$estimate), replace(reach, rows$ratio, NA), na.rm = TRUE)
+  customary <- pmax(
+    customary,
+    decimals_keeping(size, fewer),
+    decimals_keeping(reach, 1L),
     na.rm = TRUE
   )
-  decimals <- ifelse(rows$ratio | style$risks, custom, usual)
-  replace(decimals, is.na(decimals), 0)
+  pmax(ifelse(rows$ratio | style$risks, customary, usual), 0, na.rm = TRUE)
+}
+
+# The decimals that keep this many significant `digits`, or `NA` for zero and infinity.
+decimals_keeping <- function(values, digits) {
+  decimals <- digits - 1 - floor(log10(abs(signif(values, digits))))
+  replace(decimals, !is.finite(decimals), NA)
 }
 
 # A true minus sign, unlike a hyphen, never parts from its digits at the end of a line.
@@ -79,6 +77,8 @@ joined_cells <- function(numbers, style, separator = "\n") {
   parts <- lapply(numbers[style$statistic %||% "conf.int"], enclose, separator)
   do.call(paste0, c(list(numbers$estimate), unname(parts)))
 }
+
+shows_intervals <- function(style) is.null(style$statistic) || "conf.int" %in% style$statistic
 
 stars_note <- function(stars) {
   if (length(stars) > 0L) {

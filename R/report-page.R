@@ -16,9 +16,13 @@ page_fit <- function(layout) {
   indent <- 2 * (seq_along(headings) == 1L & length(layout$indent) > 0L)
   whole <- pmax(measure(layout$columns, "\n") + indent, pmin(measure(headings, "\n"), 24))
   words <- pmax(measure(layout$columns, "[ \n]") + indent, pmin(measure(headings, "[ \n]"), 20))
-  # Labels wrap, but not into slivers.
   room <- max(page_width - cell_margins * length(headings), page_width / 2)
-  label <- min(max((room - sum(words[layout$numeric] + 1)) / sum(!layout$numeric), 17), 24, na.rm = TRUE)
+  # Labels wrap, but not into slivers.
+  label <- min(
+    max((room - sum(words[layout$numeric] + 1)) / sum(!layout$numeric), 17),
+    24,
+    na.rm = TRUE
+  )
   least <- ifelse(layout$numeric, words + 1, pmin(whole, pmax(pmin(words, 30), label)))
   scale <- min(room / sum(least), 1)
   wanted <- pmax(whole + 1 - least, 0)

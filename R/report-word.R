@@ -46,8 +46,8 @@ pandoc_finisher <- function(fit, numeric) {
       # A note that starts "A. " would be read as a list.
       notes <- sub("^(\\S+)([.)] )", "\\1\\\\\\2", sub("^([-+*#>])", "\\\\\\1", notes))
     }
-    length <- if (is_knitting()) 300L else 100L
-    dashes <- strrep("-", pmax(round(length * fit$shares / sum(fit$shares)) - 2L, 1L))
+    total <- if (is_knitting()) 300L else 100L
+    dashes <- strrep("-", pmax(round(total * fit$shares / sum(fit$shares)) - 2L, 1L))
     rule <- paste0("|", paste0(":", dashes, ifelse(numeric, ":", "-"), "|", collapse = ""))
     paragraphs <- c(
       if (length(table@caption) > 0L) paste("Table:", table@caption),
@@ -70,9 +70,9 @@ word_run <- function(cells, points) {
   text[bold] <- sub("^(_?)\\*\\*(.*)\\*\\*(_?)$", "\\1\\2\\3", text[bold])
   italic <- grepl("^_.*_$", text)
   text[italic] <- sub("^_(.*)_$", "\\1", text[italic])
-  text <- gsub("<", "&lt;", gsub("\\\\(.)", "\\1", text), fixed = TRUE)
+  text <- gsub(">", "&gt;", gsub("<", "&lt;", gsub("\\\\(.)", "\\1", text)))
   opening <- "<w:t xml:space=\"preserve\">"
-  text <- gsub(" &lt;br>", paste0("</w:t><w:br/>", opening), text, fixed = TRUE)
+  text <- gsub(" &lt;br&gt;", paste0("</w:t><w:br/>", opening), text, fixed = TRUE)
   sprintf(
     "`<w:r><w:rPr>%s%s<w:sz w:val=\"%d\"/></w:rPr>%s%s%s</w:t></w:r>`{=openxml}",
     ifelse(bold, "<w:b/>", ""),

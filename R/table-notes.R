@@ -103,7 +103,14 @@ label_details <- function(details, labels) {
 
 # `details$df` is added by `table_calls()`. A caller that shows the `intervals`, `model` or `count`
 # in another way, or shows no `tests`, leaves them out.
-call_notes <- function(details, digits, intervals = TRUE, model = TRUE, count = TRUE, tests = TRUE) {
+call_notes <- function(
+  details,
+  digits,
+  intervals = TRUE,
+  model = TRUE,
+  count = TRUE,
+  tests = TRUE
+) {
   notes <- c(
     if (model) paste0(capitalised(details$model), "."),
     if (count || details$dropped > 0L || details$rows != details$n) {

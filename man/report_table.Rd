@@ -77,7 +77,8 @@ Markdown, HTML or LaTeX.
 
 Labels wrap, and numbers never do. A wide table is set in smaller type.
 
-PDF needs the LaTeX package tabularray, which TinyTeX installs by itself. Labels in Japanese,
+PDF needs the LaTeX packages tabularray, siunitx and ulem, which TinyTeX installs by itself.
+Labels in Japanese,
 Korean or Chinese need an engine and font that cover them, such as \code{latex_engine: xelatex} with a
 suitable \code{mainfont}.
 

@@ -150,7 +150,10 @@ test_that("modelsummary takes tables and fits in silence", {
     sprintf("%.3f", c(effects$AME[c(4, 4)], coef(fit)[5])),
     ignore_attr = TRUE
   )
-  expect_equal(table["Std.Errors", ], c(a = "model-based", b = "robust", c = "model-based", d = "robust"))
+  expect_equal(
+    table["Std.Errors", ],
+    c(a = "model-based", b = "robust", c = "model-based", d = "robust")
+  )
   expect_equal(table["Num.Obs.", ], rep("753", 4), ignore_attr = TRUE)
   expect_identical(table["Log.Lik.", "a"], sprintf("%.3f", logLik(fit)))
   expect_equal(as.numeric(table["share.correct", "a"]), round(glance(fit)$share.correct, 3))

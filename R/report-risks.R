@@ -1,0 +1,76 @@
+# A risk table as medical journals print it.
+
+risk_headings <- c(
+  risk = "Risk", `risk difference` = "Risk difference", `risk ratio` = "Risk ratio",
+  `odds ratio` = "Odds ratio", `number needed to treat` = "Number needed to treat"
+)
+
+# A row for each level and a column for each measure, in a block for each group or exposure.
+risk_layout <- function(content, style) {
+  rows <- content$rows
+  several <- length(unique(rows$name)) > 1L
+  heading <- if (length(content$settings) > 0L) {
+    group_words(content$settings, content$labels, content$models)
+  }
+  heading <- do.call(paste, c(Filter(length, list(heading, if (several) rows$name)), sep = ", "))
+  block <- row_keys(c(content$settings, rows[c("name", "base_code")]))
+  if (anyDuplicated(paste(block, rows$code, rows$measure))) {
+    return(NULL)
+  }
+  # Each block starts with its reference, whether or not that has a risk in the table.
+  bases <- rows[!duplicated(block), ]
+  bases[c("code", "level", "counts")] <- bases[c("base_code", "reference", "base_counts")]
+  lines <- cbind(rbind(bases, rows), block = c(unique(block), block))
+  lines <- lines[!duplicated(lines[c("block", "code")]), ]
+  lines <- lines[order(match(lines$block, block)), ]
+  measures <- intersect(names(risk_headings), rows$measure)
+  numbers <- report_numbers(rows, style, rows$measure)
+  arrange <- function(separator) {
+    text <- joined_cells(numbers, style, separator)
+    cells <- lapply(measures, function(measure) {
+      found <- match(paste(lines$block, lines$code, measure), paste(block, rows$code, rows$measure))
+      base <- lines$code == lines$base_code & measure != "risk"
+      ifelse(is.na(found), ifelse(base, "Reference", ""), text[found])
+    })
+    names(cells) <- measure_headings(measures, style, !all(is.na(rows$lower)))
+    counts <- if (!all(is.na(lines$counts))) {
+      list(`Events/N` = replace(lines$counts, is.na(lines$counts), ""))
+    }
+    columns <- c(`names<-`(list(lines$level), if (several) " " else rows$name[1L]), counts, cells)
+    layout <- list(columns = columns, numeric = seq_along(columns) > 1L)
+    if (length(heading) > 0L) {
+      head_blocks(layout, heading[match(lines$block, block)], lines$block)
+    } else {
+      layout
+    }
+  }
+  layout <- arrange("\u00a0")
+  if (page_fit(layout)$scale < 1) {
+    layout <- arrange("\n")
+  }
+  layout$notes <- c(
+    if (!all(is.na(lines$counts))) "Events/N are as observed, and risks are adjusted.",
+    if ("number needed to treat" %in% measures) treatment_note
+  )
+  layout
+}
+
+measure_headings <- function(measures, style, intervals) {
+  units <- if (style$percent) c(risk = ", %", `risk difference` = ", % points")[measures]
+  paste0(
+    risk_headings[measures],
+    replace(units, is.na(units), ""),
+    if (intervals && shows_intervals(style)) {
+      paste0("\n(", style$interval, ")")
+    }
+  )
+}
+
+head_blocks <- function(layout, headings, block) {
+  from <- rep(seq_along(block), 1L + !duplicated(block))
+  added <- duplicated(from, fromLast = TRUE)
+  layout$columns <- lapply(layout$columns, function(text) replace(text[from], added, ""))
+  layout$columns[[1L]][added] <- headings[from[added]]
+  layout$indent <- which(!added)
+  layout
+}
