@@ -71,7 +71,7 @@ polish_table <- function(table) {
   changes <- switch(
     table@output,
     latex = c("preto={\\hspace{1em}", "preto={\\hspace{1em}\\hangindent=1em\\relax"),
-    html = c("<div class=\"container\">", paste0("<style>", report_css, "</style><div class=\"marginsfast\">"))
+    html = c("<div class=\"container\">", html_container)
   )
   if (!is.null(changes)) {
     table@table_string <- gsub(changes[1L], changes[2L], table@table_string, fixed = TRUE)
@@ -79,10 +79,12 @@ polish_table <- function(table) {
   table
 }
 
-report_css <- paste(
+html_container <- paste(
+  "<style>",
   ".marginsfast { overflow-x: auto; margin: 1em 0 }",
   ".marginsfast .tinytable { --tt-font-size-caption: 1em; --tt-font-size-footnote: 0.85em }",
-  ".marginsfast caption { color: inherit }"
+  ".marginsfast caption { color: inherit }",
+  "</style><div class=\"marginsfast\">"
 )
 
 html_text <- function(text) gsub("\n", "<br>", escape_text(text, "html"), fixed = TRUE)
@@ -99,7 +101,9 @@ latex_text <- function(text) {
   runs <- "([\u3040-\u30ff\u4e00-\u9fff]|[^\\s\u00a0]{24})(?=\\S)"
   text <- escape_text(gsub(runs, "\\1\u200b", text, perl = TRUE), "latex")
   text <- gsub("([][*])", "{\\1}", gsub("([-<>,'])(?=\\1)", "\\1{}", text, perl = TRUE))
-  symbols <- c("\\textminus{}", "$\\infty$", "\\textasciigrave{}", "\\textquotedbl{}", "~", "\\allowbreak{}")
+  symbols <- c(
+    "\\textminus{}", "$\\infty$", "\\textasciigrave{}", "\\textquotedbl{}", "~", "\\allowbreak{}"
+  )
   marks <- c("\u2212", "\u221e", "`", "\"", "\u00a0", "\u200b")
   for (k in seq_along(marks)) {
     text <- gsub(marks[k], symbols[k], text, fixed = TRUE)

@@ -81,7 +81,8 @@ gtsummary_body <- function(content) {
   listed <- !is.na(rows$level[lines$from])
   settings <- lapply(described_settings(content), estimated)
   names(settings) <- sprintf("setting_%d", seq_along(settings))
-  numbers <- lapply(rows[c("estimate", names(tidy_names))], estimated)
+  columns <- c(estimate = "estimate", tidy_names[c("SE", "z", "lower", "upper", "p")])
+  numbers <- lapply(rows[names(columns)], estimated)
   dplyr::as_tibble(c(
     list(
       variable = replace(rows$variable, rows$variable == "", "prediction")[lines$from],
@@ -93,6 +94,6 @@ gtsummary_body <- function(content) {
       N = rows$n[lines$from]
     ),
     settings,
-    `names<-`(numbers, c("estimate", tidy_names))
+    `names<-`(numbers, columns)
   ))
 }

@@ -31,6 +31,17 @@ test_that("levels go under their variable, and each row has its own digits", {
   )
 })
 
+test_that("at any scale, a row shows its estimate to within a twentieth of its error", {
+  set.seed(12)
+  for (power in sample(-12:12, 8)) {
+    scaled <- margins_fast(lm(lfp ~ age + educ, transform(mroz87, age = age * 10^power)))
+    cells <- report_cells(scaled)
+    expect_true(all(abs(as.numeric(cells[, "AME"]) - scaled$AME) <= scaled$SE / 20))
+    expect_true(all(abs(as.numeric(cells[, "SE"]) / scaled$SE - 1) <= 0.05))
+    expect_identical(cells[[2, "AME"]], sprintf("%.4f", scaled$AME[2]))
+  }
+})
+
 test_that("no number can break", {
   for (table in list(effects, margins_fast(fit, by = "city"), risk_table(fit, "kids"))) {
     expect_false(any(grepl("[- ]", as.matrix(report_table(table)@data[-1]))))

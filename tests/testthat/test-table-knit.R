@@ -2,7 +2,8 @@ skip_if_not_installed("knitr")
 
 odd_levels <- c(
   "a|b_c_", "5% $x$ <b>", "*s* \\(n\\) `q`", "&amp; #1 ~a~ ^b^ [x](y) @k",
-  "--- it's... {z} :smile:", "]]> \"q\" ![1](i)", if (l10n_info()$`UTF-8`) c("\u6771\u4eac\u90fd", "\uc11c\uc6b8")
+  "--- it's... {z} :smile:", "]]> \"q\" ![1](i)",
+  if (l10n_info()$`UTF-8`) c("\u6771\u4eac\u90fd", "\uc11c\uc6b8")
 )
 women$g <- factor(rep_len(c("base", odd_levels), nrow(women)), c("base", odd_levels))
 effects <- margins_fast(lfp ~ faminc + g, women)
