@@ -9,7 +9,7 @@ tbl_regression.marginsfast <- function(
   include = NULL,
   conf.level = NULL,
   conf.int = TRUE,
-  estimate_fun = gtsummary::label_style_sigfig(digits = 3L),
+  estimate_fun = format_effects,
   pvalue_fun = gtsummary::label_style_pvalue(digits = 1L),
   ...
 ) {
@@ -62,6 +62,13 @@ tbl_regression.marginsfast <- function(
 }
 
 # nolint end
+
+# Three decimals, unless they would round an effect away.
+format_effects <- function(values) {
+  decimals <- ifelse(abs(values) < 0.001, decimals_keeping(values, 2L), 3L)
+  text <- sprintf("%.*f", as.integer(replace(decimals, is.na(decimals), 3L)), values)
+  replace(text, is.na(values), NA)
+}
 
 # gtsummary takes labels by name, or as formulas such as `age ~ "Age"`.
 gtsummary_labels <- function(label) {

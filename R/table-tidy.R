@@ -20,7 +20,8 @@ generics::glance
 #' the data's labels, and `shape = term ~ model + sex` lines up the groups of `by = "sex"`. For a
 #' column for each model or link in one table, pass `split(x, x$model)` or `split(x, x$link)`.
 #'
-#' `gtsummary::tbl_regression()` takes a table, and lists levels under their variables.
+#' `gtsummary::tbl_regression()` takes a table, and lists levels under their variables. Of its
+#' arguments, `label`, `include`, `conf.int`, `conf.level`, `estimate_fun` and `pvalue_fun` apply.
 #'
 #' `mice::pool()` takes a list of tables, and gets their degrees of freedom from `df.residual()`.
 #'

@@ -80,7 +80,8 @@ modelsummary's footer names the errors and gives the outcome's mean. \code{coef_
 the data's labels, and \code{shape = term ~ model + sex} lines up the groups of \code{by = "sex"}. For a
 column for each model or link in one table, pass \code{split(x, x$model)} or \code{split(x, x$link)}.
 
-\code{gtsummary::tbl_regression()} takes a table, and lists levels under their variables.
+\code{gtsummary::tbl_regression()} takes a table, and lists levels under their variables. Of its
+arguments, \code{label}, \code{include}, \code{conf.int}, \code{conf.level}, \code{estimate_fun} and \code{pvalue_fun} apply.
 
 \code{mice::pool()} takes a list of tables, and gets their degrees of freedom from \code{df.residual()}.
 }

@@ -14,6 +14,11 @@ test_that("gtsummary lists a table's effects in silence", {
   expect_s3_class(gtsummary::tbl_merge(list(table, table)), "gtsummary")
 })
 
+test_that("a small effect is not shown as zero", {
+  small <- margins_fast(lfp ~ faminc, survey_file)
+  expect_identical(as.data.frame(gtsummary::tbl_regression(small))[[2]], sprintf("%.7f", small$AME))
+})
+
 test_that("gtsummary's own arguments are honoured", {
   table <- gtsummary::tbl_regression(
     effects,
