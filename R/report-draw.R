@@ -3,7 +3,7 @@ draw_table <- function(layout, caption, notes) {
   load_tinytable()
   fit <- page_fit(layout)
   rows <- length(layout$columns[[1L]])
-  long <- fit$lines > 32L
+  long <- fit$lines > 26L
   table <- tinytable::tt(
     new_frame(layout$columns),
     caption = if (!is.null(caption)) readable(caption),
