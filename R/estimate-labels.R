@@ -38,12 +38,12 @@ column_attributes <- function(data, names) {
 
 # A fit from `lm()` keeps no data. Checking that the workspace still has them takes time, so it is
 # done only if there are labels to gain.
-labelled_source <- function(model, names) {
+labelled_source <- function(model, columns) {
   if (is.list(model[["data"]]) || !is.language(model$call$data)) {
     return(model[["data"]])
   }
   data <- get0(c(all.vars(model$call$data), "data")[1L], term_environment(model))
-  if (any(unlist(lapply(column_attributes(data, names), names)) %in% c("label", "labels"))) {
+  if (any(unlist(lapply(column_attributes(data, columns), names)) %in% c("label", "labels"))) {
     with_fit_data(model, NULL, function(source) source$data)
   }
 }

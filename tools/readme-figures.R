@@ -13,7 +13,7 @@ folder <- tempfile()
 dir.create(folder)
 writeLines(
   c(
-    "\\documentclass[border=8pt,varwidth=14cm]{standalone}",
+    "\\documentclass[border={8pt 8pt 18pt 8pt},varwidth=14cm]{standalone}",
     "\\usepackage[T1]{fontenc}\\usepackage{lmodern,float,xcolor,tabularray}",
     "\\begin{document}",
     tinytable::save_tt(find("tinytable"), "latex"),

@@ -43,3 +43,8 @@ test_that("attributes that are no labels are passed over", {
   attributes(survey_file$educ) <- list(label = c("a", "b"), labels = list(1))
   expect_identical(first_column(margins_fast(lfp ~ educ, survey_file)), "educ")
 })
+
+test_that("a model with no variables has its outcome's label", {
+  table <- report_table(predictions_fast(lm(lfp ~ 1, survey_file)))
+  expect_match(table@caption, "Works for pay")
+})
