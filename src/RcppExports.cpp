@@ -11,6 +11,35 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_fit_choices
+Rcpp::List core_fit_choices(const Rcpp::List& design, const Rcpp::List& response, SEXP outcome, SEXP weights, const Rcpp::List& control, int threads);
+RcppExport SEXP _marginsfast_core_fit_choices(SEXP designSEXP, SEXP responseSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP controlSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_choices(design, response, outcome, weights, control, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_index_gradients
+Rcpp::List core_index_gradients(const Rcpp::List& design, const Rcpp::List& plan, const Rcpp::NumericVector& coefficients, SEXP outcome, int threads);
+RcppExport SEXP _marginsfast_core_index_gradients(SEXP designSEXP, SEXP planSEXP, SEXP coefficientsSEXP, SEXP outcomeSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type coefficients(coefficientsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_index_gradients(design, plan, coefficients, outcome, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_is_finite
 Rcpp::LogicalVector core_is_finite(const Rcpp::List& columns, int threads);
 RcppExport SEXP _marginsfast_core_is_finite(SEXP columnsSEXP, SEXP threadsSEXP) {
@@ -308,18 +337,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_jackknife
-Rcpp::List core_jackknife(const Rcpp::List& design, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP scores, SEXP information, SEXP clusters, int threads);
-RcppExport SEXP _marginsfast_core_jackknife(SEXP designSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP scoresSEXP, SEXP informationSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
+Rcpp::List core_jackknife(const Rcpp::List& sets, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP clusters, int threads);
+RcppExport SEXP _marginsfast_core_jackknife(SEXP setsSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sets(setsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type triangle(triangleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type information(informationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_jackknife(design, kept, triangle, scores, information, clusters, threads));
+    rcpp_result_gen = Rcpp::wrap(core_jackknife(sets, kept, triangle, clusters, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -384,6 +411,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_marginsfast_core_fit_choices", (DL_FUNC) &_marginsfast_core_fit_choices, 6},
+    {"_marginsfast_core_index_gradients", (DL_FUNC) &_marginsfast_core_index_gradients, 5},
     {"_marginsfast_core_is_finite", (DL_FUNC) &_marginsfast_core_is_finite, 2},
     {"_marginsfast_core_is_binary", (DL_FUNC) &_marginsfast_core_is_binary, 1},
     {"_marginsfast_core_is_whole", (DL_FUNC) &_marginsfast_core_is_whole, 1},
@@ -407,7 +436,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
     {"_marginsfast_core_combine", (DL_FUNC) &_marginsfast_core_combine, 5},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
-    {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 7},
+    {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 5},
     {"_marginsfast_core_resample", (DL_FUNC) &_marginsfast_core_resample, 2},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},

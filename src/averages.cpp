@@ -10,8 +10,8 @@ namespace marginsfast {
 // One thread's share of the pass.
 class Averages::Adder {
  public:
-  Adder(const Averages& job, const std::vector<double>& theta, Column weights)
-      : job_(job), weights_(weights), rows_(job.plan_, theta) {}
+  Adder(const Averages& job, const Thetas& thetas, Column weights)
+      : job_(job), weights_(weights), rows_(job.plan_, thetas) {}
 
   void visit(Span span, double* totals) {
     rows_.read(span);
@@ -21,31 +21,37 @@ class Averages::Adder {
     read_weights(weights_, span, weight_[0]);
     job_.weight_.add(ones_, weight_.first(1), space_, totals);
     const int steps = count_of(job_.plan_.steps);
-    for (int first = 0; first < steps; first += kBatch) {
-      const int count = std::min(kBatch, steps - first);
+    for (int first = 0; first < steps; first += job_.batch_) {
+      const int count = std::min(job_.batch_, steps - first);
       for (int k = 0; k < count; ++k) add_step(first + k, k, totals);
-      const Batch& batch = job_.batches_[first / kBatch];
-      batch.values.add(ones_, values_.first(count), space_, totals);
+      const Batch& batch = job_.batches_[first / job_.batch_];
+      batch.values.add(ones_, values_.first(count * job_.plain_sums_), space_, totals);
       if (job_.with_jacobian_)
-        batch.by_index.add(rows_.block(), by_index_.first(count), space_, totals);
+        batch.by_index.add(rows_.block(), by_index_.first(count * job_.full_pairs_), space_,
+                           totals);
     }
   }
 
  private:
-  void add_step(int number, int column, double* totals) {
+  void add_step(int number, int place, double* totals) {
     const Step& step = job_.plan_.steps[number];
+    const Shape& shape = job_.plan_.shape();
+    const int full = job_.full_pairs_;
     const auto weigh = [&](const double* values, double* out) {
       kernels().multiply(values, weight_[0], ones_.rows(), out);
     };
     rows_.evaluate(step);
-    weigh(rows_.value(), values_[column]);
+    int plain = place * job_.plain_sums_;
+    for (int m = 0; m < shape.outcomes; ++m) weigh(rows_.value(m), values_[plain++]);
     if (!job_.with_jacobian_) return;
-    weigh(rows_.gradient(kMoved), by_index_[column]);
+    for (int k = 0; k < count_of(shape.pairs); ++k)
+      weigh(rows_.gradient(kMoved, k), k < full ? by_index_[place * full + k] : values_[plain++]);
     for (const Part part : {kMoved, kFirst, kSecond, kMixed}) {
       if (step.parts[part].size() == 0) continue;
-      if (part != kMoved) weigh(rows_.gradient(part), scratch_[0]);
-      const double* weighted = part == kMoved ? by_index_[column] : scratch_[0];
-      job_.parts_[number][part].add(rows_.part(part), {&weighted, 1}, space_, totals);
+      for (int k = 0; part != kMoved && k < full; ++k) weigh(rows_.gradient(part, k), scratch_[k]);
+      const Columns weighted =
+          part == kMoved ? by_index_.range(place * full, full) : scratch_.first(full);
+      job_.parts_[number][part].add(rows_.part(part), weighted, space_, totals);
     }
   }
 
@@ -54,9 +60,9 @@ class Averages::Adder {
   StepRows rows_;
   Block ones_{1};
   Buffers weight_{1};
-  Buffers scratch_{1};
-  Buffers values_{kBatch};
-  Buffers by_index_{kBatch};
+  Buffers scratch_{job_.full_pairs_};
+  Buffers values_{job_.batch_ * job_.plain_sums_};
+  Buffers by_index_{job_.batch_ * job_.full_pairs_};
   SumSpace space_;
   Audit::Space audit_space_;
 };
@@ -65,86 +71,110 @@ Averages::Averages(const Plan& plan, Groups groups, bool with_jacobian, StoredRo
     : plan_(plan),
       groups_(groups),
       with_jacobian_(with_jacobian),
+      full_pairs_(plan.shape().full_pairs()),
+      plain_sums_(plan.shape().outcomes +
+                  (with_jacobian ? count_of(plan.shape().pairs) - full_pairs_ : 0)),
+      batch_(std::max(1, 16 / full_pairs_)),
       pass_{plan.design.rows(), plan.operations_per_row()} {
   if (stored.index) audit_.emplace(plan.design, stored, pass_);
   weight_ = SlotSums(ones_, 1, groups.count, pass_);
   const int steps = count_of(plan.steps);
-  for (int first = 0; first < steps; first += kBatch) {
-    const int count = std::min(kBatch, steps - first);
+  for (int first = 0; first < steps; first += batch_) {
+    const int count = std::min(batch_, steps - first);
     Batch& batch = batches_.emplace_back();
-    batch.values = SlotSums(ones_, count, groups.count, pass_);
-    if (with_jacobian) batch.by_index = SlotSums(plan.design.form(), count, groups.count, pass_);
+    batch.values = SlotSums(ones_, count * plain_sums_, groups.count, pass_);
+    if (with_jacobian)
+      batch.by_index = SlotSums(plan.design.form(), count * full_pairs_, groups.count, pass_);
   }
   for (int step = 0; with_jacobian && step < steps; ++step) {
     auto& sums = parts_.emplace_back();
     for (int part = 0; part < kParts; ++part)
-      sums[part] = SlotSums(plan.steps[step].parts[part], 1, groups.count, pass_);
+      sums[part] = SlotSums(plan.steps[step].parts[part], full_pairs_, groups.count, pass_);
   }
+}
+
+double Averages::plain_sum(const double* totals, int step, int column, int group) const {
+  return batches_[step / batch_].values.dense_sum(totals, 0, step % batch_ * plain_sums_ + column,
+                                                  group);
 }
 
 void Averages::step_jacobian(const double* totals, int step, int group,
                              std::vector<double>& by_slot, double* out) const {
   const double scale = 1 / weight_.dense_sum(totals, 0, 0, group);
   const Step& recipe = plan_.steps[step];
-  std::fill(by_slot.begin(), by_slot.end(), 0.0);
-  batches_[step / kBatch].by_index.add_to_slots(totals, step % kBatch, group, scale, by_slot.data(),
-                                                recipe.moved ? &recipe.moved_terms : nullptr);
-  for (const SlotSums& sums : parts_[step])
-    sums.add_to_slots(totals, 0, group, scale, by_slot.data());
-  plan_.design.collect(by_slot.data(), out);
+  const Shape& shape = plan_.shape();
+  const Index columns = plan_.design.coefficients();
+  for (int k = 0; k < count_of(shape.pairs); ++k) {
+    const Pair pair = shape.pairs[k];
+    double* column = out + Index{plan_.coefficients()} * pair.outcome;
+    if (k >= full_pairs_) {
+      column[columns * shape.full + pair.index - shape.full] =
+          scale * plain_sum(totals, step, shape.outcomes + k - full_pairs_, group);
+      continue;
+    }
+    std::fill(by_slot.begin(), by_slot.end(), 0.0);
+    batches_[step / batch_].by_index.add_to_slots(totals, step % batch_ * full_pairs_ + k, group,
+                                                  scale, by_slot.data(),
+                                                  recipe.moved ? &recipe.moved_terms : nullptr);
+    for (const SlotSums& sums : parts_[step])
+      sums.add_to_slots(totals, k, group, scale, by_slot.data());
+    plan_.design.collect(by_slot.data(), column + columns * pair.index);
+  }
 }
 
-void Averages::assemble(const double* totals, const std::vector<double>& theta,
-                        AverageOutput out) const {
+void Averages::assemble(const double* totals, const Thetas& thetas, AverageOutput out) const {
   const Design& design = plan_.design;
-  const Index width = with_jacobian_ ? design.coefficients() : 0;
+  const Shape& shape = plan_.shape();
+  const Index width = with_jacobian_ ? plan_.coefficients() : 0;
+  const Index columns = with_jacobian_ ? design.coefficients() : 0;
   std::vector<double> by_slot(design.slots());
   // A scaled quantity also depends on the coefficients through its scale.
-  std::vector<std::vector<double>> scale_gradients(plan_.sources.size());
+  std::vector<Eigen::VectorXd> scale_gradients(plan_.sources.size());
   for (int k = 0; with_jacobian_ && k < count_of(plan_.sources); ++k) {
     if (!plan_.sources[k].scaled) continue;
     std::fill(by_slot.begin(), by_slot.end(), 0.0);
     for (const Strip& strip : plan_.sources[k].slope.dense) by_slot[strip.slot] += strip.scale;
-    scale_gradients[k].resize(width);
+    scale_gradients[k].resize(columns);
     design.collect(by_slot.data(), scale_gradients[k].data());
   }
-  std::vector<double> step_jacobians(width * count_of(plan_.steps));
+  Eigen::MatrixXd step_jacobians =
+      Eigen::MatrixXd::Zero(width, Index{shape.outcomes} * count_of(plan_.steps));
   for (int group = 0; group < groups_.count; ++group) {
-    for (int step = 0; width > 0 && step < count_of(plan_.steps); ++step) {
-      step_jacobian(totals, step, group, by_slot, &step_jacobians[width * step]);
-    }
+    for (int step = 0; width > 0 && step < count_of(plan_.steps); ++step)
+      step_jacobian(totals, step, group, by_slot, &step_jacobians(0, Index{shape.outcomes} * step));
     const double weight = weight_.dense_sum(totals, 0, 0, group);
-    Index position = group;
-    for (const Effect& effect : plan_.effects) {
+    for (int result = 0; result < plan_.results(); ++result) {
+      const Effect& effect = plan_.effects[result / shape.outcomes];
+      const int outcome = result % shape.outcomes;
+      const Index position = Index{groups_.count} * result + group;
       Eigen::Map<Eigen::VectorXd> jacobian(width > 0 ? out.jacobian + width * position : nullptr,
                                            width);
-      const auto view = [&](const double* values) {
-        return Eigen::Map<const Eigen::VectorXd>(values, width);
-      };
       jacobian.setZero();
       double estimate = 0;
       for (int k = 0; k < count_of(effect); ++k) {
         if (effect[k] == kNoQuantity) continue;
         const Source& source = plan_.sources[effect[k]];
-        const double mean = batches_[source.step / kBatch].values.dense_sum(
-                                totals, 0, source.step % kBatch, group) /
-                            weight;
-        const double scale = kSigns[k] * source.scale(theta);
-        estimate += scale * mean;
-        jacobian += scale * view(step_jacobians.data() + width * source.step);
-        if (source.scaled) jacobian += kSigns[k] * mean * view(scale_gradients[effect[k]].data());
+        for (int index = 0; index < source.shares(shape); ++index) {
+          const int step = source.step + index;
+          const double mean = plain_sum(totals, step, outcome, group) / weight;
+          const double scale = kSigns[k] * source.scale(thetas.full[index]);
+          estimate += scale * mean;
+          jacobian += scale * step_jacobians.col(Index{shape.outcomes} * step + outcome);
+          if (source.scaled)
+            jacobian.segment(columns * index, columns) +=
+                kSigns[k] * mean * scale_gradients[effect[k]];
+        }
       }
       out.estimates[position] = estimate;
-      position += groups_.count;
     }
   }
 }
 
 std::optional<AuditReport> Averages::compute(const double* coefficients, Column weights,
                                              AverageOutput out, Workers& workers) const {
-  const std::vector<double> theta = plan_.design.theta(coefficients);
-  const AlignedVector totals = run_pass_with<Adder>(pass_, workers, *this, theta, weights);
-  assemble(totals.data(), theta, out);
+  const Thetas thetas = plan_.thetas(coefficients);
+  const AlignedVector totals = run_pass_with<Adder>(pass_, workers, *this, thetas, weights);
+  assemble(totals.data(), thetas, out);
   if (!audit_) return std::nullopt;
   return audit_->report(totals.data());
 }

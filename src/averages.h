@@ -10,7 +10,8 @@
 
 namespace marginsfast {
 
-// Estimates run through the groups within each effect. The Jacobian has a column for each estimate.
+// Estimates run through the groups, within the outcomes, within the effects. The Jacobian has a
+// column for each estimate.
 struct AverageOutput {
   double* estimates;
   double* jacobian;
@@ -22,29 +23,34 @@ class Averages {
   Averages(const Averages&) = delete;
   Averages& operator=(const Averages&) = delete;
 
-  Index size() const { return Index{groups_.count} * count_of(plan_.effects); }
+  Index size() const { return Index{groups_.count} * plan_.results(); }
 
   // Reports on the stored rows, if there are any.
   std::optional<AuditReport> compute(const double* coefficients, Column weights, AverageOutput out,
                                      Workers& workers) const;
 
  private:
-  // Steps meet the design's strips this many at a time, which fills the vector registers.
-  static constexpr int kBatch = 16;
-
+  // A step has a plain sum for each outcome and then for each pair with a constant index, and a sum
+  // against the design for each pair with a full one.
   struct Batch {
     SlotSums values;
     SlotSums by_index;
   };
   class Adder;
 
+  double plain_sum(const double* totals, int step, int column, int group) const;
+  // Writes a column for each outcome.
   void step_jacobian(const double* totals, int step, int group, std::vector<double>& by_slot,
                      double* out) const;
-  void assemble(const double* totals, const std::vector<double>& theta, AverageOutput out) const;
+  void assemble(const double* totals, const Thetas& thetas, AverageOutput out) const;
 
   const Plan& plan_;
   Groups groups_;
   bool with_jacobian_;
+  int full_pairs_;
+  int plain_sums_;
+  // Steps meet the design's strips this many at a time, which fills the vector registers.
+  int batch_;
   Form ones_{{Strip{}}, {}};
   Pass pass_;
   std::optional<Audit> audit_;

@@ -84,7 +84,8 @@ class Buffers {
  public:
   explicit Buffers(int count);
   double* operator[](int k) const { return columns_[k]; }
-  Columns first(int count) const { return {columns_.data(), count}; }
+  Columns range(int start, int count) const { return {columns_.data() + start, count}; }
+  Columns first(int count) const { return range(0, count); }
 
  private:
   std::unique_ptr<double[]> storage_;

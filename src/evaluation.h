@@ -4,17 +4,10 @@
 
 #include <optional>
 
-#include "basis.h"
+#include "gram.h"
 #include "objective.h"
-#include "slot-sums.h"
 
 namespace marginsfast {
-
-struct Evaluation {
-  double log_likelihood = 0;
-  Vector score;
-  Matrix information;
-};
 
 // Without a curvature, the information is left empty.
 Evaluation evaluate(const Basis& basis, const Objective& objective, const Vector& working,

@@ -6,6 +6,21 @@ namespace marginsfast {
 
 namespace {
 
+constexpr int kAll = -1;
+
+Evaluation add_up(const std::vector<GroupSums>& sums, int group) {
+  const auto read = [&](const GroupSums& one) {
+    return group == kAll ? one.of_all() : one.of(group);
+  };
+  Evaluation total = read(sums[0]);
+  for (int k = 1; k < count_of(sums); ++k) {
+    const Evaluation more = read(sums[k]);
+    total.score += more.score;
+    total.information += more.information;
+  }
+  return total;
+}
+
 Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evaluation& cluster,
                         Workers& workers) {
   constexpr double kRounding = 1e-10;
@@ -27,22 +42,30 @@ Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evalu
 
 }  // namespace
 
-std::vector<Deletion> delete_clusters(const Basis& basis, const Matrix& triangle, Column scores,
-                                      Column information, Groups clusters, Workers& workers) {
+std::vector<Deletion> delete_clusters(const std::vector<ScoredRows>& sets, const Matrix& triangle,
+                                      Groups clusters, Workers& workers) {
+  const auto sum_groups = [&](Groups groups, int first, int count) {
+    std::vector<GroupSums> sums;
+    sums.reserve(sets.size());
+    for (const ScoredRows& rows : sets)
+      sums.emplace_back(*rows.basis, rows.scores, rows.information, groups, first, count, workers);
+    return sums;
+  };
   // Clusters are summed in batches, which bounds the memory.
-  const int batch = std::min(clusters.count, GroupSums::most_groups(basis));
-  Matrix whole = Matrix::Zero(basis.size(), basis.size());
-  if (batch < clusters.count)
-    whole = GroupSums(basis, scores, information, {}, 0, 1, workers).of(0).information;
+  const int batch =
+      std::clamp(GroupSums::most_groups(*sets.at(0).basis) / count_of(sets), 1, clusters.count);
+  Matrix whole;
+  if (batch < clusters.count) whole = add_up(sum_groups({}, 0, 1), 0).information;
   std::vector<Deletion> deletions(clusters.count);
   for (int first = 0; first < clusters.count; first += batch) {
     const int count = std::min(batch, clusters.count - first);
-    const GroupSums sums(basis, scores, information, clusters, first, count, workers);
-    if (batch == clusters.count) whole = sums.of_all().information;
+    const std::vector<GroupSums> sums = sum_groups(clusters, first, count);
+    if (batch == clusters.count) whole = add_up(sums, kAll).information;
     workers.run(count, [&]() -> Workers::Task {
       return [&](Index k) {
         Workers alone = Workers::inside(workers);
-        deletions[first + k] = delete_cluster(triangle, whole, sums.of(static_cast<int>(k)), alone);
+        deletions[first + k] =
+            delete_cluster(triangle, whole, add_up(sums, static_cast<int>(k)), alone);
         workers.checkpoint();
       };
     });

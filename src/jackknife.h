@@ -18,9 +18,16 @@ struct Deletion {
   Matrix blind;  // Orthonormal columns: the directions that rest on this cluster alone.
 };
 
-// `scores` and `information` are each row's, in its index.
-std::vector<Deletion> delete_clusters(const Basis& basis, const Matrix& triangle, Column scores,
-                                      Column information, Groups clusters, Workers& workers);
+// Columns, with each row's score and information in their index. A model of several indices needs
+// several such sets, whose sums add up.
+struct ScoredRows {
+  const Basis* basis;
+  Column scores;
+  Column information;
+};
+
+std::vector<Deletion> delete_clusters(const std::vector<ScoredRows>& sets, const Matrix& triangle,
+                                      Groups clusters, Workers& workers);
 
 }  // namespace marginsfast
 

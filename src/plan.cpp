@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace marginsfast {
@@ -29,28 +30,38 @@ double Source::scale(const std::vector<double>& theta) const {
   return sum;
 }
 
-Plan::Plan(const Design& design, Link link, bool logarithm, const std::vector<Quantity>& quantities,
-           std::vector<Effect> effects)
-    : design(design), link(link), logarithm(logarithm), effects(std::move(effects)) {
-  int unit_step = -1;
-  for (const Quantity& quantity : quantities) {
-    Step step = make_step(design, quantity);
-    if (step.order != 1 || step.moved || !step.parts[kFirst].is_constant()) {
+Plan::Plan(const Design& design, std::unique_ptr<Response> response,
+           const std::vector<Quantity>& quantities, std::vector<Effect> effects)
+    : design(design), response(std::move(response)), effects(std::move(effects)) {
+  std::vector<Step> own;
+  own.reserve(quantities.size());
+  for (const Quantity& quantity : quantities) own.push_back(make_step(design, quantity));
+  const auto is_linear = [](const Step& step) {
+    return step.order == 1 && !step.moved && step.parts[kFirst].is_constant();
+  };
+  const bool sharing = std::count_if(own.begin(), own.end(), is_linear) >= shape().full;
+  for (int k = 0; sharing && k < shape().full; ++k) steps.push_back({1, k, false, {}, {}});
+  for (Step& step : own) {
+    if (sharing && is_linear(step)) {
+      sources.push_back({0, true, std::move(step.parts[kFirst])});
+    } else {
       sources.push_back({count_of(steps), false, {}});
       steps.push_back(std::move(step));
-      continue;
     }
-    if (unit_step < 0) {
-      unit_step = count_of(steps);
-      steps.push_back({1, true, false, {}, {}});
-    }
-    sources.push_back({unit_step, true, std::move(step.parts[kFirst])});
   }
+}
+
+Thetas Plan::thetas(const double* coefficients, bool with_offset) const {
+  Thetas thetas;
+  for (int k = 0; k < shape().full; ++k, coefficients += design.coefficients())
+    thetas.full.push_back(design.theta(coefficients, with_offset && k == 0));
+  thetas.constants.assign(coefficients, coefficients + shape().constants);
+  return thetas;
 }
 
 double Plan::operations_per_row() const {
   const double strips = design.form().size();
-  return 20 + 4 * strips + (30 + strips) * count_of(steps);
+  return 20 + 4 * strips * shape().full + (30 + strips) * count_of(steps) * shape().full_pairs();
 }
 
 }  // namespace marginsfast

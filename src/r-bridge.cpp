@@ -156,6 +156,13 @@ Matrix as_matrix(const Rcpp::NumericMatrix& matrix, Index rows, Index columns) {
   return Eigen::Map<const Matrix>(matrix.begin(), rows, columns);
 }
 
+Rcpp::NumericMatrix bind_columns(const std::vector<Vector>& columns, int rows) {
+  Rcpp::NumericMatrix matrix(rows, count_of(columns));
+  for (int k = 0; k < count_of(columns); ++k)
+    std::copy_n(columns[k].data(), rows, matrix.begin() + Index{rows} * k);
+  return matrix;
+}
+
 Rcpp::NumericMatrix to_r(const Matrix& matrix) {
   return {static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), matrix.data()};
 }

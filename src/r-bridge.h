@@ -20,6 +20,7 @@ Resampling as_resampling(const Rcpp::List& resampling, Index rows);
 Workers make_workers(int threads);
 
 Matrix as_matrix(const Rcpp::NumericMatrix& matrix, Index rows, Index columns);
+Rcpp::NumericMatrix bind_columns(const std::vector<Vector>& columns, int rows);
 Rcpp::NumericMatrix to_r(const Matrix& matrix);
 
 // Throws unless R and the core agree on a size.

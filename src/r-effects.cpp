@@ -17,9 +17,12 @@ std::vector<std::vector<double>> as_thetas(const Rcpp::NumericMatrix& coefficien
   return thetas;
 }
 
-Spread as_spread(const Rcpp::List& parts, const Design& design) {
-  Spread spread{as_thetas(parts["directions"], design, false),
-                Rcpp::as<std::vector<double>>(parts["signs"])};
+Spread as_spread(const Rcpp::List& parts, const Plan& plan) {
+  const Rcpp::NumericMatrix directions = parts["directions"];
+  require_size(directions.nrow(), plan.coefficients());
+  Spread spread{{}, Rcpp::as<std::vector<double>>(parts["signs"])};
+  for (Index k = 0; k < directions.ncol(); ++k)
+    spread.thetas.push_back(plan.thetas(directions.begin() + directions.nrow() * k, false));
   require_size(count_of(spread.signs), count_of(spread.thetas));
   return spread;
 }
@@ -49,14 +52,14 @@ Rcpp::List core_averages(const Rcpp::List& design, const Rcpp::List& plan,
                          const Rcpp::NumericVector& coefficients, SEXP weights, SEXP groups,
                          SEXP stored, int threads) {
   const Design model = as_design(design);
-  require_size(coefficients.size(), model.coefficients());
   const Plan job = as_plan(plan, model);
+  require_size(coefficients.size(), job.coefficients());
   const Averages averages(job, as_groups(groups, model.rows()), true,
                           as_stored_rows(stored, model.rows()));
   Workers workers = make_workers(threads);
   Rcpp::NumericVector estimates = Rcpp::no_init(averages.size());
   Rcpp::NumericMatrix jacobian =
-      Rcpp::no_init(model.coefficients(), static_cast<int>(averages.size()));
+      Rcpp::no_init(job.coefficients(), static_cast<int>(averages.size()));
   const auto report = averages.compute(coefficients.begin(), as_column(weights, model.rows()),
                                        {estimates.begin(), jacobian.begin()}, workers);
   using Rcpp::_;
@@ -69,8 +72,8 @@ Rcpp::NumericMatrix core_replicates(const Rcpp::List& design, const Rcpp::List& 
                                     const Rcpp::NumericMatrix& coefficients, SEXP weights,
                                     SEXP groups, SEXP resampling, int threads) {
   const Design model = as_design(design);
-  require_size(coefficients.nrow(), model.coefficients());
   const Plan job = as_plan(plan, model);
+  require_size(coefficients.nrow(), job.coefficients());
   const Averages averages(job, as_groups(groups, model.rows()), false);
   std::optional<Resampling> scheme;
   if (resampling != R_NilValue) {
@@ -92,9 +95,9 @@ Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
                       const Rcpp::NumericVector& coefficients, int threads,
                       SEXP spread = R_NilValue) {
   const Design model = as_design(design);
-  require_size(coefficients.size(), model.coefficients());
   const Plan job = as_plan(plan, model);
-  Rcpp::List out(job.effects.size());
+  require_size(coefficients.size(), job.coefficients());
+  Rcpp::List out(job.results());
   std::vector<double*> columns;
   for (int k = 0; k < out.size(); ++k) {
     Rcpp::NumericVector column = Rcpp::no_init(model.rows());
@@ -105,7 +108,7 @@ Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
   if (spread == R_NilValue) {
     unit_values(job, coefficients.begin(), columns, workers);
   } else {
-    unit_errors(job, coefficients.begin(), as_spread(spread, model), columns, workers);
+    unit_errors(job, coefficients.begin(), as_spread(spread, job), columns, workers);
   }
   return out;
 }
@@ -116,20 +119,22 @@ Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
 Rcpp::List core_multiples(const Rcpp::List& design, const Rcpp::List& plan,
                           const Rcpp::NumericVector& coefficients) {
   const Design model = as_design(design);
-  require_size(coefficients.size(), model.coefficients());
   const Plan job = as_plan(plan, model);
+  require_size(coefficients.size(), job.coefficients());
   const std::vector<double> theta = model.theta(coefficients.begin());
-  Rcpp::IntegerVector first(job.effects.size());
-  Rcpp::NumericVector multiple(job.effects.size(), 1.0);
+  const int outcomes = job.shape().outcomes;
+  Rcpp::IntegerVector first(job.results());
+  Rcpp::NumericVector multiple(job.results(), 1.0);
   int leader = -1;
   const auto scale = [&](int k) { return job.sources[job.effects[k][0]].scale(theta); };
-  for (int k = 0; k < count_of(job.effects); ++k) {
+  for (int result = 0; result < job.results(); ++result) {
+    const int k = result / outcomes;
     const Effect& effect = job.effects[k];
-    const bool linear = effect[0] != kNoQuantity && effect[1] == kNoQuantity &&
-                        job.sources[effect[0]].scaled && scale(k) != 0;
+    const bool linear = job.shape().full == 1 && effect[0] != kNoQuantity &&
+                        effect[1] == kNoQuantity && job.sources[effect[0]].scaled && scale(k) != 0;
     if (linear && leader < 0) leader = k;
-    first[k] = 1 + (linear ? leader : k);
-    if (linear) multiple[k] = scale(k) / scale(leader);
+    first[result] = 1 + (linear ? leader * outcomes + result % outcomes : result);
+    if (linear) multiple[result] = scale(k) / scale(leader);
   }
   return Rcpp::List::create(Rcpp::_["first"] = first, Rcpp::_["multiple"] = multiple);
 }

@@ -1,4 +1,6 @@
 // R's way in to fitting, and to the sums that covariances are made of.
+#include <deque>
+
 #include "jackknife.h"
 #include "r-bridge.h"
 #include "rows.h"
@@ -25,13 +27,6 @@ const char* status_name(FitStatus status) {
   static const char* const names[] = {"converged", "not converged", "separated",
                                       "completely separated", "lost rank"};
   return names[static_cast<int>(status)];
-}
-
-Rcpp::NumericMatrix bind_columns(const std::vector<Vector>& columns, int rows) {
-  Rcpp::NumericMatrix matrix(rows, count_of(columns));
-  for (int k = 0; k < count_of(columns); ++k)
-    std::copy_n(columns[k].data(), rows, matrix.begin() + Index{rows} * k);
-  return matrix;
 }
 
 // A fit's triangular factor, in columns that its normal equations are accurate in.
@@ -169,19 +164,25 @@ Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::Int
 }
 
 // The whitened `steps` of the jackknife, a column for each cluster. Each column of `blind` is a
-// whitened direction that rests on one cluster alone.
+// whitened direction that rests on one cluster alone. Each of `sets` has a `design`, `scores` and
+// `information`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_jackknife(const Rcpp::List& design, const Rcpp::IntegerVector& kept,
-                          const Rcpp::NumericMatrix& triangle, SEXP scores, SEXP information,
-                          SEXP clusters, int threads) {
-  const Design model = as_design(design);
-  const Whitening fit(model, kept, triangle);
+Rcpp::List core_jackknife(const Rcpp::List& sets, const Rcpp::IntegerVector& kept,
+                          const Rcpp::NumericMatrix& triangle, SEXP clusters, int threads) {
+  std::deque<Design> designs;
+  std::deque<Whitening> fits;
+  std::vector<ScoredRows> rows;
+  for (const Rcpp::List set : sets) {
+    const Design& design = designs.emplace_back(as_design(set["design"]));
+    rows.push_back({&fits.emplace_back(design, kept, triangle).basis,
+                    as_column(set["scores"], design.rows()),
+                    as_column(set["information"], design.rows())});
+  }
   Workers workers = make_workers(threads);
   std::vector<Vector> steps;
   std::vector<Vector> blind;
   for (const Deletion& deletion : delete_clusters(
-           fit.basis, fit.triangle, as_column(scores, model.rows()),
-           as_column(information, model.rows()), as_groups(clusters, model.rows()), workers)) {
+           rows, fits.at(0).triangle, as_groups(clusters, designs[0].rows()), workers)) {
     steps.push_back(deletion.step);
     for (Index k = 0; k < deletion.blind.cols(); ++k) blind.emplace_back(deletion.blind.col(k));
   }

@@ -1,5 +1,7 @@
 #include "r-plan.h"
 
+#include "choice.h"
+
 namespace marginsfast {
 
 namespace {
@@ -9,6 +11,25 @@ Quantity as_quantity(const Rcpp::List& parts, const Design& design) {
   const auto has = [&](const char* name) { return static_cast<SEXP>(parts[name]) != R_NilValue; };
   const int order = has("second") ? 2 : has("first") ? 1 : 0;
   return {part("changed"), order, part("first"), part("second"), part("mixed")};
+}
+
+// A plan without a `response` has just its link.
+std::unique_ptr<Response> as_response(const Rcpp::List& plan) {
+  const bool logarithm = Rcpp::as<bool>(plan["logarithm"]);
+  if (!plan.containsElementNamed("response") || static_cast<SEXP>(plan["response"]) == R_NilValue)
+    return link_response(as_link(plan["link"]), logarithm);
+  const Rcpp::List parts = plan["response"];
+  const auto kind = Rcpp::as<std::string>(parts["kind"]);
+  const int indices = Rcpp::as<int>(parts["full"]) + Rcpp::as<int>(parts["constants"]);
+  std::unique_ptr<Response> response;
+  if (kind == "ordered") {
+    response = ordered_response(as_link(parts["link"]), indices);
+  } else if (kind == "multinomial") {
+    response = multinomial_response(indices + 1);
+  } else {
+    throw std::invalid_argument("no such response");
+  }
+  return logarithm ? log_response(std::move(response)) : std::move(response);
 }
 
 }  // namespace
@@ -27,8 +48,7 @@ Plan as_plan(const Rcpp::List& plan, const Design& design) {
       quantity = *number++ - 1;
     }
   }
-  return {design, as_link(plan["link"]), Rcpp::as<bool>(plan["logarithm"]), quantities,
-          std::move(effects)};
+  return {design, as_response(plan), quantities, std::move(effects)};
 }
 
 }  // namespace marginsfast

@@ -1,20 +1,28 @@
 // What turns a row's indices into the probabilities of its outcomes.
 //
-// A link has one index and one outcome. An ordered model has an index and some thresholds, which are
-// indices with only an intercept. A multinomial has an index for each outcome but the first. Effects
-// and their Jacobians need nothing from a response but its derivatives along directions.
+// A link has one index and one outcome. An ordered model has an index and some thresholds, which
+// are indices with only an intercept. A multinomial has an index for each outcome but the first.
+// Effects and their Jacobians need nothing from a response but its derivatives along directions.
 #ifndef MARGINSFAST_RESPONSE_H
 #define MARGINSFAST_RESPONSE_H
 
+#include <Eigen/Core>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "columns.h"
 
 namespace marginsfast {
 
-// A column of one block for each index, outcome or pair. A null column is zero.
+// A column of one block for each index, outcome or pair.
 using Pointers = std::vector<const double*>;
+
+// A block's column as an array.
+inline auto rows_of(double* column, int rows) { return Eigen::Map<Eigen::ArrayXd>(column, rows); }
+inline auto rows_of(const double* column, int rows) {
+  return Eigen::Map<const Eigen::ArrayXd>(column, rows);
+}
 
 // Columns that a response fills, or else points at its own.
 struct Output {
@@ -62,7 +70,7 @@ class Response {
   virtual const double* value(int outcome) = 0;
 
   // For each pair, the derivative of its outcome in its index, and then along `a` and `b` as far as
-  // they are given. A direction has a column for each full index, none of them null.
+  // they are given. A direction has a column for each full index.
   virtual void derive(const Pointers* a, const Pointers* b, Output& out) = 0;
 
  private:

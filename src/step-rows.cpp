@@ -10,8 +10,18 @@ int lowest_order(const Step& step) { return std::min(step.order, 1); }
 
 }  // namespace
 
-StepRows::StepRows(const Plan& plan, const std::vector<double>& theta)
-    : plan_(plan), theta_(theta.data()), block_(plan.design.form().size()) {
+StepRows::StepRows(const Plan& plan, const Thetas& thetas)
+    : plan_(plan),
+      shape_(plan.shape()),
+      thetas_(thetas),
+      block_(plan.design.form().size()),
+      response_(plan.response->clone()),
+      moved_response_(plan.response->clone()),
+      indices_(shape_.indices()),
+      moved_indices_(shape_.indices()),
+      kept_indices_(shape_.full),
+      value_(shape_.outcomes),
+      spare_(count_of(shape_.pairs)) {
   std::array<int, kParts> strips{};
   for (const Step& step : plan.steps) {
     for (int part = 0; part < kParts; ++part)
@@ -20,75 +30,86 @@ StepRows::StepRows(const Plan& plan, const std::vector<double>& theta)
     lowest_order_ = std::min(lowest_order_, lowest_order(step));
     highest_order_ = std::max(highest_order_, step.order + 1);
   }
-  for (const int most : strips) parts_.emplace_back(most);
-}
-
-void StepRows::apply_link(int index, int lowest_order, int highest_order, int curve) {
-  Curve out{};
-  for (int order = lowest_order; order <= highest_order; ++order)
-    out.derivative[order] = buffers_[curve + order];
-  kernels().curve(plan_.link, plan_.logarithm, buffers_[index], block_.rows(), out);
+  for (const int most : strips) {
+    parts_.emplace_back(most);
+    directions_.emplace_back(shape_.full);
+    gradient_.emplace_back(count_of(shape_.pairs));
+  }
+  for (int k = 0; k < shape_.constants; ++k) {
+    kernels().fill(thetas.constants[k], kBlockRows, indices_.claim(shape_.full + k));
+    moved_indices_.columns[shape_.full + k] = indices_.columns[shape_.full + k];
+  }
+  for (const int value : {0, 1}) kernels().fill(value, kBlockRows, zero_and_one_[value]);
 }
 
 void StepRows::read(Span span) {
   span_ = span;
   kept_without_ = nullptr;
   block_.read(plan_.design.form(), span);
-  block_.index(theta_, buffers_[kIndex]);
-  if (highest_order_ > 0) apply_link(kIndex, lowest_order_, highest_order_, kCurve);
+  for (int k = 0; k < shape_.full; ++k) block_.index(thetas_.full[k].data(), indices_.claim(k));
+  if (highest_order_ > 0)
+    response_->read(indices_.columns, block_.rows(), lowest_order_, highest_order_);
 }
 
-// The first of the buffers that hold the link's derivatives under this step.
-int StepRows::curve_of(const Step& step) {
-  if (!step.moved) return kCurve;
+Response& StepRows::response_of(const Step& step) {
+  if (!step.moved) return *response_;
   // The levels of a factor follow each other, and share the index of the terms that they leave
   // alone.
-  if (kept_without_ == nullptr || *kept_without_ != step.moved_terms) {
-    kept_without_ = &step.moved_terms;
-    block_.index(theta_, buffers_[kKeptIndex], kept_without_);
-  }
-  kernels().copy(buffers_[kKeptIndex], block_.rows(), buffers_[kMovedIndex]);
+  const bool known = kept_without_ != nullptr && *kept_without_ == step.moved_terms;
+  kept_without_ = &step.moved_terms;
   parts_[kMoved].read(step.parts[kMoved], span_);
-  parts_[kMoved].add_index(theta_, buffers_[kMovedIndex]);
-  apply_link(kMovedIndex, lowest_order(step), step.order + 1, kMovedCurve);
-  return kMovedCurve;
+  for (int k = 0; k < shape_.full; ++k) {
+    const double* theta = thetas_.full[k].data();
+    if (!known) block_.index(theta, kept_indices_[k], kept_without_);
+    kernels().copy(kept_indices_[k], block_.rows(), moved_indices_.claim(k));
+    parts_[kMoved].add_index(theta, moved_indices_.buffers[k]);
+  }
+  moved_response_->read(moved_indices_.columns, block_.rows(), lowest_order(step), step.order + 1);
+  return *moved_response_;
 }
 
-const double* StepRows::product(int left, int right, int out) {
-  kernels().multiply(buffers_[left], buffers_[right], block_.rows(), buffers_[out]);
-  return buffers_[out];
-}
-
-void StepRows::add_product(int left, int right, int out) {
-  kernels().add_product(buffers_[left], buffers_[right], 1, block_.rows(), buffers_[out]);
+// How fast one of the step's derivatives moves each full index.
+const Pointers& StepRows::direction(const Step& step, Part part) {
+  Output& out = directions_[part];
+  if (step.unit_index == kNoIndex) parts_[part].read(step.parts[part], span_);
+  for (int k = 0; k < shape_.full; ++k) {
+    if (step.unit_index == kNoIndex) {
+      parts_[part].index(thetas_.full[k].data(), out.claim(k));
+    } else {
+      out.columns[k] = zero_and_one_[k == step.unit_index ? 1 : 0];
+    }
+  }
+  return out.columns;
 }
 
 void StepRows::evaluate(const Step& step) {
-  const int curve = curve_of(step);
-  if (step.order == 0 || step.unit_slope) {
-    value_ = buffers_[curve + step.order];
-    gradient_[kMoved] = buffers_[curve + step.order + 1];
-    return;
+  Response& response = response_of(step);
+  const int rows = block_.rows();
+  if (step.order == 0) {
+    for (int m = 0; m < shape_.outcomes; ++m) value_.columns[m] = response.value(m);
+    return response.derive(nullptr, nullptr, gradient_[kMoved]);
   }
-  for (int part = kFirst; part <= (step.order == 1 ? kFirst : kMixed); ++part) {
-    parts_[part].read(step.parts[part], span_);
-    parts_[part].index(theta_, buffers_[kFirstSlope + part - kFirst]);
-  }
+  const Pointers& first = direction(step, kFirst);
   if (step.order == 1) {
-    value_ = product(curve + 1, kFirstSlope, kValue);
-    gradient_[kMoved] = product(curve + 2, kFirstSlope, kByIndex);
-    gradient_[kFirst] = buffers_[curve + 1];
-    return;
+    response.derive(nullptr, nullptr, gradient_[kFirst]);
+    response.derive(&first, nullptr, gradient_[kMoved]);
+    return contract(shape_, gradient_[kFirst].columns, first, rows, value_);
   }
   // The cross-derivative is F'' * first * second + F' * mixed.
-  gradient_[kFirst] = product(curve + 2, kSecondSlope, kByFirst);
-  gradient_[kSecond] = product(curve + 2, kFirstSlope, kBySecond);
-  gradient_[kMixed] = buffers_[curve + 1];
-  value_ = product(kByFirst, kFirstSlope, kValue);
-  add_product(curve + 1, kMixedSlope, kValue);
-  product(kFirstSlope, kSecondSlope, kByIndex);
-  gradient_[kMoved] = product(curve + 3, kByIndex, kByIndex);
-  add_product(curve + 2, kMixedSlope, kByIndex);
+  const Pointers& second = direction(step, kSecond);
+  const Pointers& mixed = direction(step, kMixed);
+  response.derive(&second, nullptr, gradient_[kFirst]);
+  response.derive(&first, nullptr, gradient_[kSecond]);
+  response.derive(nullptr, nullptr, gradient_[kMixed]);
+  contract(shape_, gradient_[kFirst].columns, first, rows, value_);
+  contract(shape_, gradient_[kMixed].columns, mixed, rows, value_, true);
+  response.derive(&first, &second, spare_);
+  Output& by_index = gradient_[kMoved];
+  response.derive(&mixed, nullptr, by_index);
+  // One column may stand for several pairs, so the sums go to buffers that nothing points at.
+  for (int k = 0; k < count_of(shape_.pairs); ++k)
+    rows_of(sums_[k], rows) = rows_of(spare_.columns[k], rows) + rows_of(by_index.columns[k], rows);
+  for (int k = 0; k < count_of(shape_.pairs); ++k) by_index.columns[k] = sums_[k];
 }
 
 }  // namespace marginsfast

@@ -11,55 +11,47 @@ namespace marginsfast {
 
 class StepRows {
  public:
-  StepRows(const Plan& plan, const std::vector<double>& theta);
+  StepRows(const Plan& plan, const Thetas& thetas);
 
   void read(Span span);
   void evaluate(const Step& step);
 
   Block& block() { return block_; }
-  const double* index() const { return buffers_[kIndex]; }
+  // The first index, as the rows are.
+  const double* index() const { return indices_.columns[0]; }
 
-  // Of the step evaluated last: its value, and its derivative in the value of each part.
-  // The derivative in the moved part is that in the whole index.
-  const double* value() const { return value_; }
-  const double* gradient(Part part) const { return gradient_[part]; }
+  // Of the step evaluated last: an outcome's value, and for each of the response's pairs, its
+  // derivative in the value of each part. The derivative in the moved part is that in the whole
+  // index.
+  const double* value(int outcome) const { return value_.columns[outcome]; }
+  const double* gradient(Part part, int pair) const { return gradient_[part].columns[pair]; }
   Block& part(Part part) { return parts_[part]; }
 
  private:
-  // The curve as the rows are, and after a step has moved them, takes four buffers each.
-  enum {
-    kIndex,
-    kKeptIndex,
-    kMovedIndex,
-    kFirstSlope,
-    kSecondSlope,
-    kMixedSlope,
-    kValue,
-    kByIndex,
-    kByFirst,
-    kBySecond,
-
-    kCurve,
-    kMovedCurve = kCurve + 4,
-    kCount = kMovedCurve + 4
-  };
-
-  int curve_of(const Step& step);
-  void apply_link(int index, int lowest_order, int highest_order, int curve);
-  const double* product(int left, int right, int out);
-  void add_product(int left, int right, int out);
+  Response& response_of(const Step& step);
+  const Pointers& direction(const Step& step, Part part);
 
   const Plan& plan_;
-  const double* theta_;
-  int lowest_order_ = 4;  // The derivatives of the link that unmoved steps need.
+  const Shape& shape_;
+  const Thetas& thetas_;
+  int lowest_order_ = 4;  // The derivatives of the response that unmoved steps need.
   int highest_order_ = -1;
   Block block_;
   std::vector<Block> parts_;
-  Buffers buffers_{kCount};
   Span span_{0, 0};
-  const std::vector<char>* kept_without_ = nullptr;  // The terms that kKeptIndex leaves out.
-  const double* value_ = nullptr;
-  std::array<const double*, kParts> gradient_{};
+  // The response as the rows are, and after a step has moved them.
+  std::unique_ptr<Response> response_;
+  std::unique_ptr<Response> moved_response_;
+  Output indices_;
+  Output moved_indices_;
+  Buffers kept_indices_;
+  const std::vector<char>* kept_without_ = nullptr;  // The terms that `kept_indices_` leave out.
+  std::vector<Output> directions_;
+  Buffers zero_and_one_{2};
+  Output value_;
+  std::vector<Output> gradient_;
+  Output spare_;
+  Buffers sums_{count_of(shape_.pairs)};
 };
 
 }  // namespace marginsfast

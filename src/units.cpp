@@ -12,14 +12,14 @@ namespace {
 
 // A step's share in one effect.
 struct Use {
-  double* out;
+  int effect;
   double scale;
 };
 using Uses = std::vector<std::vector<Use>>;
 
 class UnitWriter {
  public:
-  UnitWriter(const Plan& plan, const std::vector<double>& theta, const Uses& uses,
+  UnitWriter(const Plan& plan, const Thetas& theta, const Uses& uses,
              const std::vector<double*>& out)
       : plan_(plan), uses_(uses), out_(out), rows_(plan, theta) {}
 
@@ -28,9 +28,12 @@ class UnitWriter {
     for (double* column : out_) std::fill_n(column + span.first, span.count, 0.0);
     for (int step = 0; step < count_of(plan_.steps); ++step) {
       rows_.evaluate(plan_.steps[step]);
-      const double* values = rows_.value();
+      const int outcomes = plan_.shape().outcomes;
       for (const Use use : uses_[step]) {
-        for (int i = 0; i < span.count; ++i) use.out[span.first + i] += use.scale * values[i];
+        for (int m = 0; m < outcomes; ++m) {
+          rows_of(out_[use.effect * outcomes + m] + span.first, span.count) +=
+              use.scale * rows_of(rows_.value(m), span.count);
+        }
       }
     }
   }
@@ -45,7 +48,7 @@ class UnitWriter {
 // A variance is a sum of squared derivatives along the directions, so no row's Jacobian is needed.
 class ErrorWriter {
  public:
-  ErrorWriter(const Plan& plan, const std::vector<double>& theta, const Spread& spread,
+  ErrorWriter(const Plan& plan, const Thetas& theta, const Spread& spread,
               const std::vector<double*>& out)
       : plan_(plan),
         theta_(theta),
@@ -53,18 +56,22 @@ class ErrorWriter {
         out_(out),
         directions_(count_of(spread.signs)),
         rows_(plan, theta),
-        kept_(directions_),
+        kept_(directions_ * plan.shape().full),
         along_(directions_) {}
 
   void visit(Span span, double* /*totals*/) {
     rows_.read(span);
     kept_without_ = nullptr;
     const int rows = span.padded();
-    for (int number = 0; number < count_of(plan_.effects); ++number) {
+    for (int number = 0; number < plan_.results(); ++number) {
       for (int j = 0; j < directions_; ++j) kernels().fill(0, rows, along_[j]);
-      const Effect& effect = plan_.effects[number];
+      const int outcomes = plan_.shape().outcomes;
+      const Effect& effect = plan_.effects[number / outcomes];
       for (int k = 0; k < count_of(effect); ++k) {
-        if (effect[k] != kNoQuantity) add_derivatives(plan_.sources[effect[k]], kSigns[k], rows);
+        if (effect[k] == kNoQuantity) continue;
+        const Source& source = plan_.sources[effect[k]];
+        for (int index = 0; index < source.shares(plan_.shape()); ++index)
+          add_derivatives(source, index, number % outcomes, kSigns[k], rows);
       }
       double* variance = scratch_[0];
       kernels().fill(0, rows, variance);
@@ -76,28 +83,46 @@ class ErrorWriter {
   }
 
  private:
-  void add_derivatives(const Source& source, double sign, int rows) {
-    const Step& step = plan_.steps[source.step];
-    const double scale = sign * source.scale(theta_);
+  void add_derivatives(const Source& source, int share, int outcome, double sign, int rows) {
+    const Shape& shape = plan_.shape();
+    const Step& step = plan_.steps[source.step + share];
+    const double scale = sign * source.scale(theta_.full[share]);
     const bool known = kept_without_ != nullptr && *kept_without_ == step.moved_terms;
     kept_without_ = &step.moved_terms;
     rows_.evaluate(step);
     for (int j = 0; j < directions_; ++j) {
-      const std::vector<double>& direction = spread_.thetas[j];
-      if (!known)
-        rows_.block().index(direction.data(), kept_[j], step.moved ? kept_without_ : nullptr);
-      kernels().add_product(rows_.gradient(kMoved), kept_[j], scale, rows, along_[j]);
-      for (const Part part : {kMoved, kFirst, kSecond, kMixed}) {
-        if (step.parts[part].size() == 0) continue;
-        rows_.part(part).index(direction.data(), scratch_[0]);
-        kernels().add_product(rows_.gradient(part), scratch_[0], scale, rows, along_[j]);
+      const Thetas& direction = spread_.thetas[j];
+      for (int k = 0; !known && k < shape.full; ++k) {
+        rows_.block().index(direction.full[k].data(), kept_[j * shape.full + k],
+                            step.moved ? kept_without_ : nullptr);
       }
-      if (source.scaled) add_scaled(rows_.value(), sign * source.scale(direction), rows, along_[j]);
+      for (int k = 0; k < count_of(shape.pairs); ++k) {
+        if (shape.pairs[k].outcome == outcome) add_pair(step, k, j, scale, rows);
+      }
+      if (source.scaled)
+        add_scaled(rows_.value(outcome), sign * source.scale(direction.full[share]), rows,
+                   along_[j]);
+    }
+  }
+
+  void add_pair(const Step& step, int pair, int j, double scale, int rows) {
+    const Thetas& direction = spread_.thetas[j];
+    const int full = plan_.shape().full;
+    const int index = plan_.shape().pairs[pair].index;
+    if (index >= full)
+      return add_scaled(rows_.gradient(kMoved, pair), scale * direction.constants[index - full],
+                        rows, along_[j]);
+    kernels().add_product(rows_.gradient(kMoved, pair), kept_[j * full + index], scale, rows,
+                          along_[j]);
+    for (const Part part : {kMoved, kFirst, kSecond, kMixed}) {
+      if (step.parts[part].size() == 0) continue;
+      rows_.part(part).index(direction.full[index].data(), scratch_[0]);
+      kernels().add_product(rows_.gradient(part, pair), scratch_[0], scale, rows, along_[j]);
     }
   }
 
   const Plan& plan_;
-  const std::vector<double>& theta_;
+  const Thetas& theta_;
   const Spread& spread_;
   const std::vector<double*>& out_;
   int directions_;
@@ -113,19 +138,20 @@ class ErrorWriter {
 void unit_errors(const Plan& plan, const double* coefficients, const Spread& spread,
                  const std::vector<double*>& out, Workers& workers) {
   const Pass pass{plan.design.rows(), plan.operations_per_row() * count_of(spread.signs)};
-  run_pass_with<ErrorWriter>(pass, workers, plan, plan.design.theta(coefficients), spread, out);
+  run_pass_with<ErrorWriter>(pass, workers, plan, plan.thetas(coefficients), spread, out);
 }
 
 void unit_values(const Plan& plan, const double* coefficients, const std::vector<double*>& out,
                  Workers& workers) {
-  const std::vector<double> theta = plan.design.theta(coefficients);
+  const Thetas theta = plan.thetas(coefficients);
   Uses uses(plan.steps.size());
   for (int effect = 0; effect < count_of(plan.effects); ++effect) {
     for (int k = 0; k < count_of(kSigns); ++k) {
       const int quantity = plan.effects[effect][k];
       if (quantity == kNoQuantity) continue;
       const Source& source = plan.sources[quantity];
-      uses[source.step].push_back({out[effect], kSigns[k] * source.scale(theta)});
+      for (int index = 0; index < source.shares(plan.shape()); ++index)
+        uses[source.step + index].push_back({effect, kSigns[k] * source.scale(theta.full[index])});
     }
   }
   const Pass pass{plan.design.rows(), plan.operations_per_row() + 10.0 * count_of(out)};

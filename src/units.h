@@ -9,13 +9,13 @@
 
 namespace marginsfast {
 
-// `out` has a column of the design's length for each effect.
+// `out` has a column of the design's length for each of the plan's results.
 void unit_values(const Plan& plan, const double* coefficients, const std::vector<double*>& out,
                  Workers& workers);
 
 // The coefficients' covariance, as the sum of sign * direction * direction' over some directions.
 struct Spread {
-  std::vector<std::vector<double>> thetas;
+  std::vector<Thetas> thetas;
   std::vector<double> signs;
 };
 
