@@ -9,10 +9,11 @@ describe_job <- function(job, choice, inference) {
     slope = options$slope,
     type = options$type,
     outcome = names(model$frame)[1L],
-    event = levels(.subset2(model$frame, 1L))[2L],
+    event = if (!has_choices(model)) levels(.subset2(model$frame, 1L))[2L],
+    outcomes = job$response$outcomes,
     among = if (!is.null(options$among)) deparse1(options$among[[2L]]),
     model = model_name(model, choice$binary),
-    link = model$family$link,
+    link = link_name(model),
     probability = choice$binary || is_binomial(model$family),
     n = count_rows(model),
     rows = count_rows(sample),
@@ -28,7 +29,7 @@ describe_job <- function(job, choice, inference) {
       choice$units - length(model$kept)
     },
     widened = !is.null(inference$clusters),
-    outcome_mean = model$audit$outcome_mean,
+    outcome_mean = if (!has_choices(model)) model$audit$outcome_mean,
     labels = variable_labels(job),
     group_counts = count_groups(sample),
     point = job$typical,
@@ -45,14 +46,21 @@ count_groups <- function(sample) {
   }
 }
 
+# A standard curve has its own name, whatever the family calls it.
+link_name <- function(model) {
+  if (any(model$link$kind == c("power", "table"))) model$family$link else model$link$kind
+}
+
 model_name <- function(model, binary) {
   family <- model$family
-  if (model$least_squares) {
+  if (!is.null(model$name)) {
+    model$name
+  } else if (model$least_squares) {
     if (binary) "linear probability model" else "linear model"
   } else if (family$family == "binomial" && any(model$link$kind == probability_links)) {
     paste(c(model$estimator, model$link$kind, "model"), collapse = " ")
   } else {
-    paste0(family$family, " model with ", family$link, " link")
+    paste0(family$family, " model with ", link_name(model), " link")
   }
 }
 
@@ -81,17 +89,18 @@ fit_measures <- function(model, binary) {
   rank <- length(model$kept)
   rows <- count_rows(model)
   log_likelihood <- fit$log_likelihood %||% NA_real_
-  parameters <- rank +
-    (model$least_squares || !(is_binomial(model$family) || model$family$family == "poisson"))
+  categorical <- is_binomial(model$family) || has_choices(model)
+  parameters <- rank + !(categorical || model$family$family == "poisson")
   # McFadden's measure is that of the single trials, whatever rows they are counted in.
-  explained <- if (is_binomial(model$family) && !is.na(log_likelihood)) {
-    (fit$null_deviance - fit$deviance) /
-      (fit$null_deviance - if (binary) 0 else 2 * saturated_objective(model))
+  explained <- if (categorical && !is.null(fit$null_deviance) && !is.na(log_likelihood)) {
+    saturated <- if (binary || has_choices(model)) 0 else saturated_objective(model)
+    (fit$null_deviance - fit$deviance) / (fit$null_deviance - 2 * saturated)
   }
+  two_levels <- !has_choices(model) && (binary || categorical)
   c(
     nobs = rows, log_likelihood = log_likelihood, AIC = 2 * (parameters - log_likelihood),
     BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = explained %||% NA_real_,
-    share_correct = if (binary || is_binomial(model$family)) model$audit$share_correct else NA_real_
+    share_correct = if (two_levels) model$audit$share_correct else NA_real_
   )
 }
 

@@ -55,10 +55,14 @@ in_model <- function(name, code) {
 models_table <- function(each, level, column = "model") {
   tables <- Map(each, names(each), f = function(estimates, name) {
     named <- `names<-`(list(rep(name, length(estimates$estimate))), column)
-    estimates$key$at <- c(named, unclash(estimates$key$at, "_at", column))
+    at <- unclash(estimates$key$at, "_at", column)
+    estimates$key$at <- append(at, named, !is.null(estimates$details$outcomes))
     estimates$details$model_name <- name
     new_table(estimates, level)
   })
+  if (length(unique(lapply(tables, names))) > 1L) {
+    abort("Models with one outcome and models with several cannot share a table.")
+  }
   joined <- do.call(rbind, unname(tables))
   details <- table_sources(joined)[[1L]]$details
   labels <- setdiff(c(intersect(effect_columns, names(joined)), details$at, details$by), column)

@@ -55,7 +55,7 @@ warn_of_verdicts <- function(job, verdict) {
     job,
     which(aliased),
     "The data cannot identify ",
-    ticked(names(model$coefficients)[-model$kept]),
+    ticked(aliased_names(model)),
     ", because of collinear terms or an empty cell. What depends on that is not estimable."
   )
   if (is_diverging(model)) {
@@ -66,7 +66,7 @@ warn_of_verdicts <- function(job, verdict) {
       describe_separation(model), say("There is no estimate", verdict == "undefined" & !aliased),
       say("The estimate is infinite", endsWith(verdict, "infinity")),
       say("The estimate is a limit, with no standard error,", verdict %in% c("limit", "fixed")),
-      " ", firth_advice
+      " ", separation_advice(model)
     )
   }
 }
@@ -106,4 +106,9 @@ describe_undefined <- function(job, variables) {
     paste(faults, collapse = " or "),
     "at some of the values used."
   )
+}
+
+aliased_names <- function(model) {
+  columns <- setdiff(involved_coefficients(model$aliased, coefficient_scales(model)), model$kept)
+  setdiff(coefficient_names(model$design)[columns], "(Intercept)")
 }

@@ -44,13 +44,19 @@ conclude <- function(run, inference) {
   if (job$predicts && details$probability && length(run$averages$no_error) > 0L) {
     estimates$bounds <- limit_bounds(run, estimates)
   }
-  job$finish(estimates, job)
+  estimates <- job$finish(estimates, job)
+  if (is.null(job$options$outcomes)) {
+    return(estimates)
+  }
+  select_estimates(estimates, which(estimates$key$at$outcome %in% as_label(job$options$outcomes)))
 }
 
 # Intervals for probabilities are made on the scale of the link, to keep them inside [0, 1].
 prediction_scale <- function(job) {
   kind <- job$link$kind
-  if (any(kind == probability_links)) {
+  if (!is.null(job$response)) {
+    if (job$response$kind == "index") "identity" else "logit"
+  } else if (any(kind == probability_links)) {
     kind
   } else if (is_binomial(job$model$family) && job$options$type == "response") {
     "logit"

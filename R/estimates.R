@@ -132,3 +132,16 @@ describe_rows <- function(key, rows) {
   }
   if (whole) text else paste0(text, " in ", counted(length(rows), "row"), " of the table")
 }
+
+# Renames the columns whose names are `taken`.
+unclash <- function(columns, suffix, taken) {
+  if (length(columns) == 0L) {
+    return(NULL)
+  }
+  for (k in which(names(columns) %in% taken)) {
+    while (names(columns)[k] %in% c(taken, names(columns)[-k])) {
+      names(columns)[k] <- paste0(names(columns)[k], suffix)
+    }
+  }
+  columns
+}

@@ -49,7 +49,9 @@ vcov.glm_fast <- function(object, complete = TRUE, ...) {
     object$covariance$meat
   )
   lost <- if (is_diverging(object) || !is.null(object$covariance$blind)) {
-    unknown_coefficients(as_model(object), object$covariance)
+    model <- as_model(object)
+    # An ordered model has an intercept in front that its fit does not show.
+    unknown_coefficients(model, object$covariance) - length(model$coefficients) + length(names)
   }
   covariance[lost, ] <- covariance[, lost] <- NA
   if (complete) covariance else covariance[object$kept, object$kept, drop = FALSE]

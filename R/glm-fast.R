@@ -14,7 +14,8 @@
 #' @param formula A formula. The outcome may be 0/1, logical, a factor or character with two levels
 #'   (the second is the event), a proportion, or `cbind(successes, failures)`.
 #' @param family `binomial()` with the link `"logit"`, `"probit"`, `"cloglog"` or `"cauchit"`, or
-#'   `gaussian()` for the linear probability model.
+#'   `gaussian()` for the linear probability model. For an outcome with more levels, [ordered_logit()],
+#'   [ordered_probit()] or [multinomial_logit()].
 #' @param data A data frame, list or environment. The fit shares its columns, except that it copies
 #'   those of a data.table, which can be changed in place.
 #' @param weights,offset Numeric vectors, looked up in `data` first.
@@ -130,7 +131,13 @@ glm_fast <- function(
     note_false_powers(attr(frame, "terms"))
     frame
   }
-  fit <- if (!is.null(bars$absorbed)) {
+  fit <- if (is_choice_family(family)) {
+    if (!is.null(c(bars$absorbed, bars$random))) {
+      abort("Ordered and multinomial models take no fixed or random effects. Use `factor()`.")
+    }
+    frame <- read_frame()
+    fit_choices(frame, family, settings, levels(eval(formula[[2L]], data, environment(formula))))
+  } else if (!is.null(bars$absorbed)) {
     fit_absorbed(read_frame, bars$absorbed, family, settings)
   } else if (!is.null(bars$random)) {
     fit_mixed(read_frame, bars$random, family, settings)
@@ -157,6 +164,7 @@ glm_fast <- function(
 }
 
 fit_plain <- function(frame, family, settings) {
+  force(frame)
   withCallingHandlers(
     fit_frame(
       frame,
@@ -268,7 +276,7 @@ warn_about_fit <- function(model) {
     lost <- names(model$coefficients)[diverging_coefficients(model)]
     warn(
       describe_separation(model), " There is no finite estimate of ", ticked(lost), ". ",
-      firth_advice, class = "marginsfast_fit_warning"
+      separation_advice(model), class = "marginsfast_fit_warning"
     )
   }
 }

@@ -28,11 +28,13 @@ make_job <- function(fit, ask, options) {
   observed <- make_sample(model, scope, options)
   link <- if (options$type == "link") identity_link else model$link
   logarithm <- startsWith(options$slope, "ey")
+  response <- job_response(model, options)
   options$linear <- link$kind == "identity" && !logarithm
   question <- ask(scope, observed, options)
   groups <- observed$groups$count %||% 1L
-  points <- read_at(options$at, scope, observed, groups * question$count)
-  size <- as.double(groups) * points$count * question$count
+  results <- question$count * count_outcomes(response)
+  points <- read_at(options$at, scope, observed, groups * results)
+  size <- as.double(groups) * points$count * results
   check_table_size(size, max(length(model$coefficients), replicate_count(options)))
   job <- list(
     model = model,
@@ -45,12 +47,36 @@ make_job <- function(fit, ask, options) {
     groups = groups,
     size = size,
     link = link,
+    response = response,
     logarithm = logarithm,
     typical = NULL,
     multipliers = NULL
   )
   job <- c(question, job)
   if (options$where == "observed") job else relocate_job(job)
+}
+
+job_response <- function(model, options) {
+  response <- model$response
+  if (!is.null(response) && options$where == "outcome_mean") {
+    abort("`where = \"outcome_mean\"` needs a model with one index. Use \"observed\" or \"means\".")
+  }
+  if (!is.null(response) && options$type == "link") {
+    response <- index_response(response)
+  }
+  if (!is.null(options$outcomes)) {
+    check_outcomes(options$outcomes, response$outcomes)
+  }
+  response
+}
+
+check_outcomes <- function(outcomes, levels) {
+  if (is.null(levels)) {
+    abort("`outcomes` picks levels of an ordered or multinomial outcome, but there is only one here.")
+  }
+  if (!is.atomic(outcomes) || length(outcomes) == 0L || !all(as_label(outcomes) %in% levels)) {
+    abort("`outcomes` must be among ", quoted(levels), ".")
+  }
 }
 
 replicate_count <- function(options) {
@@ -75,15 +101,21 @@ relocate_job <- function(job) {
   job
 }
 
+# The job for the first index alone.
 on_index_scale <- function(job) {
-  job[c("link", "logarithm", "multipliers")] <- list(identity_link, FALSE, NULL)
+  job$size <- job$size / count_outcomes(job$response)
+  job$coefficients <- job$coefficients[seq_len(coefficient_count(job$model$design))]
+  job[c("link", "response", "logarithm", "multipliers")] <- list(identity_link, NULL, FALSE, NULL)
   job
 }
 
-# The effect, point and group of each estimate. Groups run within points, within effects.
+# The effect, outcome, point and group of each estimate. Each runs within those before it.
 job_layout <- function(job) {
+  outcomes <- count_outcomes(job$response)
+  settings <- job$groups * job$points$count
   list(
-    effect = rep(seq_len(job$count), each = job$groups * job$points$count),
+    effect = rep(seq_len(job$count), each = settings * outcomes),
+    outcome = rep(seq_len(outcomes), each = settings, length.out = job$size),
     point = rep(seq_len(job$points$count), each = job$groups, length.out = job$size),
     group = rep_len(seq_len(job$groups), job$size)
   )
@@ -92,9 +124,13 @@ job_layout <- function(job) {
 # What each estimate is: see `new_estimates()`.
 job_key <- function(job) {
   layout <- job_layout(job)
+  at <- lapply(job$points$labels, `[`, layout$point)
+  if (!is.null(job$response$outcomes)) {
+    at <- c(list(outcome = job$response$outcomes[layout$outcome]), unclash(at, "_at", "outcome"))
+  }
   list(
     effect = lapply(job$labels, `[`, layout$effect),
-    at = lapply(job$points$labels, `[`, layout$point),
+    at = at,
     by = lapply(job$sample$groups$labels, `[`, layout$group)
   )
 }
@@ -104,7 +140,7 @@ job_key <- function(job) {
 over_points <- function(job, run, sample = job$sample) {
   lapply(seq_len(job$points$count), function(point) {
     sample <- set_variables(sample, job$scope, lapply(job$points$values, `[`, point))
-    run(sample, c(job$plan(sample), list(link = job$link, logarithm = job$logarithm)))
+    run(sample, c(job$plan(sample), job[c("link", "response", "logarithm")]))
   })
 }
 
@@ -155,7 +191,9 @@ job_averages <- function(job, audit = FALSE) {
 # Puts a verified model into the job. Under separation, the job then runs at the limit.
 with_model <- function(job, model) {
   job$model <- model
-  at_limit <- is_diverging(model) && !link_tails(job$link, job$logarithm)$linear
+  at_limit <- is_diverging(model) &&
+    is.null(model$response) &&
+    !link_tails(job$link, job$logarithm)$linear
   job$coefficients <- if (at_limit) limit_coefficients(model) else model$coefficients
   job
 }
@@ -166,14 +204,7 @@ job_verdicts <- function(job) {
     return(rep("estimable", job$size))
   }
   parts <- over_points(job, function(sample, plan) {
-    judge_plan(
-      job$model,
-      plan,
-      sample$design,
-      job$sample$design,
-      sample$weights,
-      sample$groups$codes
-    )
+    judge_plan(job$model, plan, sample, job$sample$design)
   })
   join_points(job, parts)
 }

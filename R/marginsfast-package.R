@@ -9,6 +9,7 @@
 # The limits that the manual states.
 limits <- list(
   coefficients = 1e4,
+  outcomes = 100,
   table_rows = 1e6,
   table_cells = 5e8,
   joint_estimates = 5000,

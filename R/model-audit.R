@@ -8,14 +8,15 @@ stored_rows <- function(model) {
     prior_weights = model$weights,
     weights = if (is.null(model$working)) model$weights else model$working$weights,
     residuals = model$working$residuals,
-    threshold = model$family$linkfun(0.5)
+    threshold = link_inverse(model$link, 0.5)
   )
 }
 
 audit_alone <- function(model) {
   plan <- list(link = identity_link, logarithm = FALSE, quantities = list(), effects = integer())
   stored <- stored_rows(model)
-  core_averages(model$design, plan, model$coefficients, NULL, NULL, stored, model$threads)$audit
+  first <- model$coefficients[seq_len(coefficient_count(model$design))]
+  core_averages(model$design, plan, first, NULL, NULL, stored, model$threads)$audit
 }
 
 # Adds what the audit has learnt: the dispersion, and any directions in which the fit diverges.
@@ -33,7 +34,7 @@ check_index <- function(model, audit) {
   gap <- sqrt(audit$squared_gap) - 1e-9 * size
   # Terms that cancel, as powers of a calendar year do, leave rounding in proportion to their size.
   terms_size <- function() {
-    sqrt(model$design$rows) * sum(abs(model$coefficients) * coefficient_scales(model))
+    sqrt(model$design$rows) * sum(abs(model$coefficients) * parameter_scales(model))
   }
   if (is.na(gap) || (gap > 0 && gap > 1e-12 * terms_size())) {
     abort(

@@ -8,17 +8,51 @@ has_open_directions <- function(model) is_diverging(model) || ncol(model$aliased
 # A "limit" has no standard error, and is "fixed" if every row in it is at a limit.
 verdict_names <- c("estimable", "limit", "fixed", "plus infinity", "minus infinity", "undefined")
 
-# The verdict on each average that `plan` asks of `design`. `observed` is that design before any of
+# The verdict on each average that `plan` asks of a `sample`. `observed` is its design before any of
 # its variables were set.
-judge_plan <- function(model, plan, design, observed = design, weights = NULL, groups = NULL) {
-  tails <- link_tails(plan$link, plan$logarithm)
+judge_plan <- function(model, plan, sample, observed = sample$design) {
+  judge <- function(open, tails) {
+    plan[c("link", "response")] <- list(identity_link, NULL)
+    verdict_names[core_verdicts(
+      sample$design,
+      plan,
+      tails,
+      open,
+      observed,
+      sample$weights,
+      sample$groups$codes,
+      model$threads
+    )]
+  }
   open <- open_directions(model)
-  verdict_names[core_verdicts(design, plan, tails, open, observed, weights, groups, model$threads)]
+  if (is.null(model$response)) {
+    return(judge(open, link_tails(plan$link, plan$logarithm)))
+  }
+  # With several indices, a limit in one outcome leaves the others free. So no limit is reported:
+  # rows may stay where they were along a diverging direction, or else must lie off it.
+  linear <- link_tails(identity_link, FALSE)
+  tails <- if (plan$response$kind == "index") linear else link_tails(new_link("logit"), FALSE)
+  none <- open$diverging[, 0L, drop = FALSE]
+  blocked <- replace(
+    open,
+    c("aliased", "diverging"),
+    list(cbind(open$aliased, open$diverging), none)
+  )
+  verdicts <- judge(blocked, tails)
+  if (is_diverging(model) && isTRUE(sample$fitted) && !tails$linear) {
+    unmoved <- identical(plan$quantities, plan_prediction()$quantities) |
+      judge(blocked, linear) == "estimable"
+    verdicts[unmoved] <- judge(replace(open, "diverging", list(none)), tails)[unmoved]
+  }
+  by_effect <- matrix(verdicts, ncol = length(plan$effects) / 4L)
+  c(by_effect[, rep(seq_len(ncol(by_effect)), each = count_outcomes(plan$response))])
 }
+
+is_bounded <- function(link) any(link$kind == probability_links) || isTRUE(link$bounded)
 
 # How the link's curve, or its logarithm, behaves as the index runs off.
 link_tails <- function(link, logarithm) {
-  bounded <- any(link$kind == probability_links) || isTRUE(link$bounded)
+  bounded <- is_bounded(link)
   list(
     linear = link$kind == if (logarithm) "log" else "identity",
     up = if (bounded) "flat" else "steep",
@@ -38,7 +72,7 @@ open_directions <- function(model) {
     design = model$design,
     outcome = model$outcome,
     weights = model$weights,
-    diverging = standardise_directions(model[["diverging"]], scales),
+    diverging = standardise_directions(column_directions(model, model[["diverging"]]), scales),
     aliased = standardise_directions(model[["aliased"]], scales)
   )
 }
@@ -71,14 +105,35 @@ coefficient_scales <- function(model) {
   replace(scales, scales == 0, 1)
 }
 
-# The coefficients that take part in any of these directions.
-involved_coefficients <- function(model, directions) {
-  if (length(directions) > 0L) {
-    which(rowSums(standardise_directions(directions, coefficient_scales(model)) != 0) > 0L)
-  }
+# The same for all the coefficients of a model with several indices.
+parameter_scales <- function(model) {
+  c(rep(coefficient_scales(model), model$response$full %||% 1L), rep(1, model$response$constants %||% 0L))
 }
 
-diverging_coefficients <- function(model) involved_coefficients(model, model$diverging)
+# Directions of all the coefficients, as those of the design's columns that they move. Raising every
+# threshold is lowering the intercept.
+column_directions <- function(model, directions) {
+  response <- model$response
+  if (is.null(response) || length(directions) == 0L) {
+    return(directions)
+  }
+  directions <- standardise_directions(directions, parameter_scales(model))
+  columns <- coefficient_count(model$design)
+  if (response$kind == "ordered") {
+    directions[1L, ] <- -directions[columns + 1L, ]
+  }
+  blocks <- matrix(directions[seq_len(columns * response$full), ], columns)
+  blocks[, colSums(blocks != 0) > 0L, drop = FALSE]
+}
+
+# The coefficients that take part in any of these directions.
+involved_coefficients <- function(directions, scales) {
+  which(rowSums(standardise_directions(directions, scales) != 0) > 0L)
+}
+
+diverging_coefficients <- function(model) {
+  involved_coefficients(model$diverging, parameter_scales(model))
+}
 
 # Coefficients so far along the diverging directions that every limit is reached, wherever the
 # search stopped. The Cauchy's tails are heavy, so it has to go much further.
@@ -91,17 +146,22 @@ limit_coefficients <- function(model) {
   model$coefficients + outwards * min(reach, 1e7 / size)
 }
 
-row_verdicts <- function(model, design, link) {
-  plan <- c(plan_prediction(), list(link = link, logarithm = FALSE))
-  judge_plan(model, plan, design, groups = seq_len(design$rows))
+# `design` with each row as a group of its own.
+row_by_row <- function(design, fitted = FALSE) {
+  list(design = design, groups = list(codes = seq_len(design$rows)), fitted = fitted)
+}
+
+row_verdicts <- function(model, design) {
+  plan <- c(plan_prediction(), list(link = new_link("logit"), logarithm = FALSE, response = model$response))
+  judge_plan(model, plan, row_by_row(design))[seq_len(design$rows)]
 }
 
 # Whether each row of `design` has a prediction (`estimate`), and a standard `error` for it.
 prediction_exists <- function(model, design) {
-  verdicts <- row_verdicts(model, design, new_link("logit"))
+  verdicts <- row_verdicts(model, design)
   list(estimate = verdicts != "undefined", error = verdicts == "estimable")
 }
 
 separated_rows <- function(model) {
-  row_verdicts(model, model$design, new_link("logit")) == "fixed" & (model$weights %||% 1) > 0
+  row_verdicts(model, model$design) != "estimable" & (model$weights %||% 1) > 0
 }

@@ -19,15 +19,31 @@ observed_row_information <- function(model) {
     variance
 }
 
-whitened_gram <- function(model, triangle, weights) {
-  core_whitened_gram(model$design, model$kept, triangle, weights, model$threads)
+# The `design` and `multiplier` whose product is each row's score.
+score_rows <- function(model) {
+  scores <- model$scores(model)
+  if (is.list(scores)) scores else list(design = model$design, multiplier = scores)
+}
+
+# Some sets of a `design` and each row's `information`, whose weighted squares add up to the whole.
+# A model with several indices has them for the expected information alone.
+information_rows <- function(model, kind) {
+  if (!is.null(model$response)) {
+    return(model$row_information(model))
+  }
+  observed <- kind == "observed"
+  information <- if (observed) observed_row_information(model) else model$row_information(model)
+  list(list(design = model$design, information = information))
 }
 
 information_triangle <- function(model, choice) {
-  if (choice$information == "expected" || model$least_squares) {
+  if (choice$information == model$information || model$least_squares) {
     return(model$triangle)
   }
-  relative <- attempt(chol(whitened_gram(model, model$triangle, observed_row_information(model))))
+  grams <- lapply(information_rows(model, choice$information), function(rows) {
+    core_whitened_gram(rows$design, model$kept, model$triangle, rows$information, model$threads)
+  })
+  relative <- attempt(chol(Reduce(`+`, grams)))
   if (inherits(relative, "error")) {
     abort(
       "The observed information is not positive definite at this fit. ",

@@ -64,7 +64,7 @@ is_fittable <- function(family) {
 
 read_family <- function(family) {
   if (is.character(family) && length(family) == 1L) {
-    family <- get0(family, asNamespace("stats"), mode = "function", inherits = FALSE) %||% family
+    family <- get0(family, environment(glm_fast), mode = "function") %||% family
   }
   if (is.function(family)) {
     family <- explain_failure(family(), "`family` is not a family function")
@@ -74,9 +74,12 @@ read_family <- function(family) {
       "`family` must be a family such as `binomial(\"probit\")`, not ", describe_value(family), "."
     )
   }
+  if (is_choice_family(family)) {
+    return(family)
+  }
   if (!is_fittable(family) || family$family == "quasibinomial") {
     abort(
-      "`family` must be `gaussian()`, or `binomial()` with the link ",
+      "`family` must be `gaussian()`, `ordered_logit()` or its companions, or `binomial()` with the ", "link ",
       quoted(probability_links, "or"), ", not `", family$family, "(\"", family$link,
       "\")`", if (is.null(known_link(family))) " with a curve of its own",
       ". Fit that with `glm()`: effects can be taken from its result."
@@ -91,4 +94,28 @@ read_family <- function(family) {
   } else {
     binomial(kind)
   }
+}
+
+# The index at which a link's curve gives `mean`. A family's own `linkfun` may belong to another
+# curve than its `linkinv`, which is the one that was fitted.
+link_inverse <- function(link, mean) {
+  kind <- link$kind
+  if (kind == "table") {
+    ends <- link$breaks[ceiling(length(link$breaks) / 2)] + c(-0.1, 0.1)
+    solve_for <- function(value) {
+      gap <- function(index) core_curve(link, index, 0L) - value
+      tryCatch(uniroot(gap, ends, extendInt = "yes", tol = 1e-13)$root, error = function(error) NaN)
+    }
+    return(vapply(mean, solve_for, 0))
+  }
+  switch(
+    kind,
+    identity = mean,
+    logit = qlogis(mean),
+    probit = qnorm(mean),
+    cauchit = qcauchy(mean),
+    cloglog = log(-log1p(-mean)),
+    log = log(mean),
+    power = mean^(1 / link$exponent)
+  )
 }

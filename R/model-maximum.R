@@ -97,7 +97,7 @@ find_divergence <- function(model, refuse_complete = TRUE) {
   outcome <- as.vector(model$outcome)
   if (model$link$kind == "log") {
     outcome <- (outcome > 0) / 2
-  } else if (!any(model$link$kind == probability_links)) {
+  } else if (!is_bounded(model$link)) {
     return(NULL)
   }
   weights <- if (!is.null(model$weights)) as.double(model$weights > 0)

@@ -2,6 +2,10 @@
 
 firth_advice <- "For finite estimates, use `glm_fast()` with `penalty = \"firth\"`."
 
+separation_advice <- function(model) {
+  if (has_choices(model)) "Merging rare levels would give finite estimates." else firth_advice
+}
+
 # Names the fewest terms, from the most influential down, whose share of the index separates.
 abort_separated <- function(model, coefficients) {
   design <- model$design
@@ -29,7 +33,11 @@ abort_separated <- function(model, coefficients) {
 }
 
 diverging_terms <- function(model) {
-  setdiff(coefficient_terms(model$design)[diverging_coefficients(model)], 0L)
+  columns <- involved_coefficients(
+    column_directions(model, model$diverging),
+    coefficient_scales(model)
+  )
+  setdiff(coefficient_terms(model$design)[columns], 0L)
 }
 
 term_columns <- function(design, terms) which(rowSums(design$coding[, terms, drop = FALSE]) > 0L)
@@ -50,7 +58,7 @@ describe_separation <- function(model) {
   paste0(
     "`",
     names(model$frame)[1L],
-    "` is predicted perfectly in ",
+    if (has_choices(model)) "` never takes some of its levels in " else "` is predicted perfectly in ",
     counted(sum(separated), "row"),
     if (length(places) > 0L) {
       paste(", where", enumerate(places, "or"))

@@ -65,7 +65,10 @@ new_margins_model <- function(
     abort("A model needs its `terms`, its model `frame` and numeric `coefficients`.")
   }
   design <- make_design(terms, frame, levels, contrasts)
-  if (coefficient_count(design) != length(coefficients) || length(index) != design$rows) {
+  parts <- optional_parts(...)
+  if (
+    count_parameters(design, parts$response) != length(coefficients) || length(index) != design$rows
+  ) {
     abort_not_reproduced(fit)
   }
   model <- c(
@@ -86,7 +89,7 @@ new_margins_model <- function(
       omitted = omitted,
       threads = 1L
     ),
-    optional_parts(...)
+    parts
   )
   if (is.null(model$covariance) && is.null(model$scores)) {
     abort("A model needs a `covariance` function.")
@@ -101,29 +104,34 @@ new_margins_model <- function(
 # What a model may have beyond the documented parts. Later code asks whether one of these is there,
 # and never what class the fit had.
 optional_parts <- function(
+  # For a model of several indices: see `new_response()`.
+  response = NULL,
   # The outcome as numbers.
   outcome = NULL,
   # The positions of the coefficients that are not aliased.
   kept = NULL,
-  # Directions of the coefficients, as columns: those that move no row's index, and those along
-  # which the likelihood rises for ever.
+  # Directions, as columns: those of the design's coefficients that move no row's index, and those of
+  # all coefficients along which the likelihood rises for ever.
   aliased = NULL,
   diverging = NULL,
-  # The upper Cholesky factor of the kept coefficients' expected information.
+  # The upper Cholesky factor of the kept coefficients' `information`, of either kind.
   triangle = NULL,
+  information = "expected",
   # The dispersion, unless it is to be estimated from the working residuals.
   dispersion = NULL,
   # The working `weights` and `residuals` of the fit's last iteration.
   working = NULL,
   # Functions of the model that give each row's score, and its expected information, in its index.
-  # With these and `triangle`, every choice of `vcov` is open.
+  # With these and `triangle`, every choice of `vcov` is open. With several indices, see
+  # `score_rows()` and `information_rows()`.
   scores = NULL,
   row_information = NULL,
   # The values of `vcov` and its companions that later calls inherit.
   covariance_defaults = NULL,
   # The design of a survey.
   survey = NULL,
-  # Present if the core can refit the model: the strength of its `firth` penalty, or 0.
+  # Present if the core can refit the model: the strength of its `firth` penalty, or 0. Or else
+  # `weighted`, a function that gives the model refitted to its weights, or `NULL` if that fails.
   refit = NULL,
   # A function of the audited model. It refuses a fit that is no estimate, or gives the model back.
   check = NULL,
@@ -131,6 +139,8 @@ optional_parts <- function(
   likelihood = NULL,
   # The name of the estimator, such as "Firth", if it is not plain maximum likelihood.
   estimator = NULL,
+  # The whole name of the model, if its family does not tell it.
+  name = NULL,
   # The values and functions that the terms took from the workspace at the fit.
   constants = NULL
 ) {
@@ -166,7 +176,7 @@ abort_not_reproduced <- function(fit) {
 
 aliased_directions <- function(model) {
   if (length(model$kept) == length(model$coefficients)) {
-    return(matrix(0, length(model$kept), 0L))
+    return(matrix(0, coefficient_count(model$design), 0L))
   }
   factorise_design(model$design, model$weights)$aliased
 }
@@ -189,7 +199,8 @@ count_rows <- function(model, frequencies = FALSE) {
 }
 
 has_unit_dispersion <- function(family) {
-  any(family$family == c("binomial", "poisson")) || startsWith(family$family, "Negative Binomial")
+  any(family$family == c("binomial", "poisson", "ordered", "multinomial")) ||
+    startsWith(family$family, "Negative Binomial")
 }
 
 has_binary_outcome <- function(model) core_is_binary(list(model$outcome))

@@ -151,7 +151,7 @@ describe_point <- function(values) {
 outcome_mean_slopes <- function(model, sample, options, link, logarithm) {
   outcome <- if (sample$fitted) model$outcome else new_outcome(model, options$data, sample$rows)
   means <- group_means(list(outcome), sample, model$threads)[1L, ]
-  index <- suppressWarnings(model$family$linkfun(means))
+  index <- suppressWarnings(link_inverse(model$link, means))
   slopes <- core_curve(link, index, 1L, logarithm)
   list(
     point = `names<-`(list(means), names(model$frame)[1L]),

@@ -150,7 +150,7 @@ count_events <- function(job) {
   } else {
     sample$design$values[[target$column]]
   }
-  if (!sample$fitted || !is.null(target$code)) {
+  if (!sample$fitted || !is.null(target$code) || has_choices(job$model)) {
     return(NULL)
   }
   level <- if (is.factor(values)) {

@@ -57,11 +57,7 @@ wald_intervals <- function(estimate, margin, scales) {
     }
     rows <- which(scales == scale & margin > 0 & estimate > 0 & (estimate < 1 | scale == "log"))
     link <- new_link(scale)
-    centre <- if (scale == "cloglog") {
-      log(-log1p(-estimate[rows]))
-    } else {
-      make.link(scale)$linkfun(c(0.5, estimate[rows]))[-1L]
-    }
+    centre <- link_inverse(link, estimate[rows])
     reach <- margin[rows] / core_curve(link, centre, 1L)
     ends[rows, ] <- core_curve(link, c(centre - reach, centre + reach), 0L)
   }

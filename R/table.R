@@ -65,18 +65,6 @@ as_table <- function(columns, sources) {
   new_frame(columns, class = "marginsfast")
 }
 
-unclash <- function(columns, suffix, taken) {
-  if (length(columns) == 0L) {
-    return(NULL)
-  }
-  for (k in which(names(columns) %in% taken)) {
-    while (names(columns)[k] %in% c(taken, names(columns)[-k])) {
-      names(columns)[k] <- paste0(names(columns)[k], suffix)
-    }
-  }
-  columns
-}
-
 drop_negative <- function(variance, estimates) {
   rounding <- 1e-12 * core_variances(abs(estimates$root), abs(estimates$meat))
   negative <- which(variance < -rounding)

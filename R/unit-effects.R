@@ -15,7 +15,7 @@
 #'   `dydx_<factor>` for each effect (or `eyex_<factor>`, and so on). With `se = TRUE`, each has a
 #'   twin whose name starts with `SE_`. Rows with missing values stay, as `NA`, under `na.exclude`
 #'   and in `data`, so that the result lines up with them. With `at`, the rows repeat for each
-#'   point.
+#'   point, and in an ordered or multinomial model for each `outcome`.
 #' @examples
 #' fit <- glm(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
 #' units <- unit_effects(fit)
@@ -84,7 +84,7 @@ unit_effects <- function(
 }
 
 check_unit_size <- function(job) {
-  cells <- as.double(job$sample$design$rows) * job$points$count * job$count
+  cells <- as.double(job$sample$design$rows) * job$size / job$groups
   if (cells > limits$table_cells) {
     abort(
       "The result would hold ", with_commas(cells), " effects, and the limit is ",
@@ -96,7 +96,7 @@ check_unit_size <- function(job) {
 # The fitted value and each effect in every row, and then their standard errors.
 unit_columns <- function(job, sample, plan, spread) {
   model <- job$model
-  prediction <- c(plan_prediction(), list(link = plan$link, logarithm = FALSE))
+  prediction <- c(plan_prediction(), plan[c("link", "response")], logarithm = FALSE)
   parts <- lapply(list(prediction, plan), function(plan) {
     run <- function(spread) {
       columns <- core_units(sample$design, plan, job$coefficients, model$threads, spread)
@@ -106,9 +106,13 @@ unit_columns <- function(job, sample, plan, spread) {
     values <- run(NULL)
     errors <- if (!is.null(spread)) run(spread)
     if (has_open_directions(model)) {
-      rows <- seq_len(sample$design$rows)
-      verdicts <- judge_plan(model, plan, sample$design, job$sample$design, groups = rows)
-      verdicts <- split(verdicts, rep(seq_along(values), each = length(rows)))
+      verdicts <- judge_plan(
+        model,
+        plan,
+        row_by_row(sample$design, sample$fitted),
+        job$sample$design
+      )
+      verdicts <- split(verdicts, rep(seq_along(values), each = sample$design$rows))
       values <- Map(apply_verdicts, values, verdicts)
       errors <- Map(
         function(x, verdict) replace(x, verdict != "estimable", NA),
@@ -116,13 +120,28 @@ unit_columns <- function(job, sample, plan, spread) {
         verdicts[seq_along(errors)]
       )
     }
-    list(values = values, errors = errors)
+    list(values = stack_outcomes(values, job), errors = stack_outcomes(errors, job))
   })
   # No average speaks for the fitted values, so `blank_undefined()` must.
   if (anyNA(parts[[1L]]$values[[1L]])) {
     parts[[1L]]$values <- lapply(parts[[1L]]$values, function(x) replace(x, is.na(x), NaN))
   }
   c(parts[[1L]]$values, parts[[2L]]$values, parts[[1L]]$errors, parts[[2L]]$errors)
+}
+
+# One column for each effect, in which the rows repeat for each outcome that is asked for.
+stack_outcomes <- function(columns, job) {
+  levels <- job$response$outcomes
+  if (is.null(levels) || length(columns) == 0L) {
+    return(columns)
+  }
+  by_effect <- split(columns, ceiling(seq_along(columns) / length(levels)))
+  lapply(unname(by_effect), function(each) unlist(each[levels %in% unit_outcomes(job)]))
+}
+
+unit_outcomes <- function(job) {
+  levels <- job$response$outcomes
+  if (is.null(job$options$outcomes)) levels else intersect(levels, as_label(job$options$outcomes))
 }
 
 # An infinite slope spoils only its own row.
@@ -162,7 +181,8 @@ unit_table <- function(job, columns, details) {
     if (!is.null(sample$rows)) positions <- match(seq_len(nrow(job$options$data)), sample$rows)
   }
   by <- lapply(sample$by %||% sample$groups$labels, take_rows, positions)
-  count <- job$points$count
+  outcomes <- unit_outcomes(job)
+  count <- job$points$count * max(length(outcomes), 1L)
   if (!is.null(positions)) {
     columns <- lapply(
       columns,
@@ -171,7 +191,9 @@ unit_table <- function(job, columns, details) {
     )
   }
   length <- length(columns[[1L]])
-  at <- unclash(lapply(job$points$labels, rep, each = length / count), "_at", names(columns))
+  at <- lapply(job$points$labels, rep, each = length / job$points$count)
+  at <- unclash(at, "_at", c(names(columns), if (!is.null(outcomes)) "outcome"))
+  at <- c(if (!is.null(outcomes)) list(outcome = rep(outcomes, each = length / count, length.out = length)), at)
   by <- unclash(lapply(by, rep, count), "_by", c(names(columns), names(at)))
   columns <- c(at, by, columns)
   attr(columns, "details") <- c(

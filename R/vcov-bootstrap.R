@@ -24,11 +24,14 @@ bootstrap_inference <- function(run) {
   resampled <- job$observed$fitted && job$options$where %in% c("observed", "outcome_mean")
   batches <- in_batches(job, function(replicates) {
     resampling <- c(scheme, list(seeds = seeds[replicates]))
+    one_by_one <- function(k) full_replicate(job, replace(resampling, "seeds", seeds[k]), resampled)
+    if (!is.null(model$refit$weighted)) {
+      return(do.call(rbind, lapply(replicates, one_by_one)))
+    }
     refits <- core_bootstrap(model$design, model$link, model$kept, control, resampling, threads)
     draws <- replicate_estimates(job, refits$coefficients, if (resampled) resampling, threads)
     for (k in which(refits$status != "converged")) {
-      resampling$seeds <- seeds[replicates[k]]
-      draws[k, ] <- degenerate_replicate(job, resampling, resampled)
+      draws[k, ] <- one_by_one(replicates[k])
     }
     draws
   })
@@ -53,23 +56,28 @@ bootstrap_inference <- function(run) {
 
 # A resample that separates, or lacks a level, is judged as any fit is: it still gives every
 # estimate that exists in it. It gives `-Inf` for all if it has no fit.
-degenerate_replicate <- function(job, resampling, resampled) {
+full_replicate <- function(job, resampling, resampled) {
   model <- job$model
   draw <- core_resample(resampling, model$design$rows)
   model$outcome <- draw$outcome
   model$weights <- draw$times * (model$weights %||% 1)
-  control <- read_control(firth = model$refit$firth)
-  core <- core_fit(model$design, model$link, model$outcome, model$weights, control, model$threads)
-  if (!any(core$status == c("converged", "separated"))) {
-    return(-Inf)
+  model <- (model$refit$weighted %||% refit_link)(model)
+  if (is.null(model)) {
+    return(rep(-Inf, job$size))
   }
-  fitted <- c("coefficients", "kept", "aliased", "diverging")
-  job <- with_model(job, replace(model, fitted, core[fitted]))
+  job <- with_model(job, model)
   if (resampled) {
     job$sample$weights <- draw$times * (job$sample$weights %||% 1)
   }
   estimate <- apply_verdicts(job_averages(job)$estimate, job_verdicts(job))
   replace(estimate, !is.finite(estimate), NA)
+}
+
+refit_link <- function(model) {
+  control <- read_control(firth = model$refit$firth)
+  core <- core_fit(model$design, model$link, model$outcome, model$weights, control, model$threads)
+  fields <- c("coefficients", "kept", "aliased", "diverging")
+  if (any(core$status == c("converged", "separated"))) replace(model, fields, core[fields])
 }
 
 # Replicates without a fit are the most extreme ones, so leaving out many would narrow the errors.
@@ -79,7 +87,7 @@ usable_replicates <- function(draws, run) {
     abort(
       with_commas(sum(failed)), " of ", with_commas(length(failed)), " bootstrap replicates have ",
       "no fit, because they separate completely or do not converge. Use `vce = \"delta\"`. ",
-      firth_advice
+      separation_advice(run$job$model)
     )
   }
   draws <- draws[!failed, , drop = FALSE]

@@ -8,7 +8,8 @@ covariance_arguments <- c("vcov", "information", "weight_type", "cluster_type", 
 # w of the `units`.
 choose_covariance <- function(model, options = list()) {
   asked <- asked_covariance(model, options)
-  binary <- has_binary_outcome(model)
+  # One choice in each row is weighted as a 0/1 outcome is.
+  binary <- has_choices(model) || has_binary_outcome(model)
   kind <- if (!is.null(asked$vcov)) covariance_kind(asked$vcov, model)
   unchanged <- all(lengths(options[c("vcov", "information", "weight_type", "cluster_type")]) == 0L)
   reports_own <- is.null(model$scores) || !is.null(model$survey)
@@ -23,7 +24,7 @@ choose_covariance <- function(model, options = list()) {
     kind = kind %||% default_kind(model, weight_type, binary),
     own = own,
     vcov = asked$vcov,
-    information = asked$information %||% "expected",
+    information = asked$information %||% model$information %||% "expected",
     cluster_type = asked$cluster_type,
     df = asked$df,
     weight_type = weight_type,
@@ -79,6 +80,9 @@ covariance_kind <- function(vcov, model) {
     )
   }
   check_known_scores(model, "Robust and clustered errors")
+  if (!is.null(model$response) && is.character(vcov) && vcov %in% c("HC2", "HC3")) {
+    abort("`vcov = \"", vcov, "\"` needs a model with one index. Use \"robust\".")
+  }
   if (is.character(vcov)) vcov else "cluster"
 }
 
@@ -95,7 +99,7 @@ check_known_scores <- function(model, what) {
 # not for other shares (Papke and Wooldridge 1996), or for 0/1 in another family (Zou 2004).
 default_kind <- function(model, weight_type, binary) {
   robust <- if (binary) {
-    model$family$family != "binomial"
+    model$family$family != "binomial" && !has_choices(model)
   } else {
     has_share_outcome(model) && !counts_successes(model)
   }

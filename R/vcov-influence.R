@@ -29,23 +29,9 @@ design_part <- function(design, multiplier, ...) {
     if (is.null(rows)) {
       return(list(design = design, multiplier = multiplier))
     }
-    list(design = design_rows(design, rows), multiplier = multiplier[rows])
+    list(design = design_rows(design, rows), multiplier = take_rows(multiplier, rows))
   }
   new_part(read, design$rows, ...)
-}
-
-# The core's design of some numeric columns, within each group if there are `groups`.
-columns_design <- function(columns, rows, groups = NULL) {
-  values <- c(if (!is.null(groups)) list(groups$codes), list(columns))
-  list(
-    values = values,
-    level_counts = c(groups$count, 0L),
-    contrasts = vector("list", length(values)),
-    coding = matrix(2L, length(values)),
-    intercept = FALSE,
-    offsets = integer(),
-    rows = rows
-  )
 }
 
 # The sums of squares and products of the influence values of `count` rows. They are independent,
@@ -147,28 +133,9 @@ stacked_kept <- function(parts) {
   as.integer(unlist(Map(`+`, lapply(parts, `[[`, "kept"), cumsum(sizes) - sizes)))
 }
 
-# The parts side by side as one design, in which each term is multiplied by its part's multiplier.
 stack_parts <- function(parts, rows, count) {
   reads <- lapply(parts, read_aligned, rows, count)
-  if (length(reads) == 1L) {
-    return(reads[[1L]])
-  }
-  gather <- function(part) do.call(c, lapply(reads, part))
-  coding <- block_diagonal(lapply(reads, function(read) {
-    terms <- cbind(if (read$design$intercept) integer(nrow(read$design$coding)), read$design$coding)
-    rbind(terms, 2L)
-  }))
-  storage.mode(coding) <- "integer"
-  design <- list(
-    values = gather(function(read) c(read$design$values, list(read$multiplier %||% 1))),
-    level_counts = gather(function(read) c(read$design$level_counts, 0L)),
-    contrasts = gather(function(read) c(read$design$contrasts, list(NULL))),
-    coding = coding,
-    intercept = FALSE,
-    offsets = integer(),
-    rows = reads[[1L]]$design$rows
-  )
-  list(design = design)
+  if (length(reads) == 1L) reads[[1L]] else list(design = stack_designs(reads))
 }
 
 # Where a part has no row, it repeats its first with a multiplier of zero.
@@ -180,18 +147,4 @@ read_aligned <- function(part, rows, count) {
   read <- part$read(pmax(own, 1L))
   read$multiplier <- (read$multiplier %||% 1) * (own > 0L)
   read
-}
-
-block_diagonal <- function(blocks) {
-  if (length(blocks) == 1L) {
-    return(blocks[[1L]])
-  }
-  block_of <- function(extent) rep(seq_along(blocks), vapply(blocks, extent, 0L))
-  down <- block_of(nrow)
-  across <- block_of(ncol)
-  joined <- matrix(0, length(down), length(across))
-  for (k in seq_along(blocks)) {
-    joined[down == k, across == k] <- blocks[[k]]
-  }
-  joined
 }

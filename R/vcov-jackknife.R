@@ -20,18 +20,10 @@ uses_jackknife <- function(choice, clusters) {
 jackknife_part <- function(model, choice, triangle, clusters) {
   codes <- clusters[[1L]]$codes
   count <- clusters[[1L]]$count
-  scores <- model$scores(model)
-  information <- if (choice$information == "observed") {
-    observed_row_information(model)
-  } else {
-    model$row_information(model)
-  }
   deleted <- core_jackknife(
-    model$design,
+    jackknife_rows(model, choice),
     model$kept,
     triangle,
-    scores,
-    information,
     codes,
     model$threads
   )
@@ -51,6 +43,20 @@ jackknife_part <- function(model, choice, triangle, clusters) {
   list(part = part, blind = blind)
 }
 
+# The sets of rows whose scores and information the core adds up within clusters.
+jackknife_rows <- function(model, choice) {
+  scores <- score_rows(model)
+  sets <- information_rows(model, choice$information)
+  if (is.null(model$response)) {
+    return(list(c(sets[[1L]], list(scores = scores$multiplier))))
+  }
+  none <- numeric(model$design$rows)
+  c(
+    list(list(design = scores$design, scores = scores$multiplier, information = none)),
+    lapply(sets, c, list(scores = none))
+  )
+}
+
 # Deleting clusters cannot show the noise in their own dummies, but their rows can.
 blind_meat <- function(model, choice, triangle, blind) {
   copies <- if (choice$frequencies) model$weights
@@ -67,7 +73,8 @@ blind_directions <- function(model, covariance) {
 
 # The positions of the coefficients that have no standard error.
 unknown_coefficients <- function(model, covariance) {
-  involved_coefficients(model, cbind(model$diverging, blind_directions(model, covariance)))
+  directions <- cbind(model$diverging, blind_directions(model, covariance))
+  involved_coefficients(directions, parameter_scales(model))
 }
 
 # The estimates that could not be made without one of the clusters, with a warning. That is so if
@@ -79,18 +86,21 @@ resting_on_one_cluster <- function(run, covariance) {
   }
   job <- run$job
   scales <- coefficient_scales(job$model)
-  directions <- standardise_directions(blind_directions(job$model, covariance), scales)
+  directions <- column_directions(job$model, blind_directions(job$model, covariance))
+  directions <- standardise_directions(directions, scales)
   # Unrelated multipliers keep the directions from cancelling.
   blend <- directions %*% (2 + sin(seq_len(ncol(directions))^2))
-  jacobian <- job_averages(on_index_scale(job))$jacobian
+  linear <- on_index_scale(job)
+  jacobian <- job_averages(linear)$jacobian
   movement <- colSums(jacobian * drop(blend))
   if (job$predicts) {
     rows <- design_product(job$observed$design, blend, job$model$threads)[, 1L]
     moments <- group_means(list(rows, rows^2), job$observed, job$model$threads)
     several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ]
-    movement <- movement - (moments[1L, ] * several)[job_layout(job)$group]
+    movement <- movement - (moments[1L, ] * several)[job_layout(linear)$group]
   }
-  resting <- which(abs(movement) > 1e-7 * apply(abs(jacobian) / scales, 2L, max))
+  moved <- matrix(abs(movement) > 1e-7 * apply(abs(jacobian) / scales, 2L, max), ncol = job$count)
+  resting <- which(moved[, rep(seq_len(job$count), each = count_outcomes(job$response))])
   resting <- setdiff(resting, run$averages$no_error)
   if (length(resting) > 0L) {
     warn(

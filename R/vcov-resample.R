@@ -11,7 +11,7 @@ check_finite_fit <- function(model, vce) {
   if (is_diverging(model)) {
     abort(
       "`vce = \"", vce, "\"` needs finite coefficients, but ", describe_separation(model), " ",
-      firth_advice
+      separation_advice(model)
     )
   }
 }

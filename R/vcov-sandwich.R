@@ -37,14 +37,15 @@ sandwich_bread <- function(model, choice, clusters) {
 
 score_part <- function(model, choice, triangle) {
   inflation <- leverage_inflation(model, choice)
-  scores <- model$scores(model)
+  rows <- score_rows(model)
+  scores <- rows$multiplier
   within <- if (choice$frequencies) scores_within_rows(model, choice)
   if (!is.null(inflation)) {
     scores <- scores * inflation
     within <- if (!is.null(within)) within * inflation
   }
   size <- length(model$coefficients)
-  design_part(model$design, scores, size, model$threads, model$kept, triangle, within = within)
+  design_part(rows$design, scores, size, model$threads, model$kept, triangle, within = within)
 }
 
 # Stata's factors for "robust" and clusters, and sandwich's for the HC family.

@@ -44,7 +44,9 @@ distinct_effects <- function(job, sample, distinct) {
   point <- 0L
   columns <- over_points(job, sample = sample, function(sample, plan) {
     point <<- point + 1L
-    plan$effects <- matrix(plan$effects, 4L)[, distinct[[point]]]
+    # An effect comes with all its outcomes.
+    effects <- unique(ceiling(distinct[[point]] / count_outcomes(job$response)))
+    plan$effects <- matrix(plan$effects, 4L)[, effects]
     core_units(sample$design, plan, job$coefficients, job$model$threads)
   })
   columns <- unlist(columns, recursive = FALSE)

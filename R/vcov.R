@@ -37,9 +37,9 @@ own_covariance <- function(model, choice) {
   if (is.null(own[["matrix"]])) {
     return(own)
   }
-  if (choice$information == "observed") {
+  if (choice$information != model$information) {
     abort(
-      "`information = \"observed\"` is not available for a model of class \"",
+      "`information = \"", choice$information, "\"` is not available for a model of class \"",
       class(model$original)[1L], "\"."
     )
   }

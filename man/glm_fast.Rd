@@ -32,7 +32,8 @@ glm_fast(
 (the second is the event), a proportion, or \code{cbind(successes, failures)}.}
 
 \item{family}{\code{binomial()} with the link \code{"logit"}, \code{"probit"}, \code{"cloglog"} or \code{"cauchit"}, or
-\code{gaussian()} for the linear probability model.}
+\code{gaussian()} for the linear probability model. For an outcome with more levels, \code{\link[=ordered_logit]{ordered_logit()}},
+\code{\link[=ordered_probit]{ordered_probit()}} or \code{\link[=multinomial_logit]{multinomial_logit()}}.}
 
 \item{data}{A data frame, list or environment. The fit shares its columns, except that it copies
 those of a data.table, which can be changed in place.}

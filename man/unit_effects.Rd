@@ -101,7 +101,7 @@ A data frame of class \code{marginsfast_units}, with any \code{at} and \code{by}
 \verb{dydx_<factor>} for each effect (or \verb{eyex_<factor>}, and so on). With \code{se = TRUE}, each has a
 twin whose name starts with \code{SE_}. Rows with missing values stay, as \code{NA}, under \code{na.exclude}
 and in \code{data}, so that the result lines up with them. With \code{at}, the rows repeat for each
-point.
+point, and in an ordered or multinomial model for each \code{outcome}.
 }
 \description{
 The fitted value and the marginal effects in every row. Their column means, weighted as the fit

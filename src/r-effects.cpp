@@ -114,7 +114,7 @@ Rcpp::List core_units(const Rcpp::List& design, const Rcpp::List& plan,
 }
 
 // Slopes of variables that enter linearly are multiples of each other in every row. For each
-// effect, gives the `first` that it is a multiple of, and that `multiple`.
+// result, gives the `first` that it is a multiple of, and that `multiple`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_multiples(const Rcpp::List& design, const Rcpp::List& plan,
                           const Rcpp::NumericVector& coefficients) {

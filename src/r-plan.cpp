@@ -20,12 +20,15 @@ std::unique_ptr<Response> as_response(const Rcpp::List& plan) {
     return link_response(as_link(plan["link"]), logarithm);
   const Rcpp::List parts = plan["response"];
   const auto kind = Rcpp::as<std::string>(parts["kind"]);
-  const int indices = Rcpp::as<int>(parts["full"]) + Rcpp::as<int>(parts["constants"]);
+  const int full = Rcpp::as<int>(parts["full"]);
+  const int constants = Rcpp::as<int>(parts["constants"]);
   std::unique_ptr<Response> response;
   if (kind == "ordered") {
-    response = ordered_response(as_link(parts["link"]), indices);
+    response = ordered_response(as_link(parts["link"]), constants + 1);
   } else if (kind == "multinomial") {
-    response = multinomial_response(indices + 1);
+    response = multinomial_response(full + 1);
+  } else if (kind == "index") {
+    response = index_response(full, constants, std::clamp(Rf_length(parts["outcomes"]), 1, full));
   } else {
     throw std::invalid_argument("no such response");
   }

@@ -39,6 +39,34 @@ class LinkResponse : public Response {
   Buffers curve_{4};
 };
 
+Shape index_shape(int full, int constants, int outcomes) {
+  Shape shape{full, constants, outcomes, {}};
+  for (int m = 0; m < outcomes; ++m) shape.pairs.push_back({m, m});
+  return shape;
+}
+
+class IndexResponse : public Response {
+ public:
+  explicit IndexResponse(Shape shape) : Response(std::move(shape)) {
+    for (const int value : {0, 1}) kernels().fill(value, kBlockRows, zero_and_one_[value]);
+  }
+
+  std::unique_ptr<Response> clone() const override {
+    return std::make_unique<IndexResponse>(shape());
+  }
+  void read(const Pointers& indices, int /*rows*/, int /*lowest*/, int /*highest*/) override {
+    indices_ = indices;
+  }
+  const double* value(int outcome) override { return indices_[outcome]; }
+  void derive(const Pointers* a, const Pointers* /*b*/, Output& out) override {
+    std::fill(out.columns.begin(), out.columns.end(), zero_and_one_[a == nullptr ? 1 : 0]);
+  }
+
+ private:
+  Pointers indices_;
+  Buffers zero_and_one_{2};
+};
+
 // With F = exp(f), the derivatives of f follow from those of F, one order after another.
 class LogResponse : public Response {
  public:
@@ -125,6 +153,10 @@ int Shape::full_pairs() const {
 
 std::unique_ptr<Response> link_response(Link link, bool logarithm) {
   return std::make_unique<LinkResponse>(link, logarithm);
+}
+
+std::unique_ptr<Response> index_response(int full, int constants, int outcomes) {
+  return std::make_unique<IndexResponse>(index_shape(full, constants, outcomes));
 }
 
 std::unique_ptr<Response> log_response(std::unique_ptr<Response> inner) {

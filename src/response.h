@@ -80,6 +80,9 @@ class Response {
 // The inverse link, or its logarithm.
 std::unique_ptr<Response> link_response(Link link, bool logarithm);
 
+// The first `outcomes` indices themselves.
+std::unique_ptr<Response> index_response(int full, int constants, int outcomes);
+
 // The logarithm of each outcome of another response.
 std::unique_ptr<Response> log_response(std::unique_ptr<Response> inner);
 

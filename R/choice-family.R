@@ -1,0 +1,109 @@
+#' Ordered and multinomial models
+#'
+#' Families for [glm_fast()], and for a formula in [margins_fast()] and its companions.
+#'
+#' An ordered model has P(y <= j) = G(threshold j - x'b), with no intercept. Its outcome is a factor,
+#' in the order of its levels, or whole numbers. Text has no order, and is refused.
+#'
+#' A multinomial logit has a coefficient for each column and each level but the first, which is the
+#' base. Its outcome may be text too.
+#'
+#' An outcome can have up to 100 levels, and a level without rows is left out, with a message.
+#' Standard errors use the observed information, as `MASS::polr()` and Stata do.
+#'
+#' Tables have a row for each effect and level, named in the column `outcome`. A variable's effects
+#' sum to zero over the levels. With `type = "link"`, effects are on x'b, or on each level's log-odds
+#' against the base.
+#'
+#' If some level of the outcome never occurs in some group of rows, the effects that move rows into
+#' or out of that group are `NA`, with a warning. Separation that leaves no finite thresholds is an
+#' error.
+#'
+#' @returns A family object.
+#' @examples
+#' women <- transform(mroz87, work = cut(hours, c(-1, 0, 1500, Inf), c("none", "part", "full")))
+#' fit <- glm_fast(work ~ educ + age + kids5, ordered_probit(), women)
+#' margins_fast(fit, variables = "kids5")
+#' margins_fast(work ~ educ + age + kids5, women, family = multinomial_logit(), outcomes = "full")
+#' @export
+ordered_logit <- function() choice_family("ordered", "logit")
+
+#' @rdname ordered_logit
+#' @export
+ordered_probit <- function() choice_family("ordered", "probit")
+
+#' @rdname ordered_logit
+#' @export
+multinomial_logit <- function() choice_family("multinomial", "logit")
+
+choice_family <- function(kind, link) {
+  curves <- make.link(link)[c("linkfun", "linkinv", "mu.eta")]
+  structure(c(list(family = kind, link = link), curves), class = "family")
+}
+
+is_choice_family <- function(family) any(family$family == c("ordered", "multinomial"))
+
+choice_response <- function(family, levels) {
+  steps <- length(levels) - 1L
+  ordered <- family$family == "ordered"
+  new_response(
+    family$family,
+    read_link(family),
+    if (ordered) 1L else steps,
+    steps * ordered,
+    levels
+  )
+}
+
+# The outcome as a factor. Every level has rows with weight.
+read_choices <- function(frame, family, weights) {
+  values <- .subset2(frame, 1L)
+  name <- names(frame)[1L]
+  if (
+    family$family == "ordered" && attr(attr(frame, "terms"), "dataClasses")[[1L]] == "character"
+  ) {
+    abort(
+      "The outcome `", name, "` is text, which has no order. Make it a factor with its levels ",
+      "from lowest to highest, or use `multinomial_logit()`."
+    )
+  }
+  if (NCOL(values) > 1L || !core_is_whole(values)) {
+    abort(
+      "The outcome `", name, "` must be a factor or whole numbers, with one choice in each row. ",
+      "Give counts of identical rows as `weights`."
+    )
+  }
+  if (!is.factor(values)) {
+    groups <- find_groups(list(plain_values(values)))
+    values <- structure(
+      as.vector(groups$codes),
+      levels = as_label(groups$labels[[1L]]),
+      class = "factor"
+    )
+  }
+  if (nlevels(values) == 1L) {
+    abort_constant(name, levels(values))
+  }
+  if (nlevels(values) > limits$outcomes) {
+    abort(
+      "The outcome `", name, "` has ", with_commas(nlevels(values)), " levels, and the limit is ",
+      limits$outcomes, ". Merge some, or treat it as a number with `gaussian()`."
+    )
+  }
+  empty <- outcome_totals(values, weights, nlevels(values)) == 0
+  if (any(empty)) {
+    abort(
+      "The outcome `", name, "` is ", quoted(levels(values)[empty], "or"), " in no row with ",
+      "weight, so no fit exists. Leave out those rows and levels."
+    )
+  }
+  values
+}
+
+outcome_totals <- function(codes, weights, count) {
+  if (is.null(weights)) {
+    return(tabulate(codes, count))
+  }
+  totals <- core_group_sums(columns_design(1, length(codes)), weights, codes, 1L)
+  c(totals, numeric(count - length(totals)))
+}

@@ -1,0 +1,83 @@
+# Ordered and multinomial models, whichever package fitted them.
+
+# `coefficients` are those that users see: a multinomial's for each level in turn, or an ordered
+# model's slopes and then thresholds. The model adds an ordered index's intercept, held at zero.
+# `maximum` is from `describe_maximum()`.
+choice_model <- function(fit, terms, frame, family, outcome, coefficients, index, maximum, ...) {
+  response <- choice_response(family, levels(outcome))
+  new_margins_model(
+    fit,
+    terms,
+    frame,
+    c(if (response$kind == "ordered") c(`(Intercept)` = 0), coefficients),
+    index,
+    family,
+    response = response,
+    outcome = as.integer(outcome),
+    kept = maximum$kept,
+    triangle = maximum$triangle,
+    aliased = maximum$aliased,
+    diverging = maximum$diverging,
+    dispersion = 1,
+    information = "observed",
+    scores = function(model) {
+      list(design = gradient_design(model, model$outcome), multiplier = model$weights)
+    },
+    row_information = choice_information,
+    refit = list(weighted = refit_choices),
+    likelihood = function(model) {
+      totals <- outcome_totals(model$outcome, model$weights, length(response$outcomes))
+      list(
+        log_likelihood = maximum$log_likelihood,
+        deviance = -2 * maximum$log_likelihood,
+        null_deviance = -2 * sum(totals * log(totals / sum(totals)))
+      )
+    },
+    name = paste(
+      c(family$family, if (family$family == "ordered") response$link$kind else "logit", "model"),
+      collapse = " "
+    ),
+    ...
+  )
+}
+
+# The derivatives of each row's log-probability of `outcome`, as a design with a column for each
+# coefficient.
+gradient_design <- function(model, outcome) {
+  plan <- c(plan_prediction(), list(response = model$response, logarithm = TRUE))
+  gradients <- core_index_gradients(model$design, plan, model$coefficients, outcome, model$threads)
+  # A probability that underflows to zero has no logarithm, and no weight either.
+  broken <- !core_is_finite(gradients)
+  gradients[broken] <- lapply(gradients[broken], function(x) replace(x, !is.finite(x), 0))
+  full <- seq_len(model$response$full)
+  reads <- lapply(gradients[full], function(x) list(design = model$design, multiplier = x))
+  if (model$response$constants > 0L) {
+    constants <- columns_design(do.call(cbind, gradients[-full]), model$design$rows)
+    reads <- c(reads, list(list(design = constants, multiplier = rep(1, model$design$rows))))
+  }
+  stack_designs(reads)
+}
+
+# The expected information is the sum over outcomes of their gradients' squares, by probability.
+choice_information <- function(model) {
+  plan <- c(plan_prediction(), list(response = model$response, logarithm = FALSE))
+  probabilities <- core_units(model$design, plan, model$coefficients, model$threads)
+  lapply(seq_along(probabilities), function(level) {
+    list(
+      design = gradient_design(model, rep(level, model$design$rows)),
+      information = probabilities[[level]] * (model$weights %||% 1)
+    )
+  })
+}
+
+# For the bootstrap: the model refitted to its present weights, or `NULL` if it has no fit.
+refit_choices <- function(model) {
+  if (all(outcome_totals(model$outcome, model$weights, count_outcomes(model$response)) > 0)) {
+    maximum <- tryCatch(
+      describe_maximum(model, model$coefficients, read_control()),
+      marginsfast_error = function(error) NULL
+    )
+    fields <- c("coefficients", "kept", "aliased", "diverging")
+    if (!is.null(maximum)) replace(model, fields, maximum[fields])
+  }
+}
