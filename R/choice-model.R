@@ -72,6 +72,7 @@ choice_information <- function(model) {
 
 # For the bootstrap: the model refitted to its present weights, or `NULL` if it has no fit.
 refit_choices <- function(model) {
+  model$outcome <- as.integer(model$outcome)
   if (all(outcome_totals(model$outcome, model$weights, count_outcomes(model$response)) > 0)) {
     maximum <- tryCatch(
       describe_maximum(model, model$coefficients, read_control()),

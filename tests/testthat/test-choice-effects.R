@@ -162,7 +162,7 @@ test_that("sandwiches, and comparisons of models, sum the reference's scores", {
       1e-6
     )
     deleted <- sapply(0:39, function(left) {
-      coef(glm_fast(formula, fit$family, workers, weight, id != left))
+      coef(glm_fast(formula, fit$family, workers[workers$id != left, ], weight))
     })
     exact <- tcrossprod(deleted - coef(fit)) * 39 / 40
     expect_close(margins_fast(fit, vcov = ~id)$SE, margins_fast(fit, vcov = exact)$SE, 0.03)

@@ -94,6 +94,7 @@ test_that("collinear terms take out only their own effects", {
 
 test_that("separation is named, and spares the effects that exist", {
   formula <- work ~ age + factor(kids5)
+  workers$kids5[workers$kids5 == 2] <- 1
   for (family in choice_families) {
     expect_caution(
       fit <- glm_fast(formula, family, workers),
@@ -110,7 +111,7 @@ test_that("separation is named, and spares the effects that exist", {
     }
     expect_caution(table <- margins_fast(fit), "no estimate for `kids53`")
     expect_identical(is.na(table$AME), table$factor == "kids53")
-    expect_caution(table <- predictions_fast(fit, at = list(kids5 = 2:3)), "no estimate")
+    expect_caution(table <- predictions_fast(fit, at = list(kids5 = c(1, 3))), "no estimate")
     expect_identical(is.na(table$Prediction), table$kids5 == 3)
     expect_refusal(glm_fast(work ~ hours, family, workers), "complete separation")
   }
