@@ -1,7 +1,16 @@
 #' Standard errors
 #'
 #' `vcov` chooses the covariance of the coefficients, and `vce` how it reaches the estimates. Every
-#' table prints which were used.
+#' table prints which were used, and its degrees of freedom.
+#'
+#' @section Defaults:
+#' A fit that chose its own errors keeps them. Otherwise they are `"model"`, except where the model's
+#' variance does not hold. These get `"robust"`:
+#'
+#' * a 0/1 outcome in any family but `binomial()`, such as a linear probability or Poisson model;
+#' * an outcome between 0 and 1 that is not whole successes out of whole trials;
+#' * sampling weights;
+#' * a list of models.
 #'
 #' @section The coefficients:
 #' With n units, k coefficients and G clusters:
@@ -11,24 +20,44 @@
 #' | `"model"` | `vcov(model)` | `vcov(model)` |
 #' | `"robust"` | HC0 times n / (n - 1) | HC0 times n / (n - k) |
 #' | `"HC0"` to `"HC3"` | As `sandwich::vcovHC()` | As `sandwich::vcovHC()` |
-#' | `~ id` | G / (G - 1) | G / (G - 1) times (n - 1) / (n - k) |
+#' | `~ id`, conventional | G / (G - 1) | G / (G - 1) times (n - 1) / (n - k) |
+#' | `~ id`, jackknife | One Newton step without each cluster | The exact jackknife |
 #'
-#' `"robust"` and clusters equal Stata's with `information = "observed"`. `~ a + b` clusters in
-#' several ways, as `sandwich::vcovCL()` does, and `~ a:b` on the crossing. Cluster variables are
-#' lined up with the estimation sample. A missing id or a single cluster is an error.
+#' `"robust"` and conventional clusters equal Stata's with `information = "observed"`.
 #'
-#' Tests and intervals use the t distribution for least squares and surveys, with the fit's residual
-#' degrees of freedom, and otherwise the normal.
+#' @section Clusters:
+#' One way of under 100 clusters gets the delete-one-cluster jackknife, because conventional errors
+#' are too small with few or unequal clusters. `cluster_type` overrides that. A cluster's own dummy
+#' leaves with it, and harms no other effect. An estimate that could not be made without one of the
+#' clusters, such as the effect of a treatment that only one has, gets no error and a warning.
+#'
+#' `~ a + b` clusters in up to four ways, as `sandwich::vcovCL()` does, and `~ a:b` on the crossing.
+#' In least squares, factors that are nested in the clusters do not count in k. Cluster variables
+#' are lined up with the estimation sample. A missing id or a single cluster is an error.
+#'
+#' @section Degrees of freedom:
+#' | Errors | Tests and intervals |
+#' |---|---|
+#' | Clustered | t with G - 1, for the least G of several ways |
+#' | Design-based | t with the design's degrees of freedom, whatever the terms |
+#' | Pooled over imputations | t, by the rule of Barnard and Rubin |
+#' | Any other, in least squares | t with n - k |
+#' | Any other | Normal |
+#'
+#' `df` overrides these. With imputations, it is that of the complete data.
 #'
 #' @section Weights:
-#' * **Frequency weights** give the errors of the data expanded to one row for each unit. Whole
-#'   weights on a 0/1 outcome are read this way. `"model"` and `"HC0"` to `"HC3"` still agree with
-#'   `vcov()` and sandwich, unless you state `weight_type = "frequency"`.
-#' * **Sampling weights** default to `"robust"`, and give the same result at any scale. State
-#'   `weight_type = "sampling"` if they happen to be whole numbers.
+#' Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts, whose
+#' errors differ 10 to 200 times. So they are an error unless `weight_type` or `vcov` is given.
+#'
+#' * **Sampling weights** give the same result at any scale. Weights that are not whole are read this
+#'   way, and so are whole ones under robust or clustered errors.
+#' * **Frequency weights**, with `weight_type = "frequency"`, give the errors of the data expanded to
+#'   one row for each unit. Without it, `"model"` and `"HC0"` to `"HC3"` agree with `vcov()` and
+#'   sandwich.
 #' * **Trials**, from `cbind()` or weighted proportions, make each row one unit of a robust error or
 #'   the bootstrap, which allows for overdispersion. With `weight_type = "frequency"`, each trial
-#'   is.
+#'   is, as it is by default in a list of models.
 #'
 #' A row of weight zero is outside the sample.
 #'
@@ -39,26 +68,31 @@
 #'   estimation sample, so it takes neither `data` nor `where`.
 #' * `"bootstrap"` refits to rows drawn with replacement, or to the clusters of one variable in
 #'   `vcov`, and averages over the same draw. Rows from `data` and the point of `where` stay fixed.
-#'   It covers the models that [glm_fast()] fits. Replicates that separate, lose a level or do not
-#'   converge are left out, and counted in a warning and in the table's notes.
 #' * `"simulation"` draws the coefficients from their normal distribution (Krinsky and Robb 1986).
 #' * `"none"` leaves the errors as `NA`.
 #'
+#' A bootstrap replicate that separates, or lacks a level or group, still gives every estimate that
+#' exists in it. An estimate that over a quarter of the replicates lack gets no error. Replicates
+#' with no fit at all are left out and counted in the notes, and over 2.5% of them is an error.
+#'
 #' The bootstrap and simulation give percentile intervals, and a `z` from the replicates' standard
 #' deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
-#' replicates' covariance. `set.seed()` fixes them for any number of threads. Long runs in an
-#' interactive session show a progress bar, which `options(marginsfast.progress = TRUE)` or `FALSE`
-#' overrides.
+#' replicates' covariance. With clusters, the percentiles move out as far as t is beyond the normal.
+#' `set.seed()` fixes them for any number of threads. Long runs in an interactive session show a
+#' progress bar, which `options(marginsfast.progress = TRUE)` or `FALSE` overrides.
 #'
 #' @section Surveys:
-#' A `survey::svyglm()` fit brings its design's weights, covariance and degrees of freedom, for
-#' subpopulations and replicate designs too. With `vce = "unconditional"`, the survey package works
-#' out the variance of the influence values, so that strata, sampling units and calibration count.
+#' A survey fit brings its design's weights, covariance and degrees of freedom, for subpopulations
+#' and replicate designs too. With `vce = "unconditional"`, or a list of models, the survey package
+#' works out the variance of the influence values, so that strata, sampling units and calibration
+#' count. In a list, one model must have the rows of all.
 #'
 #' @section Multiple imputation:
-#' A `mira` object from mice is pooled by Rubin's rules, with the degrees of freedom of Barnard and
-#' Rubin, by `mice::pool.scalar()`. Ratios are pooled as logarithms. Functions in `at` or `values`,
-#' and rules in `change`, are worked out in the first imputation.
+#' A `mira` object from mice is pooled by Rubin's rules, by `mice::pool.scalar()`. Ratios are pooled
+#' as logarithms. Functions in `at` or `values`, and rules in `change`, are worked out in the first
+#' imputation.
+#' @references MacKinnon, J. G., Nielsen, M. O. and Webb, M. D. (2024). Cluster-robust jackknife and
+#'   bootstrap inference for logistic regression models. arXiv:2406.00650.
 #' @examples
 #' fit <- glm(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
 #' margins_fast(fit, vcov = "robust", information = "observed")

@@ -70,23 +70,25 @@
 #' fit holds no record of them, and the effect is per unit of `x` as it now is.
 #'
 #' @section Effects that do not exist:
+#' What exists follows from the design and from where the outcomes lie. It does not depend on the base
+#' levels, the order of the rows or where the search stopped.
+#'
 #' | Cause | Result |
 #' |---|---|
 #' | Collinear terms, or an empty cell | `NA` for the effects that are not estimable |
-#' | An infinite slope, as of `sqrt(x)` at 0 | `NA` for that effect |
-#' | A level that predicts the outcome perfectly | Its limit, with no standard error |
-#' | Separation by continuous variables, or by factors in opposite senses | `NA` for their effects |
+#' | An infinite slope, as of `sqrt(x)` at 0, or one that runs off under separation | `NA` |
+#' | Rows that are predicted perfectly, and stay so | They dilute the average, which keeps its error |
+#' | Moving rows to or from a level that predicts the outcome perfectly | The limit, with no error |
+#' | The same, on the scale of the index or the logarithm | `Inf` or `-Inf` |
+#' | Moving rows to where the data fix no limit | `NA` |
 #' | Complete separation, a constant outcome, no convergence | An error |
 #'
-#' Separation is checked in a `glm` too, even if R called it converged. Its coefficients are used as
-#' they are, so a limit is only as close as `glm()` came to it. The remedy is
+#' A row has a limit only if it lies at least as far out as some separated rows do. So there is none
+#' between two levels that separate in opposite senses, or at the mean of a separating dummy.
+#'
+#' Separation is checked in a `glm` too, even if R called it converged. The remedy is
 #' `penalty = "firth"` in [glm_fast()]. Errors have the class `marginsfast_error`, and warnings
 #' `marginsfast_warning`.
-#'
-#' @section Other models:
-#' A `glm` may have any family with a standard or power link, `MASS::glm.nb()` included. Other
-#' subclasses of `lm` are used with their own `vcov()` if their linear predictor can be reproduced,
-#' and are otherwise refused, as `mgcv::gam()` is.
 #'
 #' @section Limits:
 #' Input past a limit is refused at once. Ctrl-C stops long work.
@@ -94,6 +96,8 @@
 #' | What | Limit |
 #' |---|---|
 #' | Coefficients | 10,000 |
+#' | Levels of an outcome | 100 |
+#' | Ways of clustering | 4 |
 #' | Rows of a table | 1,000,000 |
 #' | Rows of a table times coefficients, replicates or clusters | 500,000,000 |
 #' | Values from [unit_effects()] | 500,000,000 |

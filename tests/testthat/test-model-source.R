@@ -168,8 +168,8 @@ test_that("groups and clusters stay on their rows, or are refused", {
   d <- women
   keep <- d$age > 35
   fits <- list(
-    lm(I(hours > 0) ~ factor(kids5) + factor(educ > 12), d),
-    lm(I(hours > 0) ~ factor(kids5), d, subset = keep),
+    lm(I(hours > 0) ~ factor(kids5 > 0) + factor(educ > 12), d),
+    lm(I(hours > 0) ~ factor(kids5 > 0), d, subset = keep),
     glm(I(hours > 0) ~ factor(count), binomial, d, subset = keep)
   )
   before <- lapply(fits, answers)
