@@ -117,6 +117,14 @@ core_group_sums <- function(design, values, groups, threads) {
     .Call(`_marginsfast_core_group_sums`, design, values, groups, threads)
 }
 
+core_mixed_fit <- function(design, link, outcome, weights, codes, pooled, control, threads) {
+    .Call(`_marginsfast_core_mixed_fit`, design, link, outcome, weights, codes, pooled, control, threads)
+}
+
+core_mixture <- function(link, index, variance, threads) {
+    .Call(`_marginsfast_core_mixture`, link, index, variance, threads)
+}
+
 core_products <- function(columns, rows) {
     .Call(`_marginsfast_core_products`, columns, rows)
 }

@@ -388,6 +388,36 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_mixed_fit
+Rcpp::List core_mixed_fit(const Rcpp::List& design, const Rcpp::List& link, SEXP outcome, SEXP weights, SEXP codes, const Rcpp::List& pooled, const Rcpp::List& control, int threads);
+RcppExport SEXP _marginsfast_core_mixed_fit(SEXP designSEXP, SEXP linkSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP codesSEXP, SEXP pooledSEXP, SEXP controlSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type link(linkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pooled(pooledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_mixed_fit(design, link, outcome, weights, codes, pooled, control, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_mixture
+Rcpp::List core_mixture(const Rcpp::List& link, const Rcpp::NumericVector& index, double variance, int threads);
+RcppExport SEXP _marginsfast_core_mixture(SEXP linkSEXP, SEXP indexSEXP, SEXP varianceSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type link(linkSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< double >::type variance(varianceSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_mixture(link, index, variance, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_products
 Rcpp::List core_products(const Rcpp::List& columns, double rows);
 RcppExport SEXP _marginsfast_core_products(SEXP columnsSEXP, SEXP rowsSEXP) {
@@ -440,6 +470,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_resample", (DL_FUNC) &_marginsfast_core_resample, 2},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},
+    {"_marginsfast_core_mixed_fit", (DL_FUNC) &_marginsfast_core_mixed_fit, 8},
+    {"_marginsfast_core_mixture", (DL_FUNC) &_marginsfast_core_mixture, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},
     {"_marginsfast_core_column_views", (DL_FUNC) &_marginsfast_core_column_views, 1},
     {NULL, NULL, 0}

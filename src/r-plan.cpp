@@ -1,6 +1,7 @@
 #include "r-plan.h"
 
 #include "choice.h"
+#include "mixture.h"
 
 namespace marginsfast {
 
@@ -27,6 +28,8 @@ std::unique_ptr<Response> as_response(const Rcpp::List& plan) {
     response = ordered_response(as_link(parts["link"]), constants + 1);
   } else if (kind == "multinomial") {
     response = multinomial_response(full + 1);
+  } else if (kind == "mixture" && full + constants == 2) {
+    response = mixture_response(as_link(parts["link"]), full == 2);
   } else if (kind == "index") {
     response = index_response(full, constants, std::clamp(Rf_length(parts["outcomes"]), 1, full));
   } else {

@@ -1,0 +1,205 @@
+# Where a fit with a random intercept differs from the `glm_fast()` fit that it inherits from.
+
+#' @export
+print.glm_fast_mixed <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  NextMethod()
+  cat_lines(intercept_notes(x, digits))
+  invisible(x)
+}
+
+#' @export
+summary.glm_fast_mixed <- function(object, ...) {
+  summary <- NextMethod()
+  summary$notes <- c(summary$notes, intercept_notes(object, 4L))
+  summary
+}
+
+intercept_notes <- function(fit, digits) {
+  random <- fit$random
+  show <- function(value) format(value, digits = digits)
+  notes <- if (random$variance == 0) {
+    describe_zero_variance(random$name)
+  } else {
+    # At a boundary, the statistic is zero half of the time.
+    p <- pchisq(random$likelihood_ratio, 1, lower.tail = FALSE) / 2
+    c(
+      paste0(
+        "Variance of the intercepts: ", show(random$variance), " (standard error ",
+        show(variance_error(fit)), "). Standard deviation: ", show(sqrt(random$variance)), "."
+      ),
+      paste0(
+        "Likelihood ratio against the pooled model: ", show(random$likelihood_ratio), ", p ",
+        if (p < 1e-16) "< 1e-16" else paste("=", show(p)), "."
+      )
+    )
+  }
+  strwrap(c(paste0("Groups: ", with_commas(random$count), "."), notes), exdent = 2L)
+}
+
+variance_error <- function(fit) {
+  if (fit$random$variance > 0) sqrt(whole_covariance(fit)[fit$rank + 1L, fit$rank + 1L]) else NA
+}
+
+whole_covariance <- function(fit) {
+  model <- as_model(fit, random = "integrate")
+  covariance <- model$covariance()
+  names <- names(model$coefficients)[model$kept]
+  matrix <- covariances(whiten(covariance, diag(length(names))), covariance$meat)
+  `dimnames<-`(matrix, list(names, names))
+}
+
+#' @rdname marginsfast-mixed
+#' @export
+vcov.glm_fast_mixed <- function(object, complete = TRUE, full = FALSE, ...) {
+  if (check_flag(full, "full")) {
+    return(whole_covariance(object))
+  }
+  object$covariance <- object$covariance %||% as_model(object)$covariance()
+  vcov.glm_fast(object, complete)
+}
+
+#' @export
+glance.glm_fast_mixed <- function(x, ...) {
+  row <- NextMethod()
+  row[c("logLik", "AIC", "BIC", "n.groups", "variance", "variance.std.error")] <- list(
+    x$log_likelihood,
+    AIC(x),
+    BIC(x),
+    x$random$count,
+    x$random$variance,
+    variance_error(x)
+  )
+  row
+}
+
+#' @export
+formula.glm_fast_mixed <- function(x, ...) {
+  formula <- NextMethod()
+  formula[[3L]] <- call("+", formula[[3L]], call("(", x$random$term))
+  formula
+}
+
+# `step()` writes the terms over the call's formula, and they lack the bar.
+#' @export
+getCall.glm_fast_mixed <- function(x, ...) `$<-`(x$call, "formula", formula(x))
+
+#' @export
+nobs.glm_fast_mixed <- function(object, ...) NextMethod() + 1L
+
+#' @export
+logLik.glm_fast_mixed <- function(object, ...) structure(NextMethod(), df = object$rank + 1L)
+
+#' @export
+extractAIC.glm_fast_mixed <- function(fit, scale = 0, k = 2, ...) NextMethod() + c(1, 0)
+
+#' @rdname marginsfast-mixed
+#' @export
+predict.glm_fast_mixed <- function(
+  object,
+  newdata = NULL,
+  type = "link",
+  se.fit = FALSE,
+  random = "integrate",
+  ...
+) {
+  variance <- object$random$variance
+  integrated <- check_choice(random, "random") == "integrate" && variance > 0
+  if (check_choice(type, "type") == "link" || !integrated) {
+    return(predict.glm_fast(object, newdata, type, se.fit, ...))
+  }
+  if ("re.form" %in% ...names()) {
+    abort("`re.form` is for lme4. Choose `random = \"integrate\"` or `random = \"zero\"`.")
+  }
+  index <- predict.glm_fast(object, newdata, "link", se.fit, ...)
+  known <- if (se.fit) index$fit else index
+  model <- as_model(object)
+  mixture <- core_mixture(model$link, replace(known, is.na(known), 0), variance, model$threads)
+  value <- replace(known, !is.na(known), mixture$value[!is.na(known)])
+  if (!se.fit) {
+    return(value)
+  }
+  # The index is linear, so its covariance with the variance is what a shift of the coefficients by
+  # their own covariances adds to it.
+  across <- whole_covariance(object)[, object$rank + 1L]
+  shifted <- set_coef.glm_fast(object, object$coefficients[object$kept] + across[-length(across)])
+  cross <- suppressWarnings(predict.glm_fast(shifted, newdata)) - known
+  squares <- (mixture$slope * index$se.fit)^2 +
+    mixture$variance_slope *
+      (2 * mixture$slope * cross + mixture$variance_slope * across[[length(across)]])
+  list(fit = value, se.fit = sqrt(pmax(squares, 0)), residual.scale = 1)
+}
+
+#' @export
+residuals.glm_fast_mixed <- function(object, type = "response", ...) {
+  if (check_choice(type, "type", c("response", "deviance", "pearson", "working")) != "response") {
+    refuse_mixed(paste0("`type = \"", type, "\"`"), "Use `type = \"response\"`.")
+  }
+  residuals.glm_fast(object, type)
+}
+
+#' @export
+weights.glm_fast_mixed <- function(object, type = "prior", ...) {
+  if (identical(type, "working")) {
+    refuse_mixed("`type = \"working\"`", "Use `type = \"prior\"`.")
+  }
+  NextMethod()
+}
+
+#' @export
+simulate.glm_fast_mixed <- function(object, nsim = 1, seed = NULL, ...) {
+  random <- object$random
+  draw <- function() {
+    if (!is.null(seed)) {
+      set.seed(seed)
+    }
+    lapply(seq_len(check_count(nsim, "nsim")), function(k) {
+      intercepts <- rnorm(random$count, sd = sqrt(random$variance))[random$codes]
+      object$fitted.values <- object$family$linkinv(object$linear.predictors + intercepts)
+      draw_outcome(object)
+    })
+  }
+  draws <- if (is.null(seed)) draw() else with_same_seed(draw())
+  names(draws) <- paste0("sim_", seq_along(draws))
+  structure(new_frame(draws, .row_names_info(object$model, 0L)), seed = seed)
+}
+
+# The inherited table for one fit would refit its terms without the intercepts.
+#' @export
+anova.glm_fast_mixed <- function(object, ..., test = NULL) {
+  fits <- list(object, ...)
+  if (length(fits) == 1L) {
+    return(wald_by_term(object))
+  }
+  for (fit in fits) {
+    check_comparable(fit, object)
+    if (!is.null(fit$random) && !identical(fit$random$codes, object$random$codes)) {
+      abort("The fits have different groups, so they are not nested. Compare them with `AIC()`.")
+    }
+  }
+  NextMethod()
+}
+
+# R takes the bar in the formula for a term that could be added.
+#' @export
+add1.glm_fast_mixed <- function(object, scope, test = NULL, ...) {
+  if (!is.character(scope)) {
+    scope <- add.scope(object, update.formula(object, scope))
+  }
+  scope <- setdiff(scope, deparse1(object$random$term))
+  if (length(scope) == 0L) {
+    return(data.frame(Df = NA, AIC = extractAIC(object, ...)[2L], row.names = "<none>"))
+  }
+  add1.glm_fast(object, scope, test, ...)
+}
+
+#' @exportS3Method sandwich::estfun
+estfun.glm_fast_mixed <- function(x, ...) {
+  scores <- t(group_scores(x))
+  `dimnames<-`(scores, list(x$random$intercepts$group, colnames(bread.glm_fast_mixed(x))))
+}
+
+#' @exportS3Method sandwich::bread
+bread.glm_fast_mixed <- function(x, ...) {
+  x$covariance <- list(whole = model_based_covariance(x))
+  whole_covariance(x) * x$random$count
+}

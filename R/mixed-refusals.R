@@ -1,0 +1,52 @@
+# Methods of a `glm_fast()` fit that take its rows for independent, or its index for the model.
+
+refuse_mixed <- function(what, remedy) {
+  abort(what, " is not available for a fit with a random intercept. ", remedy)
+}
+
+refuse_influence <- function(what) {
+  refuse_mixed(what, "Refit without a group to see its influence, or use the pooled model.")
+}
+
+#' @export
+hatvalues.glm_fast_mixed <- function(model, ...) refuse_influence("`hatvalues()`")
+
+#' @export
+influence.glm_fast_mixed <- function(model, ...) refuse_influence("`influence()`")
+
+#' @export
+cooks.distance.glm_fast_mixed <- function(model, ...) refuse_influence("`cooks.distance()`")
+
+#' @export
+rstandard.glm_fast_mixed <- function(model, ...) refuse_influence("`rstandard()`")
+
+#' @export
+rstudent.glm_fast_mixed <- function(model, ...) refuse_influence("`rstudent()`")
+
+#' @exportS3Method broom::augment
+augment.glm_fast_mixed <- function(x, ...) {
+  refuse_mixed("`augment()`", "Use `predict()` and `residuals()`.")
+}
+
+refuse_sandwich <- function(what) {
+  refuse_mixed(what, "Choose `vcov = \"robust\"` or clusters in `glm_fast()`.")
+}
+
+#' @exportS3Method sandwich::vcovBS
+vcovBS.glm_fast_mixed <- function(x, ...) refuse_sandwich("`vcovBS()`")
+
+#' @exportS3Method sandwich::vcovHC
+vcovHC.glm_fast_mixed <- function(x, ...) refuse_sandwich("`vcovHC()`")
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.glm_fast_mixed <- function(model, ...) {
+  refuse_mixed("marginaleffects", "Use `margins_fast()` or `predictions_fast()`.")
+}
+
+#' @exportS3Method performance::r2
+r2.glm_fast_mixed <- function(model, ...) refuse_mixed("`r2()`", "Use `glance()`.")
+
+#' @exportS3Method performance::model_performance
+model_performance.glm_fast_mixed <- function(model, ...) {
+  refuse_mixed("`model_performance()`", "Use `glance()`.")
+}
