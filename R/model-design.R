@@ -22,7 +22,10 @@ make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
     check_offsets(design$values[design$offsets])
     design$coding <- rbind(design$coding, matrix(0L, length(offsets), ncol(coding)))
   }
-  add_contrasts(add_levels(design, levels), contrasts)
+  design <- add_levels(design, levels)
+  # Fixed effects take the intercept's place, so factors keep their contrasts without it.
+  design$intercept <- design$intercept && is.null(attr(terms, "absorbed"))
+  add_contrasts(design, contrasts)
 }
 
 check_offsets <- function(offsets) {

@@ -11,6 +11,120 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_absorbed_fit
+Rcpp::List core_absorbed_fit(const Rcpp::List& design, const Rcpp::List& ways, const Rcpp::IntegerVector& free, const Rcpp::List& link, SEXP outcome, SEXP weights, const Rcpp::List& control, int threads);
+RcppExport SEXP _marginsfast_core_absorbed_fit(SEXP designSEXP, SEXP waysSEXP, SEXP freeSEXP, SEXP linkSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP controlSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type free(freeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type link(linkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type control(controlSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_absorbed_fit(design, ways, free, link, outcome, weights, control, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_absorbed_step
+Rcpp::List core_absorbed_step(const Rcpp::List& design, const Rcpp::List& ways, const Rcpp::IntegerVector& free, SEXP scores, SEXP information, int threads);
+RcppExport SEXP _marginsfast_core_absorbed_step(SEXP designSEXP, SEXP waysSEXP, SEXP freeSEXP, SEXP scoresSEXP, SEXP informationSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type free(freeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type information(informationSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_absorbed_step(design, ways, free, scores, information, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_absorbed_solve
+Rcpp::NumericMatrix core_absorbed_solve(const Rcpp::List& ways, SEXP information, const Rcpp::NumericMatrix& right, SEXP free, int threads);
+RcppExport SEXP _marginsfast_core_absorbed_solve(SEXP waysSEXP, SEXP informationSEXP, SEXP rightSEXP, SEXP freeSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type information(informationSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type free(freeSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_absorbed_solve(ways, information, right, free, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_within_rows
+Rcpp::NumericMatrix core_within_rows(const Rcpp::List& design, const Rcpp::List& ways, const Rcpp::NumericMatrix& mix, const Rcpp::NumericMatrix& shift, int threads);
+RcppExport SEXP _marginsfast_core_within_rows(SEXP designSEXP, SEXP waysSEXP, SEXP mixSEXP, SEXP shiftSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type mix(mixSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type shift(shiftSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_within_rows(design, ways, mix, shift, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_within_sums
+Rcpp::NumericMatrix core_within_sums(const Rcpp::List& design, const Rcpp::List& ways, const Rcpp::NumericMatrix& mix, const Rcpp::NumericMatrix& shift, SEXP values, SEXP groups, int threads);
+RcppExport SEXP _marginsfast_core_within_sums(SEXP designSEXP, SEXP waysSEXP, SEXP mixSEXP, SEXP shiftSEXP, SEXP valuesSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type mix(mixSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type shift(shiftSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_within_sums(design, ways, mix, shift, values, groups, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_level_sums
+Rcpp::NumericVector core_level_sums(const Rcpp::List& ways, SEXP values, int threads);
+RcppExport SEXP _marginsfast_core_level_sums(SEXP waysSEXP, SEXP valuesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_level_sums(ways, values, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_components
+int core_components(const Rcpp::List& pair, SEXP weights);
+RcppExport SEXP _marginsfast_core_components(SEXP pairSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pair(pairSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_components(pair, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_effect_noise
+Rcpp::List core_effect_noise(const Rcpp::List& ways, const Rcpp::List& link, const Rcpp::NumericVector& index, SEXP weights, bool counts, int threads);
+RcppExport SEXP _marginsfast_core_effect_noise(SEXP waysSEXP, SEXP linkSEXP, SEXP indexSEXP, SEXP weightsSEXP, SEXP countsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type link(linkSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_effect_noise(ways, link, index, weights, counts, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit_choices
 Rcpp::List core_fit_choices(const Rcpp::List& design, const Rcpp::List& response, SEXP outcome, SEXP weights, const Rcpp::List& control, int threads);
 RcppExport SEXP _marginsfast_core_fit_choices(SEXP designSEXP, SEXP responseSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP controlSEXP, SEXP threadsSEXP) {
@@ -441,6 +555,14 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_marginsfast_core_absorbed_fit", (DL_FUNC) &_marginsfast_core_absorbed_fit, 8},
+    {"_marginsfast_core_absorbed_step", (DL_FUNC) &_marginsfast_core_absorbed_step, 6},
+    {"_marginsfast_core_absorbed_solve", (DL_FUNC) &_marginsfast_core_absorbed_solve, 5},
+    {"_marginsfast_core_within_rows", (DL_FUNC) &_marginsfast_core_within_rows, 5},
+    {"_marginsfast_core_within_sums", (DL_FUNC) &_marginsfast_core_within_sums, 7},
+    {"_marginsfast_core_level_sums", (DL_FUNC) &_marginsfast_core_level_sums, 3},
+    {"_marginsfast_core_components", (DL_FUNC) &_marginsfast_core_components, 2},
+    {"_marginsfast_core_effect_noise", (DL_FUNC) &_marginsfast_core_effect_noise, 6},
     {"_marginsfast_core_fit_choices", (DL_FUNC) &_marginsfast_core_fit_choices, 6},
     {"_marginsfast_core_index_gradients", (DL_FUNC) &_marginsfast_core_index_gradients, 5},
     {"_marginsfast_core_is_finite", (DL_FUNC) &_marginsfast_core_is_finite, 2},

@@ -1,0 +1,154 @@
+# Fits with fixed effects: `glm_fast(y ~ x | id + year)`.
+
+fit_absorbed <- function(read_frame, absorbed, family, settings) {
+  variables <- way_variables(absorbed)
+  fit_panel(read_frame(way_columns(variables)), variables, family, settings)
+}
+
+fit_panel <- function(frame, variables, family, settings) {
+  if (settings$firth || !is.null(settings$start)) {
+    abort(
+      "Fixed effects take neither `penalty` nor `start`. Use `correction` against their bias, or ",
+      "add them as dummies, with `factor()`."
+    )
+  }
+  attributes(attr(frame, "terms"))[c("intercept", "absorbed")] <- list(1L, TRUE)
+  terms <- attr(frame, "terms")
+  outcome <- read_outcome(frame, family$family == "binomial")
+  contrasts <- if (!is.null(settings$contrasts)) check_contrasts(settings$contrasts, frame)
+  design <- make_design(terms, frame, contrasts = contrasts)
+  names <- coefficient_names(design)
+  ways <- read_ways(variables, frame, outcome$weights)
+  model <- list(
+    frame = frame,
+    design = design,
+    coefficients = `names<-`(numeric(length(names)), names),
+    outcome = outcome$values,
+    weights = outcome$weights,
+    link = read_link(family),
+    family = family,
+    least_squares = is_least_squares(family),
+    threads = choose_threads(settings$threads, as.double(design$rows) * (length(names) + 4)),
+    absorbed = c(
+      list(ways = ways$codes, ranks = way_ranks(ways$codes, outcome$weights)),
+      ways[c("labels", "variables", "written")],
+      list(control = read_control(settings$control))
+    )
+  )
+  model$absorbed$counts <- weights_count(model, settings$errors)
+  model <- maximise_absorbed(model)
+  model <- correct_panel(model, settings$correction, settings$lags)
+  new_panel_fit(model, outcome$trials, panel_errors(model, settings))
+}
+
+# Whether a weight counts independent observations, and does not merely multiply one.
+weights_count <- function(model, errors) {
+  is.null(model$weights) ||
+    any(choose_covariance(c(model, scores = identity), errors)$weight_type == c("frequency", "trials"))
+}
+
+# The model at its maximum. With a `start`, the coefficients that are not `free` stay there.
+maximise_absorbed <- function(model, free = seq_along(model$coefficients), start = NULL) {
+  core <- withCallingHandlers(
+    core_absorbed_fit(
+      model$design,
+      model$absorbed$ways,
+      free,
+      model$link,
+      model$outcome,
+      model$weights,
+      replace(model$absorbed$control, "start", list(start)),
+      model$threads
+    ),
+    `std::overflow_error` = function(error) {
+      abort("The squares of a variable or of the weights are too large for a double. Rescale them.")
+    }
+  )
+  check_absorbed_fit(model, core, free)
+  own <- seq_along(model$coefficients)
+  model$coefficients[] <- core$parameters[own]
+  model[c("index", "mean", "objective")] <- core[c("index", "mean", "log_likelihood")]
+  model$absorbed$effects <- core$parameters[-own]
+  model$absorbed[c("certain", "certain_rows")] <- core[c("certain", "certain_rows")]
+  model$iterations <- sum(model$iterations, core$iterations)
+  if (length(free) == 0L) {
+    return(model)
+  }
+  model$absorbed$aliased <- matrix(as.double(unlist(core$system$aliased)), length(core$parameters))
+  with_system(model, core$system)
+}
+
+# The model with the information that a Newton step has found.
+with_system <- function(model, system) {
+  model[c("kept", "triangle")] <- system[c("kept", "triangle")]
+  model$absorbed$projection <- system$projection
+  model
+}
+
+absorbed_step <- function(model, scores, information, free = model$kept) {
+  core_absorbed_step(model$design, model$absorbed$ways, free, scores, information, model$threads)
+}
+
+check_absorbed_fit <- function(model, core, free) {
+  ways <- ticked(model$absorbed$written, "or")
+  if (!core$varies) {
+    abort(
+      "The outcome `", names(model$frame)[1L], "` never varies within a level of ", ways,
+      ", so the fixed effects explain it all. Leave them out, or use a random intercept."
+    )
+  }
+  if (length(free) > 0L && length(core$system$kept) == 0L) {
+    abort(
+      "The fixed effects absorb ", ticked(names(model$coefficients)), ": nothing varies within ",
+      "the levels of ", ways, " that inform the fit. Leave them out, or use a random intercept."
+    )
+  }
+  if (length(core$diverging) > 0L) {
+    abort(
+      "There is no finite estimate of ", ticked(names(model$coefficients)[core$diverging]),
+      ": with the fixed effects, the model predicts some rows perfectly (separation). Drop those ",
+      "terms, or fit the linear probability model, with `family = gaussian()`."
+    )
+  }
+  if (!core$converged) {
+    abort_not_converged(core$iterations)
+  }
+}
+
+new_panel_fit <- function(model, trials, errors) {
+  design <- model$design
+  rows <- count_rows(model)
+  rank <- length(model$kept)
+  parameters <- parameter_count(model)
+  fit <- list(
+    format = saved_format,
+    coefficients = replace(model$coefficients, -model$kept, NA),
+    fitted.values = model$mean,
+    linear.predictors = model$index,
+    y = model$outcome,
+    prior.weights = model$weights,
+    trials = trials,
+    family = model$family,
+    rank = rank,
+    df.residual = rows - parameters,
+    iter = model$iterations,
+    converged = TRUE,
+    penalty = "none",
+    firth = 0,
+    control = model$absorbed$control[c("epsilon", "maxit")],
+    errors = errors,
+    kept = model$kept,
+    triangle = model$triangle,
+    aliased = model$absorbed$aliased[seq_along(model$coefficients), , drop = FALSE],
+    absorbed = model$absorbed,
+    terms = attr(model$frame, "terms"),
+    model = model$frame,
+    na.action = attr(model$frame, "na.action"),
+    contrasts = design$contrast_choices,
+    xlevels = `names<-`(design$levels, names(design$values))[vapply(design$values, is.factor, NA)]
+  )
+  # The null model has an intercept, as that of the fit with dummies has.
+  model$design$intercept <- TRUE
+  fit <- c(fit, goodness_of_fit(model, model$objective, trials, rows, parameters))
+  structure(fit, class = c("glm_fast_panel", "glm_fast"))
+}

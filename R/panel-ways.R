@@ -1,0 +1,94 @@
+# The ways of a panel: the factors whose levels each get a fixed effect.
+
+# For each expression after the bar, the variables that it crosses, as `state^year` does.
+way_variables <- function(absorbed) {
+  crossed <- function(x) {
+    if (is_call_to(x, c("^", ":"))) c(crossed(x[[2L]]), crossed(x[[3L]])) else list(x)
+  }
+  names(absorbed) <- vapply(absorbed, deparse1, "")
+  lapply(absorbed[!duplicated(names(absorbed))], function(way) {
+    parts <- crossed(way)
+    odd <- function(part) !is.language(part) || is_call_to(part, c("[", "-", "*", "/", "|", "~"))
+    if (any(vapply(parts, odd, NA))) {
+      abort(
+        "`", deparse1(way), "` cannot be absorbed. After `|`, add up variables, as in `id + year`, ",
+        "or cross them, as in `state^year`. Varying slopes and instruments are not supported."
+      )
+    }
+    parts
+  })
+}
+
+# The frame's columns for those variables, which `build_frame()` puts in brackets.
+way_columns <- function(variables) {
+  columns <- unique(unlist(unname(variables), recursive = FALSE))
+  `names<-`(columns, paste("fixed effect", vapply(columns, deparse1, "")))
+}
+
+# Each way's `codes`, as a factor, and the `labels` of its levels. The solver wants the largest way
+# first, so `written` keeps the formula's order.
+read_ways <- function(variables, frame, weights) {
+  groups <- lapply(variables, function(parts) {
+    names <- vapply(parts, deparse1, "")
+    columns <- Map(way_values, .subset(frame, paste0("(fixed effect ", names, ")")), names)
+    find_groups(`names<-`(columns, names), weights)
+  })
+  groups <- groups[order(-vapply(groups, `[[`, 0L, "count"))]
+  codes <- lapply(groups, function(way) as_way(way$codes, way$count))
+  list(
+    codes = codes,
+    labels = lapply(groups, `[[`, "labels"),
+    variables = variables[names(groups)],
+    written = names(variables)
+  )
+}
+
+# Whole numbers are encoded much faster as integers.
+way_values <- function(values, name) {
+  if (NCOL(values) != 1L) {
+    abort("The fixed effect `", name, "` is not a simple column.")
+  }
+  values <- plain_codes(values)
+  whole <- if (is.double(values) && !is.object(values)) suppressWarnings(as.integer(values))
+  if (!is.null(whole) && isTRUE(all(whole == values))) whole else values
+}
+
+as_way <- function(codes, count) {
+  attributes(codes) <- list(levels = as.character(seq_len(count)), class = "factor")
+  codes
+}
+
+level_counts <- function(ways) vapply(ways, nlevels, 0L)
+
+# The way that each level belongs to.
+level_ways <- function(ways) rep(seq_along(ways), level_counts(ways))
+
+# The parameters that each way adds to those before it. That is exact for two ways. For more it can
+# be too many, if three ways together are redundant where no two are.
+way_ranks <- function(ways, weights) {
+  open <- vapply(seq_along(ways), FUN.VALUE = 0L, function(k) {
+    max(0L, vapply(ways[seq_len(k - 1L)], FUN.VALUE = 0L, function(earlier) {
+      core_components(list(earlier, ways[[k]]), weights)
+    }))
+  })
+  level_counts(ways) - open
+}
+
+# The design with a term for each way after its own, and a coefficient for every level.
+with_ways <- function(design, ways) {
+  count <- length(ways)
+  design$values <- c(design$values, ways)
+  design$levels <- c(design$levels, lapply(ways, levels))
+  design$level_counts <- c(design$level_counts, level_counts(ways))
+  design$contrasts <- c(design$contrasts, vector("list", count))
+  design$widths <- c(design$widths, level_counts(ways))
+  design$coding <- block_diagonal(list(design$coding, diag(2L, count)))
+  storage.mode(design$coding) <- "integer"
+  design
+}
+
+# The sum of the values of each row's levels, with a column for each row of `table`.
+level_values <- function(ways, table, threads) {
+  ones <- columns_design(1, length(ways[[1L]]))
+  core_within_rows(ones, ways, matrix(0, 1L, nrow(table)), -table, threads)
+}
