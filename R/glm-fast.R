@@ -119,7 +119,7 @@ glm_fast <- function(
     errors = errors,
     firth = firth,
     correction = correction,
-    lags = lags,
+    lags = if (!missing(lags)) lags,
     start = start,
     control = control,
     contrasts = contrasts,

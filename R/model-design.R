@@ -183,6 +183,19 @@ column_suffixes <- function(design, k, contrasted) {
   if (is.null(levels) && NCOL(columns) == 1L) "" else colnames(columns) %||% seq_len(ncol(columns))
 }
 
+# The design with a further term for each of `columns`. A factor gets a coefficient for every level.
+with_terms <- function(design, columns) {
+  count <- length(columns)
+  design$values <- c(design$values, columns)
+  design$level_counts <- c(design$level_counts, vapply(columns, nlevels, 0L))
+  design$contrasts <- c(design$contrasts, vector("list", count))
+  coding <- matrix(0L, length(design$values), ncol(design$coding) + count)
+  coding[seq_len(nrow(design$coding)), seq_len(ncol(design$coding))] <- design$coding
+  coding[cbind(nrow(design$coding) + seq_len(count), ncol(design$coding) + seq_len(count))] <- 2L
+  design$coding <- coding
+  design
+}
+
 design_rows <- function(design, rows) {
   design$values <- lapply(design$values, take_rows, rows)
   design$rows <- length(rows)

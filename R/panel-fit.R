@@ -75,6 +75,7 @@ maximise_absorbed <- function(model, free = seq_along(model$coefficients), start
     return(model)
   }
   model$absorbed$aliased <- matrix(as.double(unlist(core$system$aliased)), length(core$parameters))
+  model$aliased <- model$absorbed$aliased[own, , drop = FALSE]
   with_system(model, core$system)
 }
 
@@ -120,9 +121,13 @@ new_panel_fit <- function(model, trials, errors) {
   rows <- count_rows(model)
   rank <- length(model$kept)
   parameters <- parameter_count(model)
+  own <- seq_along(model$coefficients)
+  coefficients <- replace(model$coefficients, -model$kept, NA)
   fit <- list(
     format = saved_format,
-    coefficients = replace(model$coefficients, -model$kept, NA),
+    coefficients = coefficients + (model$absorbed$shift[own] %||% 0),
+    # Those that `linear.predictors`, and so the effects, come from.
+    index_coefficients = coefficients,
     fitted.values = model$mean,
     linear.predictors = model$index,
     y = model$outcome,
@@ -139,7 +144,7 @@ new_panel_fit <- function(model, trials, errors) {
     errors = errors,
     kept = model$kept,
     triangle = model$triangle,
-    aliased = model$absorbed$aliased[seq_along(model$coefficients), , drop = FALSE],
+    aliased = model$aliased,
     absorbed = model$absorbed,
     terms = attr(model$frame, "terms"),
     model = model$frame,

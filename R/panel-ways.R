@@ -74,18 +74,7 @@ way_ranks <- function(ways, weights) {
   level_counts(ways) - open
 }
 
-# The design with a term for each way after its own, and a coefficient for every level.
-with_ways <- function(design, ways) {
-  count <- length(ways)
-  design$values <- c(design$values, ways)
-  design$levels <- c(design$levels, lapply(ways, levels))
-  design$level_counts <- c(design$level_counts, level_counts(ways))
-  design$contrasts <- c(design$contrasts, vector("list", count))
-  design$widths <- c(design$widths, level_counts(ways))
-  design$coding <- block_diagonal(list(design$coding, diag(2L, count)))
-  storage.mode(design$coding) <- "integer"
-  design
-}
+way_rows <- function(ways, rows) lapply(ways, take_rows, rows)
 
 # The sum of the values of each row's levels, with a column for each row of `table`.
 level_values <- function(ways, table, threads) {

@@ -13,6 +13,9 @@ make_sample <- function(model, scope, options) {
   } else {
     read_new_rows(model, scope, options$data)
   }
+  if (!is.null(model$absorbed)) {
+    sample <- absorbed_sample(sample, model, options)
+  }
   if (isTRUE(options$weighted) && !sample$fitted && !is.null(model$weights)) {
     # A row whose weight is missing is left out, as it would be from the fit.
     weights <- new_weights(model, options$data, sample$rows)
@@ -155,6 +158,7 @@ sample_rows <- function(sample, rows) {
     if (is.list(x)) new_mix(x$levels, x$shares[rows, , drop = FALSE]) else x[rows]
   })
   sample$weights <- sample$weights[rows]
+  sample$effect_errors <- sample$effect_errors[rows, , drop = FALSE]
   sample$groups$codes <- sample$groups$codes[rows]
   sample
 }

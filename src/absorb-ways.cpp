@@ -51,6 +51,20 @@ int Ways::components(int first, int second, Column weights) const {
   return sets;
 }
 
+std::vector<int> Ways::nested(const Groups& groups, Column weights) const {
+  constexpr int kSeveral = -1;
+  std::vector<int> seen(levels_);
+  for (int way = 0; way < count(); ++way) {
+    for (Index i = 0; i < rows_; ++i) {
+      if (weights[i] == 0) continue;
+      int& group = seen[level(way, i)];
+      group = group == 0 || group == groups.codes[i] ? groups.codes[i] : kSeveral;
+    }
+  }
+  for (int& group : seen) group = static_cast<int>(group != kSeveral);
+  return seen;
+}
+
 LevelSolver::LevelSolver(const Ways& ways, Workers& workers) : ways_(ways), workers_(workers) {
   const int others = ways.count() - 1;
   if (others == 0) return;

@@ -38,6 +38,9 @@ class Ways {
   // one parameter open.
   int components(int first, int second, Column weights) const;
 
+  // Whether each level has all its rows with weight in one group.
+  std::vector<int> nested(const Groups& groups, Column weights) const;
+
  private:
   Form form_;
   Index rows_;

@@ -178,6 +178,15 @@ Rcpp::NumericVector core_level_sums(const Rcpp::List& ways, SEXP values, int thr
   return {sums.data(), sums.data() + sums.size()};
 }
 
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector core_nested_levels(const Rcpp::List& ways, const Rcpp::IntegerVector& groups,
+                                       SEXP weights) {
+  const Ways effects = as_ways(ways);
+  const std::vector<int> nested =
+      effects.nested(as_groups(groups, effects.rows()), as_column(weights, effects.rows()));
+  return {nested.begin(), nested.end()};
+}
+
 // The number of unconnected sets that the levels of two ways form.
 // [[Rcpp::export(rng = false)]]
 int core_components(const Rcpp::List& pair, SEXP weights) {

@@ -1,0 +1,220 @@
+# The bias that estimating a fixed effect for each level leaves in everything else, and its
+# analytical correction (Fernandez-Val and Weidner 2016).
+#
+# The bias of an average effect is far smaller than that of a coefficient, and in short panels
+# smaller than the error of its own correction. So by default only the coefficients are corrected,
+# unless a regressor depends on past outcomes.
+
+corrections <- c("coefficients", "analytical", "none")
+
+# The model with its `correction`, `lags` and their `order` chosen and applied.
+correct_panel <- function(model, correction, lags) {
+  if (!is.null(correction)) {
+    check_choice(correction, "correction", corrections)
+  }
+  order <- model$absorbed$written[1:2]
+  if (!is.null(lags)) {
+    lags <- check_lags(lags, correction)
+  } else if (is.null(correction) || correction == "analytical") {
+    found <- find_lagged_outcome(model)
+    lags <- if (!is.null(found)) 1L
+    order <- found %||% order
+  }
+  lags <- lags %||% 0L
+  if (is.null(correction)) {
+    check_panel_length(model, lags)
+    correction <- if (lags > 0L) "analytical" else "coefficients"
+  }
+  # Least squares has no bias, but for that from lags.
+  if (model$least_squares && lags == 0L) {
+    correction <- "none"
+  }
+  model$absorbed[c("correction", "lags", "order")] <- list(correction, lags, order)
+  apply_correction(model)
+}
+
+check_lags <- function(lags, correction) {
+  if (!is_number(lags) || lags < 0 || lags %% 1 != 0) {
+    abort("`lags` must be a whole number, 0 or more, not ", describe_value(lags), ".")
+  }
+  if (lags > 0 && !is.null(correction) && correction != "analytical") {
+    abort("`lags` are allowed for by `correction = \"analytical\"` alone.")
+  }
+  lags
+}
+
+# `shift` takes the coefficients and effects to their corrected values. The analytical correction
+# goes there, and fits the effects again.
+apply_correction <- function(model) {
+  absorbed <- model$absorbed
+  if (absorbed$correction == "none") {
+    return(model)
+  }
+  noise <- effect_noise(model)
+  pushes <- within_sums(model, noise$push)
+  step <- solve_upper(model$triangle, solve_upper(model$triangle, pushes, transpose = TRUE))
+  shift <- drop(within_directions(model, with_aliased(model, step)))
+  if (absorbed$correction == "coefficients") {
+    model$absorbed$shift <- shift
+    return(model)
+  }
+  model <- maximise_absorbed(model, integer(), finite_parameters(model) + shift)
+  with_system(model, absorbed_step(model, model$index * 0, row_contributions(model, "expected")))
+}
+
+# For each row: the `push` to its score that undoes the bias, the `spread` of its estimated effects,
+# and their `echo`, which is the part of their error that earlier outcomes have caused.
+effect_noise <- function(model) {
+  absorbed <- model$absorbed
+  noise <- core_effect_noise(
+    absorbed$ways[absorbed$ranks > 0L],
+    model$link,
+    model$index,
+    model$weights,
+    absorbed$counts,
+    model$threads
+  )
+  if (model$least_squares) {
+    noise$push[] <- 0
+  }
+  if (absorbed$lags > 0L) {
+    information <- row_contributions(model, "expected")
+    noise$echo <- past_scores(model, information)
+    noise$push <- noise$push + information * noise$echo
+  }
+  noise
+}
+
+# The scores of each row's last `lags` rows, over the information of its unit.
+past_scores <- function(model, information) {
+  absorbed <- model$absorbed
+  unit <- absorbed$ways[absorbed$order[1L]]
+  rows <- time_order(model, absorbed$order)
+  if (is.null(rows)) {
+    abort(
+      "`lags` takes `", absorbed$order[1L], "` for the unit and `", absorbed$order[2L], "` for ",
+      "the time, but a unit has two rows at one time. Put the unit and the time first after `|`."
+    )
+  }
+  codes <- unclass(unit[[1L]])[rows]
+  sizes <- tabulate(codes, nlevels(unit[[1L]]))
+  if (absorbed$lags >= max(sizes)) {
+    abort("`lags` must be below the ", counted(max(sizes), "row"), " of the longest unit.")
+  }
+  scores <- row_contributions(model, "score")[rows]
+  periods <- sizes[codes]
+  place <- sequence(sizes)
+  past <- numeric(length(information))
+  for (lag in seq_len(absorbed$lags)) {
+    later <- which(place > lag)
+    added <- scores[later - lag] * periods[later] / (periods[later] - lag)
+    past[rows[later]] <- past[rows[later]] + added
+  }
+  totals <- core_level_sums(unit, information, model$threads)[unit[[1L]]]
+  ifelse(totals > 1e-12 * max(totals), past / totals, 0)
+}
+
+# The rows with weight, by unit and then by time, which without a way of its own is their order.
+# `NULL` if that is not an order.
+time_order <- function(model, order, rows = seq_len(model$design$rows)) {
+  if (!is.null(model$weights)) {
+    rows <- rows[model$weights[rows] > 0]
+  }
+  keys <- lapply(unname(model$absorbed$ways[order[!is.na(order)]]), .subset, rows)
+  sorted <- do.call(base::order, keys)
+  repeated <- Reduce(`&`, lapply(keys, function(key) diff(key[sorted]) == 0L))
+  if (length(keys) == 1L || !any(repeated)) rows[sorted]
+}
+
+# The unit and time in which some column is the last outcome, with a message, or `NULL`. The first
+# units are enough to show it.
+find_lagged_outcome <- function(model) {
+  values <- model$design$values
+  suspects <- names(values)[core_is_binary(values) | model$design$level_counts == 2L]
+  if (length(suspects) == 0L) {
+    return(NULL)
+  }
+  written <- model$absorbed$written
+  units <- written[level_counts(model$absorbed$ways)[written] > 20L]
+  for (unit in units) {
+    codes <- unclass(model$absorbed$ways[[unit]])
+    first <- which(codes <= max(20, 2000 * length(levels(codes)) / length(codes)))
+    for (time in c(setdiff(written, unit), NA)) {
+      rows <- time_order(model, c(unit, time), first)
+      later <- which(diff(codes[rows]) == 0L) + 1L
+      last <- model$outcome[rows[later - 1L]]
+      repeats <- function(column) {
+        now <- as.integer(column[rows[later]]) - is.factor(column)
+        mean(now[last == 1]) - mean(now[last == 0]) > 0.9
+      }
+      lagged <- Filter(function(name) isTRUE(repeats(values[[name]])), suspects)
+      if (length(later) >= 50L && length(lagged) > 0L) {
+        inform(
+          "`", lagged[1L], "` is the last outcome of each `", unit, "`, so the bias correction ",
+          "takes `lags = 1`. Give `lags` to choose another."
+        )
+        return(c(unit, time))
+      }
+    }
+  }
+  NULL
+}
+
+# In simulations, the rows of a level with `size` rows lose about size^-2.3 of their effect: all of
+# it at one row, 20% at two, and 4% at four. Lags make that far worse.
+check_panel_length <- function(model, lags, remedy = NULL) {
+  if (model$least_squares && lags == 0L) {
+    return(invisible())
+  }
+  absorbed <- model$absorbed
+  ways <- absorbed$ways[absorbed$ranks > 0L]
+  counts <- if (absorbed$counts) model$weights else as.double(model$weights > 0)
+  sizes <- core_level_sums(ways, counts, model$threads)
+  rows <- sum(sizes) / length(ways)
+  least <- if (lags > 0L) 6L else 4L
+  if (sum(sizes^-1.3) / rows > 1.2 * least^-2.3) {
+    units <- sizes[seq_len(nlevels(ways[[1L]]))]
+    abort(
+      "The panel is too short for these fixed effects: ", round(100 * sum(units[units < least]) / rows),
+      "% of the rows are in a level of `", names(ways)[1L], "` with fewer than ", least, " rows. ",
+      "The estimates would be far off, with or without a correction. ",
+      if (lags == 0L) "Use the linear probability model (`family = gaussian()`), or " else "Use ",
+      "the Mundlak probit, which has each unit's means of the regressors",
+      if (lags > 0L) " and its first outcome", " in place of its effect. ",
+      remedy %||% "To fit it all the same, choose a `correction`."
+    )
+  }
+}
+
+corrects_effects <- function(job) {
+  identical(job$model$absorbed$correction, "analytical") && job$link$kind != "identity"
+}
+
+# The sample with the error in each row's estimated effects: its mean `drift`, and its `spread`.
+with_effect_errors <- function(sample, model) {
+  ways <- model$absorbed$ways
+  noise <- effect_noise(model)
+  pushes <- cbind(core_level_sums(ways, noise$push, model$threads))
+  information <- row_contributions(model, "expected")
+  undone <- core_absorbed_solve(ways, information, pushes, NULL, model$threads)
+  drift <- (noise$echo %||% 0) - level_values(ways, undone, model$threads)[, 1L]
+  sample$effect_errors <- cbind(drift, noise$spread)
+  sample
+}
+
+# `values` less their bias, which is their slope in the index times the drift, plus half their
+# curvature times the squared spread. One second difference gives both, from `evaluate(design,
+# parameters)`.
+less_bias <- function(values, job, sample, evaluate) {
+  design <- with_terms(sample$design, list(sample$effect_errors))
+  step <- 5e-4
+  ends <- lapply(c(-step, step), function(side) {
+    evaluate(design, c(job$coefficients, step^2, side))
+  })
+  remove <- function(middle, low, high) middle - (low + high - 2 * middle) / (2 * step^2)
+  if (is.list(values)) {
+    Map(remove, values, ends[[1L]], ends[[2L]])
+  } else {
+    remove(values, ends[[1L]], ends[[2L]])
+  }
+}

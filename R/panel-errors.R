@@ -1,0 +1,195 @@
+# Standard errors with fixed effects.
+#
+# The covariates' columns within the effects' levels are orthogonal to every dummy, so a covariance
+# in the coefficients needs those columns alone. An estimate also moves with the effects, but only
+# along one combination of the dummies. Each such combination becomes one more column, and the
+# usual errors then follow for a small model, exactly as for that with all the dummies.
+
+# The fit's choice of errors, with the default filled in. A row's own residual says too little in a
+# short linear panel (Stock and Watson 2008), so many units are clusters.
+panel_errors <- function(model, settings) {
+  errors <- settings$errors
+  many <- nlevels(model$absorbed$ways[[1L]]) >= 100L
+  chosen <- !is.null(errors$vcov) || identical(settings$correction, "none")
+  if (model$least_squares && many && !chosen && !identical(errors$weight_type, "frequency")) {
+    errors$vcov <- unit_clusters(model)
+  }
+  errors
+}
+
+# The largest way, as a formula for `vcov`.
+unit_clusters <- function(model) {
+  crossing <- Reduce(function(a, b) call(":", a, b), model$absorbed$variables[[1L]])
+  eval(call("~", crossing), baseenv())
+}
+
+# Errors that treat the sample as drawn must draw whole units, unless the user has chosen.
+absorbed_options <- function(model, options) {
+  drawn <- options$vce == "bootstrap" ||
+    (options$vce == "unconditional" && model$absorbed$correction != "none")
+  if (drawn && is.null(options$vcov %||% model$covariance_defaults$vcov)) {
+    options$vcov <- unit_clusters(model)
+  }
+  options
+}
+
+# The model with the information that was asked for.
+with_information <- function(model, choice) {
+  if (choice$information == "expected" || model$least_squares || !is.null(model$absorbed$extra)) {
+    return(model)
+  }
+  information <- observed_row_information(model)
+  if (min(information) < -1e-15) {
+    abort(
+      "With fixed effects, the observed information must be positive in every row. ",
+      "Use `information = \"expected\"`."
+    )
+  }
+  model$row_information <- function(model) information
+  with_system(model, absorbed_step(model, information * 0, information))
+}
+
+# The run with the effects solved out of its Jacobian, and a model that has the `extra` columns.
+# `loadings` are those columns' own Jacobians in the effects.
+solve_out_effects <- function(run) {
+  model <- with_information(run$job$model, run$choice)
+  jacobian <- run$averages$jacobian
+  jacobian[, run$averages$no_error] <- 0
+  by_level <- jacobian[-seq_along(model$coefficients), , drop = FALSE]
+  jacobian <- jacobian[model$kept, , drop = FALSE]
+  model$absorbed$extra <- 0L
+  if (max(by_level) > 0 || min(by_level) < 0) {
+    check_joint_size(run$job$size)
+    ways <- model$absorbed$ways
+    solved <- core_absorbed_solve(ways, model$row_information(model), by_level, NULL, model$threads)
+    # Most estimates move with the same few combinations, as all linear terms' slopes do.
+    variances <- solved %*% by_level
+    parts <- scaled_eigen((variances + t(variances)) / 2)
+    kept <- which(parts$values > 1e-13 * parts$values[1L])
+    vectors <- parts$vectors[, kept, drop = FALSE] * (diag(variances) > 0)
+    basis <- t(t(vectors / parts$sizes) / sqrt(parts$values[kept]))
+    jacobian <- rbind(
+      jacobian - model$absorbed$projection %*% by_level,
+      t(vectors * parts$sizes) * sqrt(parts$values[kept])
+    )
+    model$triangle <- block_diagonal(list(model$triangle, diag(length(kept))))
+    model$absorbed$extra <- length(kept)
+    model$absorbed$combinations <- crossprod(basis, solved)
+    model$absorbed$loadings <- function() by_level %*% basis
+  }
+  run$job$model <- model
+  run$averages$jacobian <- jacobian
+  run
+}
+
+check_joint_size <- function(size) {
+  if (size > limits$joint_estimates) {
+    abort(
+      "With fixed effects, a table has errors for up to ", with_commas(limits$joint_estimates),
+      " estimates, not ", with_commas(size), ". Ask for fewer, or use `vce = \"none\"`."
+    )
+  }
+}
+
+has_extra_columns <- function(model) isTRUE(model$absorbed$extra > 0L)
+
+# The model's columns as the core takes them: the covariates times `mix`, less the effects `shift`.
+within_columns <- function(model) {
+  absorbed <- model$absorbed
+  mix <- diag(length(model$coefficients))[, model$kept, drop = FALSE]
+  if (!has_extra_columns(model)) {
+    return(list(mix = mix, shift = absorbed$projection))
+  }
+  list(
+    mix = cbind(mix, matrix(0, nrow(mix), absorbed$extra)),
+    shift = rbind(absorbed$projection, -absorbed$combinations)
+  )
+}
+
+within_sums <- function(model, values, groups = NULL, columns = within_columns(model)) {
+  ways <- model$absorbed$ways
+  core_within_sums(model$design, ways, columns$mix, columns$shift, values, groups, model$threads)
+}
+
+within_rows <- function(model, rows = NULL, columns = within_columns(model)) {
+  design <- if (is.null(rows)) model$design else design_rows(model$design, rows)
+  ways <- way_rows(model$absorbed$ways, rows)
+  core_within_rows(design, ways, columns$mix, columns$shift, model$threads)
+}
+
+# The rows' influence, as in `new_part()`.
+within_part_of <- function(model, scores, triangle, within) {
+  columns <- within_columns(model)
+  size <- ncol(columns$mix)
+  read <- function(rows) {
+    values <- within_rows(model, rows, columns)
+    list(design = columns_design(values, nrow(values)), multiplier = take_rows(scores, rows))
+  }
+  part <- new_part(
+    read,
+    model$design$rows,
+    size,
+    model$threads,
+    triangle = triangle,
+    width = size,
+    within = within
+  )
+  part$sums <- function(codes) within_sums(model, scores, codes, columns)
+  part
+}
+
+# Whether each level has all its rows in one cluster.
+nested_levels <- function(model, clusters) {
+  weights <- if (!is.null(model$weights)) as.double(model$weights > 0)
+  core_nested_levels(model$absorbed$ways, clusters, weights)
+}
+
+# As `nested_effects()`.
+nested_absorbed <- function(model, clusterings) {
+  ways <- model$absorbed$ways
+  inside <- function(clustering) {
+    candidates <- level_counts(ways) >= clustering$count
+    model$absorbed$ways <- ways[candidates]
+    if (any(candidates)) {
+      strays <- level_ways(ways[candidates])[!nested_levels(model, clustering$codes)]
+      candidates[candidates] <- !seq_len(sum(candidates)) %in% strays
+    }
+    candidates
+  }
+  nested <- Reduce(`|`, lapply(clusterings, inside))
+  if (any(nested)) sum(way_ranks(ways[nested], model$weights)) - 1L else 0L
+}
+
+# A covariance that the fit brought, or that the user gave, is one of the coefficients alone. If the
+# fit's is of a kind that is known, ours of that kind fills in the rest, on the same scale.
+widen_covariance <- function(model, choice) {
+  own <- if (choice$own) own_covariance(model, choice)
+  if (choice$kind == "supplied" || isTRUE(model$absorbed$foreign_errors)) {
+    abort(
+      "These estimates depend on the fixed effects, and ",
+      if (choice$own) paste0("the fit's errors (", own$description, ")") else "a matrix in `vcov`",
+      " cannot say how precise those are. Use `vcov = \"model\"`, \"robust\" or clusters."
+    )
+  }
+  covariance <- coefficient_covariance(model, replace(choice, "own", FALSE))
+  if (!is.null(own$triangle)) {
+    return(covariance)
+  }
+  inner <- seq_along(model$kept)
+  theirs <- covariances(t(model$triangle[inner, inner, drop = FALSE]), own$meat)
+  meat <- covariance$meat %||% diag(nrow(model$triangle))
+  meat <- meat * sum(diag(theirs)) / sum(diag(meat)[inner])
+  meat[inner, inner] <- theirs
+  new_covariance(own$description, own$df, model$triangle, meat, clusters = own$clusters)
+}
+
+check_absorbed_errors <- function(model, what) {
+  if (!is.null(model$absorbed)) {
+    abort(
+      what, " is not available with fixed effects, since it needs the variance of each level's ",
+      "effect. Use ", if (grepl("HC", what)) "\"HC1\", \"robust\" or clusters" else "the errors",
+      if (!grepl("HC", what)) " of `margins_fast()` or `predictions_fast()`, with `vce = \"delta\"`",
+      "."
+    )
+  }
+}

@@ -1,0 +1,207 @@
+# Where a fit with fixed effects answers differently from other `glm_fast()` fits.
+
+#' @export
+print.glm_fast_panel <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  cat_lines(fit_title(x), "", "Coefficients:")
+  print.default(format(x$coefficients, digits = digits), print.gap = 2L, quote = FALSE)
+  cat_lines("", panel_notes(x, digits))
+  invisible(x)
+}
+
+#' @export
+summary.glm_fast_panel <- function(object, ...) {
+  summary <- NextMethod()
+  summary$notes <- panel_notes(object, 6L)
+  summary
+}
+
+panel_notes <- function(fit, digits) {
+  absorbed <- fit$absorbed
+  levels <- level_counts(absorbed$ways)[absorbed$written]
+  aliased <- names(fit$coefficients)[-fit$kept]
+  order <- absorbed$order
+  notes <- c(
+    paste0("Fixed effects: ", enumerate(paste0(names(levels), " (", with_commas(levels), ")")), "."),
+    if (absorbed$certain_rows > 0) {
+      paste0(
+        "The outcome never varies in ", counted(sum(absorbed$certain != 0L), "level"), ", with ",
+        counted(absorbed$certain_rows, "row"), ". They count in averages, with an effect of zero."
+      )
+    },
+    if (absorbed$correction != "none" || !is_least_squares(fit$family)) {
+      corrected <- c(none = "none", coefficients = "coefficients", analytical = "coefficients and effects")
+      paste0(
+        "Bias correction: ", corrected[[absorbed$correction]],
+        if (absorbed$lags > 0L) {
+          time <- if (is.na(order[2L])) "the rows" else order[2L]
+          paste0(", for ", counted(absorbed$lags, "lag"), " within ", order[1L], " in the order of ", time)
+        },
+        "."
+      )
+    },
+    if (length(aliased) > 0L) {
+      paste0(
+        "Not identified: ", ticked(aliased), ", because ", describe_aliasing(as_model(fit)), "."
+      )
+    }
+  )
+  # The usual notes would give aliased coefficients another cause.
+  fit$kept <- seq_along(fit$coefficients)
+  c(fit_notes(fit, digits), strwrap(notes, exdent = 2L))
+}
+
+#' @export
+nobs.glm_fast_panel <- function(object, ...) NextMethod() + sum(object$absorbed$ranks)
+
+#' @export
+logLik.glm_fast_panel <- function(object, ...) {
+  value <- NextMethod()
+  `attr<-`(value, "df", attr(value, "df") + sum(object$absorbed$ranks))
+}
+
+#' @export
+extractAIC.glm_fast_panel <- function(fit, scale = 0, k = 2, ...) {
+  NextMethod() + c(sum(fit$absorbed$ranks), 0)
+}
+
+#' @export
+formula.glm_fast_panel <- function(x, ...) {
+  join_bars(formula(x$terms), lapply(x$absorbed$written, str2lang))
+}
+
+join_bars <- function(formula, absorbed) {
+  formula[[3L]] <- call("|", formula[[3L]], Reduce(function(a, b) call("+", a, b), absorbed))
+  formula
+}
+
+# R's own method would bracket `x | id`, which is a random intercept. A `.` stands for what was on
+# its own side of the bar.
+#' @export
+update.glm_fast_panel <- function(object, formula., ..., evaluate = TRUE) {
+  call <- match.call()
+  call[[1L]] <- quote(stats::update.default)
+  if (!missing(formula.)) {
+    new <- split_bars(as.formula(formula.))
+    old <- lapply(object$absorbed$written, str2lang)
+    absorbed <- lapply(new$absorbed %||% list(quote(.)), function(way) {
+      if (identical(way, quote(.))) old else way
+    })
+    object$call$formula <- join_bars(update(formula(object$terms), new$formula), unlist(absorbed))
+    call$formula. <- NULL
+  }
+  call$object <- list(call = object$call)
+  eval(call, parent.frame())
+}
+
+#' @export
+predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) {
+  check_dots(...length(), ...names(), predict.glm_fast)
+  model <- as_model(object)
+  if (check_flag(se.fit, "se.fit")) {
+    check_absorbed_errors(model, "`se.fit = TRUE`")
+  }
+  ways <- model$absorbed$ways
+  index <- model$index
+  if (!is.null(newdata)) {
+    newdata <- check_data(if (is.list(newdata)) as.data.frame(newdata, optional = TRUE), "newdata")
+    sample <- read_new_rows(verify_model(model), read_scope(model), newdata, "newdata")
+    ways <- new_ways(model, newdata, sample$rows, "newdata")
+    design <- with_terms(sample$design, ways)
+    index <- design_product(design, all_parameters(model), model$threads, offset = TRUE)[, 1L]
+  }
+  certain <- level_values(ways, rbind(abs(model$absorbed$certain) + 0), model$threads)[, 1L] > 0
+  values <- if (check_choice(type, "type") == "link") {
+    replace(index, certain, index[certain] * Inf)
+  } else {
+    replace(core_curve(model$link, index, 0L), certain, index[certain] > 0)
+  }
+  if (is.null(newdata)) {
+    return(by_row(object, values))
+  }
+  if (has_open_directions(model)) {
+    moved <- design_product(design, absorbed_directions(model), model$threads)
+    unknown <- rowSums(abs(moved) > 1e-7) > 0L & !certain
+    values[unknown] <- NA
+    if (any(unknown)) {
+      warn(
+        "The fit cannot identify ", ticked(names(model$coefficients)[-model$kept]), ", because ",
+        describe_aliasing(model), ". That leaves `NA` in ", counted(sum(unknown), "row"), "."
+      )
+    }
+  }
+  places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
+  `names<-`(take_rows(values, places), attr(newdata, "row.names"))
+}
+
+# Differences in deviance share the bias of the coefficients, so the tests are Wald tests.
+#' @export
+anova.glm_fast_panel <- function(object, ..., test = NULL) {
+  fits <- list(object, ...)
+  for (fit in fits) {
+    check_comparable(fit, object)
+    if (!identical(fit$absorbed$ways, object$absorbed$ways)) {
+      abort("`anova()` compares fits with the same fixed effects. Compare others with `AIC()`.")
+    }
+  }
+  if (length(fits) == 1L) {
+    return(wald_by_term(object))
+  }
+  tests <- c(list(no_test), Map(wald_between, fits[-length(fits)], fits[-1L]))
+  largest <- fits[[which.max(vapply(fits, `[[`, 0L, "rank"))]]
+  wald_table(data.frame(row.names = seq_along(fits)), tests, largest, list_formulas(fits))
+}
+
+#' @exportS3Method sandwich::estfun
+estfun.glm_fast_panel <- function(x, ...) {
+  model <- verify_model(as_model(x))
+  scores <- model$scores(model) * within_rows(model)
+  naresid(x$na.action, `colnames<-`(scores, names(x$coefficients)[x$kept]))
+}
+
+# A method for what needs the dummies of the fixed effects.
+refusal <- function(generic, what, remedy) {
+  method <- function() abort(what, " is not available with absorbed fixed effects. ", remedy)
+  `formals<-`(method, value = generic)
+}
+
+with_dummies <- "Add them as dummies, with `factor()`."
+with_own_averages <- "Use `margins_fast()` or `predictions_fast()`."
+
+#' @export
+model.matrix.glm_fast_panel <- refusal(alist(object = , ... = ), "A model matrix", with_dummies)
+
+#' @export
+hatvalues.glm_fast_panel <- refusal(alist(model = , ... = ), "A row's leverage", with_dummies)
+
+#' @export
+drop1.glm_fast_panel <- refusal(alist(object = , scope = , ... = ), "`drop1()`", "Use `anova()`.")
+
+#' @export
+add1.glm_fast_panel <- refusal(alist(object = , scope = , ... = ), "`add1()`", "Use `anova()`.")
+
+#' @exportS3Method sandwich::vcovBS
+vcovBS.glm_fast_panel <- refusal(
+  alist(x = , ... = ),
+  "`vcovBS()`",
+  "Use `vce = \"bootstrap\"` in `margins_fast()`."
+)
+
+#' @exportS3Method emmeans::recover_data
+recover_data.glm_fast_panel <- refusal(alist(object = , ... = ), "emmeans", with_own_averages)
+
+#' @exportS3Method emmeans::emm_basis
+emm_basis.glm_fast_panel <- refusal(
+  alist(object = , trms = , xlev = , grid = , ... = ),
+  "emmeans",
+  with_own_averages
+)
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.glm_fast_panel <- refusal(alist(model = , ... = ), "marginaleffects", with_own_averages)
+
+#' @exportS3Method performance::model_performance
+model_performance.glm_fast_panel <- refusal(
+  alist(model = , ... = ),
+  "`model_performance()`",
+  "Use `glance()`."
+)

@@ -1,0 +1,105 @@
+# The jackknife and the bootstrap with fixed effects.
+
+# As `core_jackknife()`, and with the `extra` meat of the effects that leave with their cluster.
+# Deleting a cluster cannot show the noise in those, but their rows can.
+delete_absorbed <- function(model, scores, information, clusters) {
+  ways <- model$absorbed$ways
+  inner <- seq_along(model$kept)
+  triangle <- model$triangle[inner, inner, drop = FALSE]
+  index_of <- function(step, rows = NULL) {
+    design <- whole_design(model)
+    design_product(if (is.null(rows)) design else design_rows(design, rows), step, model$threads)
+  }
+  if (model$absorbed$correction == "analytical") {
+    # Deleting a cluster is a step from where the scores sum to zero.
+    scores <- scores - information * index_of(absorbed_step(model, scores, information)$step)[, 1L]
+  }
+  if (has_extra_columns(model)) {
+    loadings <- model$absorbed$loadings()
+    nested <- nested_levels(model, clusters)
+    own <- core_absorbed_solve(ways, information, loadings, nested, model$threads)
+    own <- level_values(ways, own, model$threads)
+  }
+  deletions <- lapply(split(seq_along(clusters), clusters), function(rows) {
+    rest <- absorbed_step(model, replace(-scores, rows, 0), replace(information, rows, 0))
+    step <- triangle %*% rest$step[model$kept]
+    blind <- vapply(rest$aliased, function(one) drop(triangle %*% one[model$kept]), step[, 1L])
+    blind <- matrix(blind, length(inner))
+    if (ncol(blind) > 0L) {
+      blind <- qr.Q(qr(blind))
+      step <- step - blind %*% crossprod(blind, step)
+    }
+    if (has_extra_columns(model)) {
+      coefficients <- with_aliased(model, rest$step[model$kept])
+      effects <- (rest$step - within_directions(model, coefficients))[-seq_along(coefficients)]
+      lost <- crossprod(own[rows, , drop = FALSE], information[rows] * index_of(rest$step, rows))
+      step <- rbind(step, crossprod(loadings, effects) - lost)
+      blind <- rbind(blind, matrix(0, ncol(own), ncol(blind)))
+    }
+    list(step = step, blind = blind)
+  })
+  gather <- function(name) do.call(cbind, unname(lapply(deletions, `[[`, name)))
+  extra <- if (has_extra_columns(model)) {
+    copies <- if (isTRUE(model$absorbed$counts)) pmax(model$weights %||% 1, 1) else 1
+    block_diagonal(list(0 * triangle, crossprod(own * scores / sqrt(copies))))
+  }
+  list(steps = gather("step"), blind = gather("blind"), extra = extra)
+}
+
+# The estimates in the resample of each seed, with a row for each. Units that are drawn twice get
+# twice the weight, which is the same as giving each copy an effect of its own.
+absorbed_replicates <- function(job, scheme, seeds) {
+  model <- job$model
+  start <- finite_parameters(model)
+  if (job$link$kind != "identity" && model$absorbed$correction == "coefficients") {
+    model$absorbed$correction <- "none"
+  }
+  model$absorbed$counts <- FALSE
+  model$absorbed$control$epsilon <- 1e-12
+  draws <- vapply(seeds, FUN.VALUE = numeric(job$size), function(seed) {
+    draw <- core_resample(c(scheme, list(seeds = seed)), model$design$rows)
+    model$outcome <- draw$outcome
+    model$weights <- draw$times * (model$weights %||% 1)
+    model <- tryCatch(
+      apply_correction(maximise_absorbed(model, start = start)),
+      marginsfast_error = function(error) NULL
+    )
+    if (is.null(model)) {
+      return(rep(-Inf, job$size))
+    }
+    job <- with_model(job, model)
+    job$sample$weights <- draw$times * (job$sample$weights %||% 1)
+    if (corrects_effects(job)) {
+      job$sample <- with_effect_errors(job$sample, model)
+    }
+    apply_verdicts(job_averages(job)$estimate, job_verdicts(job))
+  })
+  t(matrix(draws, job$size))
+}
+
+check_absorbed_bootstrap <- function(job, clusters) {
+  model <- job$model
+  absorbed <- model$absorbed
+  if (!job$observed$fitted) {
+    abort(
+      "A bootstrap resample lacks the fixed effects of the units that it leaves out, so it takes ",
+      "no other `data`. Choose rows with `among`, or use `vce = \"delta\"`."
+    )
+  }
+  units <- seq_len(nlevels(absorbed$ways[[1L]]))
+  whole <- !is.null(clusters) && all(nested_levels(model, clusters[[1L]]$codes)[units])
+  if (!whole && (!model$least_squares || absorbed$lags > 0L)) {
+    abort(
+      "The bootstrap must keep each level of `", names(absorbed$ways)[1L], "` whole, or it would ",
+      "add to the bias of the fixed effects. Use `vcov = ", deparse1(unit_clusters(model)),
+      "`, or clusters that contain those."
+    )
+  }
+  corrected <- corrects_effects(job) || (absorbed$correction != "none" && job$link$kind == "identity")
+  if (corrected && absorbed$counts && !is.null(model$weights)) {
+    abort(
+      "The bootstrap cannot repeat the bias correction where weights count observations. ",
+      "Use `vce = \"unconditional\"`."
+    )
+  }
+}
