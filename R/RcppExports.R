@@ -25,6 +25,10 @@ core_level_sums <- function(ways, values, threads) {
     .Call(`_marginsfast_core_level_sums`, ways, values, threads)
 }
 
+core_nested_levels <- function(ways, groups, weights) {
+    .Call(`_marginsfast_core_nested_levels`, ways, groups, weights)
+}
+
 core_components <- function(pair, weights) {
     .Call(`_marginsfast_core_components`, pair, weights)
 }

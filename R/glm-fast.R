@@ -27,7 +27,11 @@
 #' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
 #'   reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 #'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
-#' @param correction,lags For fixed effects: the bias correction, and the lags that it allows for.
+#' @param correction With fixed effects, as in `y ~ x | id + year`, what is corrected for their bias:
+#'   `"coefficients"`, `"analytical"` for the effects too, or `"none"`. `NULL` chooses, and refuses
+#'   a panel that is too short. See [marginsfast-fixed-effects].
+#' @param lags A whole number: how many past outcomes the correction allows the regressors to
+#'   depend on. If it is left out, it is 1 where a regressor is the last outcome.
 #' @param start A numeric vector of starting coefficients, or `NULL`. The package's own start is
 #'   used if it is better, except for the cauchit, which can have several maxima.
 #' @param control A list. `maxit` is the most Newton steps (100; Firth's method gets ten times as
@@ -126,8 +130,8 @@ glm_fast <- function(
     threads = threads
   )
   # Each of `groups` is an expression that becomes one more column of the frame.
-  read_frame <- function(groups = NULL) {
-    frame <- build_frame(bars$formula, data, call, na_action, threads, groups)
+  read_frame <- function(groups = NULL, formula = bars$formula) {
+    frame <- build_frame(formula, data, call, na_action, threads, groups)
     note_false_powers(attr(frame, "terms"))
     frame
   }
@@ -142,7 +146,8 @@ glm_fast <- function(
   } else if (!is.null(bars$random)) {
     fit_mixed(read_frame, bars$random, family, settings)
   } else {
-    fit_plain(read_frame(), family, settings)
+    frame <- read_frame()
+    fit_large_factors(frame, read_frame, family, settings) %||% fit_plain(frame, family, settings)
   }
   fit[c("call", "formula", "data", "constants")] <- list(
     call,

@@ -66,8 +66,8 @@ evaluate_frame <- function(terms, data, call, groups) {
 check_no_bar <- function(expression) {
   if (any(function_name(expression[[1L]]) == c("|", "||"))) {
     abort(
-      "`", deparse1(expression), "` looks like a random or absorbed effect, which cannot be ",
-      "fitted. Add the groups with `factor()`, or for a logical \"or\" write `I(",
+      "`", deparse1(expression), "` looks like a random or absorbed effect, but is inside ",
+      "another term. Write `y ~ x | id` or `y ~ x + (1 | id)`, or for a logical \"or\" `I(",
       deparse1(expression), ")`."
     )
   }

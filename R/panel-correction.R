@@ -206,6 +206,9 @@ with_effect_errors <- function(sample, model) {
 # curvature times the squared spread. One second difference gives both, from `evaluate(design,
 # parameters)`.
 less_bias <- function(values, job, sample, evaluate) {
+  if (!corrects_effects(job)) {
+    return(values)
+  }
   design <- with_terms(sample$design, list(sample$effect_errors))
   step <- 5e-4
   ends <- lapply(c(-step, step), function(side) {

@@ -118,24 +118,23 @@ within_rows <- function(model, rows = NULL, columns = within_columns(model)) {
 }
 
 # The rows' influence, as in `new_part()`.
-within_part_of <- function(model, scores, triangle, within) {
+absorbed_part <- function(model, scores, triangle, within) {
   columns <- within_columns(model)
   size <- ncol(columns$mix)
   read <- function(rows) {
     values <- within_rows(model, rows, columns)
     list(design = columns_design(values, nrow(values)), multiplier = take_rows(scores, rows))
   }
-  part <- new_part(
+  new_part(
     read,
     model$design$rows,
     size,
     model$threads,
     triangle = triangle,
     width = size,
-    within = within
+    within = within,
+    sums = function(codes) within_sums(model, scores, codes, columns)
   )
-  part$sums <- function(codes) within_sums(model, scores, codes, columns)
-  part
 }
 
 # Whether each level has all its rows in one cluster.
@@ -171,10 +170,13 @@ widen_covariance <- function(model, choice) {
       " cannot say how precise those are. Use `vcov = \"model\"`, \"robust\" or clusters."
     )
   }
-  covariance <- coefficient_covariance(model, replace(choice, "own", FALSE))
+  choice$own <- FALSE
   if (!is.null(own$triangle)) {
-    return(covariance)
+    return(coefficient_covariance(model, choice))
   }
+  choice$cluster_type <- "conventional"
+  choice$kind <- if (is.null(choice$vcov)) "model" else choice$kind
+  covariance <- coefficient_covariance(model, choice)
   inner <- seq_along(model$kept)
   theirs <- covariances(t(model$triangle[inner, inner, drop = FALSE]), own$meat)
   meat <- covariance$meat %||% diag(nrow(model$triangle))
@@ -183,13 +185,12 @@ widen_covariance <- function(model, choice) {
   new_covariance(own$description, own$df, model$triangle, meat, clusters = own$clusters)
 }
 
-check_absorbed_errors <- function(model, what) {
+# Refuses what would need the whole covariance of the effects.
+check_no_levels <- function(model, what, instead) {
   if (!is.null(model$absorbed)) {
     abort(
-      what, " is not available with fixed effects, since it needs the variance of each level's ",
-      "effect. Use ", if (grepl("HC", what)) "\"HC1\", \"robust\" or clusters" else "the errors",
-      if (!grepl("HC", what)) " of `margins_fast()` or `predictions_fast()`, with `vce = \"delta\"`",
-      "."
+      what, " needs the variance of each level's fixed effect, and absorbing them leaves that out. ",
+      "Use ", instead, ", or add the effects as dummies, with `factor()`."
     )
   }
 }

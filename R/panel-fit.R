@@ -5,6 +5,38 @@ fit_absorbed <- function(read_frame, absorbed, family, settings) {
   fit_panel(read_frame(way_columns(variables)), variables, family, settings)
 }
 
+# A factor with thousands of levels and a term of its own is absorbed too, since its dummies would
+# take minutes. `NULL` if there is none.
+fit_large_factors <- function(frame, read_frame, family, settings) {
+  levels <- lengths(lapply(frame, attr, "levels"))
+  if (max(levels) < 2000L || settings$firth || !is.null(settings$start)) {
+    return(NULL)
+  }
+  terms <- attr(frame, "terms")
+  members <- attr(terms, "factors") > 0L
+  is_large <- function(k) {
+    identical(colSums(members[, members[k, ], drop = FALSE]), `names<-`(1, rownames(members)[k])) &&
+      !names(frame)[k] %in% names(settings$contrasts) &&
+      is.null(describe_strays(levels(frame[[k]])))
+  }
+  large <- which(levels >= 2000L & levels <= nrow(frame) / 2)
+  large <- Filter(is_large, large[large <= NROW(members)])
+  if (length(large) == 0L || length(large) == ncol(members)) {
+    return(NULL)
+  }
+  inform(
+    ticked(names(large)), " has thousands of levels, so it is absorbed as fixed effects, which get ",
+    "no coefficients. The fit is the same. To keep the dummies, name it in `contrasts`."
+  )
+  absorbed <- as.list(attr(terms, "variables"))[large + 1L]
+  rest <- Reduce(function(right, way) call("-", right, way), absorbed, quote(.))
+  rest <- update(formula(terms), call("~", quote(.), rest))
+  settings$correction <- "none"
+  fit <- fit_absorbed(function(groups) read_frame(groups, rest), absorbed, family, settings)
+  fit$absorbed$implied <- TRUE
+  fit
+}
+
 fit_panel <- function(frame, variables, family, settings) {
   if (settings$firth || !is.null(settings$start)) {
     abort(

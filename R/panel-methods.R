@@ -87,6 +87,7 @@ update.glm_fast_panel <- function(object, formula., ..., evaluate = TRUE) {
       if (identical(way, quote(.))) old else way
     })
     object$call$formula <- join_bars(update(formula(object$terms), new$formula), unlist(absorbed))
+    object$call$correction <- if (isTRUE(object$absorbed$implied)) "none" else object$call$correction
     call$formula. <- NULL
   }
   call$object <- list(call = object$call)
@@ -98,7 +99,7 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
   check_dots(...length(), ...names(), predict.glm_fast)
   model <- as_model(object)
   if (check_flag(se.fit, "se.fit")) {
-    check_absorbed_errors(model, "`se.fit = TRUE`")
+    check_no_levels(model, "`se.fit = TRUE`", "`predictions_fast()`")
   }
   ways <- model$absorbed$ways
   index <- model$index

@@ -129,6 +129,23 @@ check_finite_index <- function(job, rows_shown = FALSE) {
   }
 }
 
+# The estimates that rest on those rows alone, with a warning. Nothing moves them.
+all_certain <- function(job, averages, verdict) {
+  if (!isTRUE(job$model$absorbed$certain_rows > 0)) {
+    return(NULL)
+  }
+  own <- averages$jacobian[seq_along(job$model$coefficients), , drop = FALSE]
+  still <- which(colSums(abs(own) / coefficient_scales(job$model)) < 1e-14 & verdict == "estimable")
+  still <- still[colSums(abs(averages$jacobian[, still, drop = FALSE])) < 1e-14]
+  if (length(still) > 0L) {
+    warn(
+      "There is no standard error for ", describe_rows(job_key(job), still), ", where every row ",
+      "is in a level whose outcome never varies."
+    )
+  }
+  still
+}
+
 # An estimate exists if it stays as it is along every aliased direction. Rows on their own share
 # the verdict on their average.
 judge_absorbed <- function(model, plan, design, weights, groups) {

@@ -2,7 +2,7 @@
 
 # As `core_jackknife()`, and with the `extra` meat of the effects that leave with their cluster.
 # Deleting a cluster cannot show the noise in those, but their rows can.
-delete_absorbed <- function(model, scores, information, clusters) {
+delete_absorbed <- function(model, choice, scores, information, clusters) {
   ways <- model$absorbed$ways
   inner <- seq_along(model$kept)
   triangle <- model$triangle[inner, inner, drop = FALSE]
@@ -40,7 +40,7 @@ delete_absorbed <- function(model, scores, information, clusters) {
   })
   gather <- function(name) do.call(cbind, unname(lapply(deletions, `[[`, name)))
   extra <- if (has_extra_columns(model)) {
-    copies <- if (isTRUE(model$absorbed$counts)) pmax(model$weights %||% 1, 1) else 1
+    copies <- if (choice$frequencies) pmax(model$weights, 1) else 1
     block_diagonal(list(0 * triangle, crossprod(own * scores / sqrt(copies))))
   }
   list(steps = gather("step"), blind = gather("blind"), extra = extra)

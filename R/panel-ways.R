@@ -19,6 +19,14 @@ way_variables <- function(absorbed) {
   })
 }
 
+# The names of the variables whose values are the levels.
+absorbed_variables <- function(absorbed) {
+  if (!is.null(absorbed)) {
+    own <- function(part) is.symbol(part) || is_call_to(part, c("factor", "as.factor"))
+    unlist(lapply(Filter(own, unlist(absorbed$variables, use.names = FALSE)), all.vars))
+  }
+}
+
 # The frame's columns for those variables, which `build_frame()` puts in brackets.
 way_columns <- function(variables) {
   columns <- unique(unlist(unname(variables), recursive = FALSE))

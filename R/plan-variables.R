@@ -6,12 +6,19 @@ model_variables <- function(scope, offsets = FALSE) {
   names <- unique(
     if (offsets) scope$parent else scope$parent[!scope$owner %in% scope$design$offsets]
   )
-  if (length(scope$held) > 0L) setdiff(names, names(scope$held)) else names
+  fixed <- c(names(scope$held), scope$absorbed)
+  if (length(fixed) > 0L) setdiff(names, fixed) else names
 }
 
 check_variables <- function(scope, names, argument, also = NULL) {
   known <- c(model_variables(scope, offsets = TRUE), also)
   unknown <- names[!names %in% known]
+  if (any(unknown %in% scope$absorbed)) {
+    abort(
+      "`", argument, "` names `", intersect(unknown, scope$absorbed)[1L], "`, whose fixed effects ",
+      "are absorbed, so it stays as it is in each row. For a result at each of its levels, use `by`."
+    )
+  }
   if (length(unknown) > 0L) {
     abort(
       "`", argument, "` names `", unknown[1L], "`, which is not a variable of the model.",

@@ -53,7 +53,12 @@ Later calls on the fit inherit them.}
 reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 penalty. For every link it equals \code{type = "AS_mean"} in brglm2.}
 
-\item{correction, lags}{For fixed effects: the bias correction, and the lags that it allows for.}
+\item{correction}{With fixed effects, as in \code{y ~ x | id + year}, what is corrected for their bias:
+\code{"coefficients"}, \code{"analytical"} for the effects too, or \code{"none"}. \code{NULL} chooses, and refuses
+a panel that is too short. See \link{marginsfast-fixed-effects}.}
+
+\item{lags}{A whole number: how many past outcomes the correction allows the regressors to
+depend on. If it is left out, it is 1 where a regressor is the last outcome.}
 
 \item{start}{A numeric vector of starting coefficients, or \code{NULL}. The package's own start is
 used if it is better, except for the cauchit, which can have several maxima.}

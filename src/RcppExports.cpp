@@ -99,6 +99,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_nested_levels
+Rcpp::LogicalVector core_nested_levels(const Rcpp::List& ways, const Rcpp::IntegerVector& groups, SEXP weights);
+RcppExport SEXP _marginsfast_core_nested_levels(SEXP waysSEXP, SEXP groupsSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_nested_levels(ways, groups, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_components
 int core_components(const Rcpp::List& pair, SEXP weights);
 RcppExport SEXP _marginsfast_core_components(SEXP pairSEXP, SEXP weightsSEXP) {
@@ -561,6 +573,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_within_rows", (DL_FUNC) &_marginsfast_core_within_rows, 5},
     {"_marginsfast_core_within_sums", (DL_FUNC) &_marginsfast_core_within_sums, 7},
     {"_marginsfast_core_level_sums", (DL_FUNC) &_marginsfast_core_level_sums, 3},
+    {"_marginsfast_core_nested_levels", (DL_FUNC) &_marginsfast_core_nested_levels, 3},
     {"_marginsfast_core_components", (DL_FUNC) &_marginsfast_core_components, 2},
     {"_marginsfast_core_effect_noise", (DL_FUNC) &_marginsfast_core_effect_noise, 6},
     {"_marginsfast_core_fit_choices", (DL_FUNC) &_marginsfast_core_fit_choices, 6},
