@@ -12,7 +12,7 @@ describe_job <- function(job, choice, inference) {
     event = if (!has_choices(model)) levels(.subset2(model$frame, 1L))[2L],
     outcomes = job$response$outcomes,
     among = if (!is.null(options$among)) deparse1(options$among[[2L]]),
-    model = model_name(model, choice$binary),
+    model = paste0(model_name(model, choice$binary), describe_absorbed(model$absorbed)),
     link = link_name(model),
     probability = choice$binary || is_binomial(model$family),
     n = count_rows(model),
@@ -26,7 +26,7 @@ describe_job <- function(job, choice, inference) {
     residual_df = if (isTRUE(is.finite(inference$df))) {
       inference$df
     } else {
-      choice$units - length(model$kept)
+      choice$units - parameter_count(model)
     },
     widened = !is.null(inference$clusters),
     outcome_mean = if (!has_choices(model)) model$audit$outcome_mean,
@@ -86,7 +86,7 @@ describe_weighting <- function(sample, weighted, weight_type, model) {
 
 fit_measures <- function(model, binary) {
   fit <- if (!is.null(model$likelihood)) model$likelihood(model)
-  rank <- length(model$kept)
+  rank <- parameter_count(model)
   rows <- count_rows(model)
   log_likelihood <- fit$log_likelihood %||% NA_real_
   categorical <- is_binomial(model$family) || has_choices(model)

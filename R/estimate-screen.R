@@ -25,6 +25,7 @@ screen_averages <- function(job, averages) {
       averages$estimate[ends] <- round(averages$estimate[ends]) + 0
     }
   }
+  verdict[all_certain(job, averages, verdict)] <- "fixed"
   warn_out_of_range(job, averages$estimate)
   c(averages, list(verdict = verdict, no_error = which(verdict != "estimable")))
 }
@@ -56,7 +57,9 @@ warn_of_verdicts <- function(job, verdict) {
     which(aliased),
     "The data cannot identify ",
     ticked(aliased_names(model)),
-    ", because of collinear terms or an empty cell. What depends on that is not estimable."
+    ", because ",
+    describe_aliasing(model),
+    ". What depends on that is not estimable."
   )
   if (is_diverging(model)) {
     say <- function(text, rows) {

@@ -7,13 +7,17 @@ estimate <- function(fit, ask, options) {
 
 # A job with its model verified, its screened `averages`, and the `choice` of covariance.
 run_job <- function(job) {
+  check_finite_index(job)
   averages <- job_averages(job, audit = TRUE)
+  audited <- job$coefficients
   job <- with_model(job, verify_model(job$model, averages$audit %||% audit_alone(job$model)))
-  if (is_diverging(job$model)) {
+  if (!identical(job$coefficients, audited)) {
     averages <- job_averages(job)
   }
   choice <- choose_covariance(job$model, job$options)
-  list(job = job, averages = screen_averages(job, averages), choice = choice)
+  run <- list(job = job, averages = screen_averages(job, averages), choice = choice)
+  analytic <- any(job$options$vce == c("delta", "unconditional"))
+  if (analytic && !is.null(job$model$absorbed)) solve_out_effects(run) else run
 }
 
 infer <- function(run) {

@@ -24,6 +24,9 @@ make_job <- function(fit, ask, options) {
     check_data(options$data)
   }
   model <- as_model(fit, options$data, options$threads, random = options$random)
+  if (!is.null(model$absorbed)) {
+    options <- absorbed_options(model, options)
+  }
   scope <- read_scope(model, options$data)
   observed <- make_sample(model, scope, options)
   link <- if (options$type == "link") identity_link else model$link
@@ -35,10 +38,11 @@ make_job <- function(fit, ask, options) {
   results <- question$count * count_outcomes(response)
   points <- read_at(options$at, scope, observed, groups * results)
   size <- as.double(groups) * points$count * results
-  check_table_size(size, max(length(model$coefficients), replicate_count(options)))
+  parameters <- all_parameters(model)
+  check_table_size(size, max(length(parameters), replicate_count(options)))
   job <- list(
     model = model,
-    coefficients = model$coefficients,
+    coefficients = parameters,
     scope = scope,
     options = options,
     observed = observed,
@@ -104,7 +108,7 @@ relocate_job <- function(job) {
 # The job for the first index alone.
 on_index_scale <- function(job) {
   job$size <- job$size / count_outcomes(job$response)
-  job$coefficients <- job$coefficients[seq_len(coefficient_count(job$model$design))]
+  job$coefficients <- first_index_parameters(job$model, job$coefficients)
   job[c("link", "response", "logarithm", "multipliers")] <- list(identity_link, NULL, FALSE, NULL)
   job
 }
@@ -171,7 +175,7 @@ join_averages <- function(job, parts) {
 # fit's own rows also gathers the sums that check the fit.
 job_averages <- function(job, audit = FALSE) {
   parts <- over_points(job, function(sample, plan) {
-    core_averages(
+    averages <- core_averages(
       sample$design,
       plan,
       job$coefficients,
@@ -180,6 +184,11 @@ job_averages <- function(job, audit = FALSE) {
       if (audit && sample$fitted) stored_rows(job$model),
       job$model$threads
     )
+    averages$estimate <- less_bias(averages$estimate, job, sample, function(design, parameters) {
+      groups <- sample$groups$codes
+      core_replicates(design, plan, cbind(parameters), sample$weights, groups, NULL, job$model$threads)[, 1L]
+    })
+    averages
   })
   list(
     estimate = join_averages(job, lapply(parts, `[[`, "estimate")),
@@ -188,13 +197,19 @@ job_averages <- function(job, audit = FALSE) {
   )
 }
 
+# The effects of a plan in each row.
+job_units <- function(job, sample, plan) {
+  evaluate <- function(design, parameters) core_units(design, plan, parameters, job$model$threads)
+  less_bias(evaluate(sample$design, job$coefficients), job, sample, evaluate)
+}
+
 # Puts a verified model into the job. Under separation, the job then runs at the limit.
 with_model <- function(job, model) {
   job$model <- model
   at_limit <- is_diverging(model) &&
     is.null(model$response) &&
     !link_tails(job$link, job$logarithm)$linear
-  job$coefficients <- if (at_limit) limit_coefficients(model) else model$coefficients
+  job$coefficients <- if (at_limit) limit_coefficients(model) else all_parameters(model, job$link)
   job
 }
 

@@ -15,8 +15,8 @@ stored_rows <- function(model) {
 audit_alone <- function(model) {
   plan <- list(link = identity_link, logarithm = FALSE, quantities = list(), effects = integer())
   stored <- stored_rows(model)
-  first <- model$coefficients[seq_len(coefficient_count(model$design))]
-  core_averages(model$design, plan, first, NULL, NULL, stored, model$threads)$audit
+  first <- first_index_parameters(model, all_parameters(model))
+  core_averages(whole_design(model), plan, first, NULL, NULL, stored, model$threads)$audit
 }
 
 # Adds what the audit has learnt: the dispersion, and any directions in which the fit diverges.
@@ -24,7 +24,7 @@ verify_model <- function(model, audit = audit_alone(model)) {
   check_index(model, audit)
   model$audit <- audit
   model$dispersion <- model$dispersion %||%
-    (audit$pearson / (count_rows(model) - length(model$kept)))
+    (audit$pearson / (count_rows(model) - parameter_count(model)))
   if (is.null(model$check)) model else model$check(model)
 }
 

@@ -11,6 +11,9 @@ verdict_names <- c("estimable", "limit", "fixed", "plus infinity", "minus infini
 # The verdict on each average that `plan` asks of a `sample`. `observed` is its design before any of
 # its variables were set.
 judge_plan <- function(model, plan, sample, observed = sample$design) {
+  if (!is.null(model$absorbed)) {
+    return(judge_absorbed(model, plan, sample))
+  }
   judge <- function(open, tails) {
     plan[c("link", "response")] <- list(identity_link, NULL)
     verdict_names[core_verdicts(

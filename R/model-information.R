@@ -40,6 +40,9 @@ information_triangle <- function(model, choice) {
   if (choice$information == model$information || model$least_squares) {
     return(model$triangle)
   }
+  if (!is.null(model$absorbed)) {
+    return(with_information(model, choice)$triangle)
+  }
   grams <- lapply(information_rows(model, choice$information), function(rows) {
     core_whitened_gram(rows$design, model$kept, model$triangle, rows$information, model$threads)
   })

@@ -141,6 +141,8 @@ optional_parts <- function(
   estimator = NULL,
   # The whole name of the model, if its family does not tell it.
   name = NULL,
+  # Fixed effects: their ways, their values and all that was solved out with them.
+  absorbed = NULL,
   # The values and functions that the terms took from the workspace at the fit.
   constants = NULL
 ) {
@@ -172,6 +174,10 @@ abort_not_reproduced <- function(fit) {
     "The linear predictor of this \"", class(fit)[1L], "\" model is not its model matrix times ",
     "its coefficients, so its effects are not known. Fit it with `glm()` or `glm_fast()`."
   )
+}
+
+first_index_parameters <- function(model, parameters) {
+  if (is.null(model$response)) parameters else parameters[seq_len(coefficient_count(model$design))]
 }
 
 aliased_directions <- function(model) {
@@ -213,7 +219,8 @@ with_aliased <- function(model, kept_values) {
 }
 
 kept_rows <- function(model, jacobian) {
-  if (length(model$kept) == nrow(jacobian)) jacobian else jacobian[model$kept, , drop = FALSE]
+  whole <- length(model$kept) == nrow(jacobian) || !is.null(model$absorbed$extra)
+  if (whole) jacobian else jacobian[model$kept, , drop = FALSE]
 }
 
 solve_upper <- function(triangle, right, transpose = FALSE, threads = 1L) {

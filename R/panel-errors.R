@@ -35,7 +35,7 @@ absorbed_options <- function(model, options) {
 
 # The model with the information that was asked for.
 with_information <- function(model, choice) {
-  if (choice$information == "expected" || model$least_squares || !is.null(model$absorbed$extra)) {
+  if (choice$information == model$information || model$least_squares) {
     return(model)
   }
   information <- observed_row_information(model)
@@ -46,6 +46,7 @@ with_information <- function(model, choice) {
     )
   }
   model$row_information <- function(model) information
+  model$information <- "observed"
   with_system(model, absorbed_step(model, information * 0, information))
 }
 

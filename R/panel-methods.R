@@ -155,7 +155,7 @@ anova.glm_fast_panel <- function(object, ..., test = NULL) {
 #' @exportS3Method sandwich::estfun
 estfun.glm_fast_panel <- function(x, ...) {
   model <- verify_model(as_model(x))
-  scores <- model$scores(model) * within_rows(model)
+  scores <- model$scores(model) * within_rows(with_information(model, choose_covariance(model)))
   naresid(x$na.action, `colnames<-`(scores, names(x$coefficients)[x$kept]))
 }
 

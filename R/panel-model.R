@@ -7,6 +7,7 @@ as_margins_model.glm_fast_panel <- function(fit, data = NULL, ...) {
   model <- NextMethod()
   model$coefficients[fit$kept] <- fit$index_coefficients[fit$kept]
   model$absorbed <- fit$absorbed
+  model$refit <- list(weighted = refit_absorbed)
   model
 }
 
@@ -148,14 +149,16 @@ all_certain <- function(job, averages, verdict) {
 
 # An estimate exists if it stays as it is along every aliased direction. Rows on their own share
 # the verdict on their average.
-judge_absorbed <- function(model, plan, design, weights, groups) {
+judge_absorbed <- function(model, plan, sample) {
+  design <- sample$design
+  groups <- sample$groups$codes
   by_row <- identical(groups, seq_len(design$rows))
   parameters <- all_parameters(model)
   jacobian <- core_averages(
     design,
     plan,
     parameters,
-    weights,
+    sample$weights,
     if (!by_row) groups,
     NULL,
     model$threads

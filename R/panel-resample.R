@@ -2,7 +2,9 @@
 
 # As `core_jackknife()`, and with the `extra` meat of the effects that leave with their cluster.
 # Deleting a cluster cannot show the noise in those, but their rows can.
-delete_absorbed <- function(model, choice, scores, information, clusters) {
+delete_absorbed <- function(model, choice, clusters) {
+  scores <- model$scores(model)
+  information <- model$row_information(model)
   ways <- model$absorbed$ways
   inner <- seq_along(model$kept)
   triangle <- model$triangle[inner, inner, drop = FALSE]
@@ -46,35 +48,15 @@ delete_absorbed <- function(model, choice, scores, information, clusters) {
   list(steps = gather("step"), blind = gather("blind"), extra = extra)
 }
 
-# The estimates in the resample of each seed, with a row for each. Units that are drawn twice get
-# twice the weight, which is the same as giving each copy an effect of its own.
-absorbed_replicates <- function(job, scheme, seeds) {
-  model <- job$model
-  start <- finite_parameters(model)
-  if (job$link$kind != "identity" && model$absorbed$correction == "coefficients") {
-    model$absorbed$correction <- "none"
-  }
+# The model refitted to a resample's weights, or `NULL`. A unit that is drawn twice has twice the
+# weight, which is the same as giving each copy an effect of its own.
+refit_absorbed <- function(model) {
   model$absorbed$counts <- FALSE
   model$absorbed$control$epsilon <- 1e-12
-  draws <- vapply(seeds, FUN.VALUE = numeric(job$size), function(seed) {
-    draw <- core_resample(c(scheme, list(seeds = seed)), model$design$rows)
-    model$outcome <- draw$outcome
-    model$weights <- draw$times * (model$weights %||% 1)
-    model <- tryCatch(
-      apply_correction(maximise_absorbed(model, start = start)),
-      marginsfast_error = function(error) NULL
-    )
-    if (is.null(model)) {
-      return(rep(-Inf, job$size))
-    }
-    job <- with_model(job, model)
-    job$sample$weights <- draw$times * (job$sample$weights %||% 1)
-    if (corrects_effects(job)) {
-      job$sample <- with_effect_errors(job$sample, model)
-    }
-    apply_verdicts(job_averages(job)$estimate, job_verdicts(job))
-  })
-  t(matrix(draws, job$size))
+  tryCatch(
+    apply_correction(maximise_absorbed(model, start = finite_parameters(model))),
+    marginsfast_error = function(error) NULL
+  )
 }
 
 check_absorbed_bootstrap <- function(job, clusters) {

@@ -62,6 +62,10 @@ unit_effects <- function(
   }
   job <- make_job(request$fit, ask_effects, options)
   check_unit_size(job)
+  check_finite_index(job, rows_shown = TRUE)
+  if (se) {
+    check_no_levels(job$model, "`se = TRUE`", "the errors of `margins_fast()`")
+  }
   model <- verify_model(job$model)
   job <- with_model(job, model)
   choice <- choose_covariance(model, options)
@@ -99,7 +103,11 @@ unit_columns <- function(job, sample, plan, spread) {
   prediction <- c(plan_prediction(), plan[c("link", "response")], logarithm = FALSE)
   parts <- lapply(list(prediction, plan), function(plan) {
     run <- function(spread) {
-      columns <- core_units(sample$design, plan, job$coefficients, model$threads, spread)
+      columns <- if (is.null(spread)) {
+        job_units(job, sample, plan)
+      } else {
+        core_units(sample$design, plan, job$coefficients, model$threads, spread)
+      }
       broken <- !core_is_finite(columns, model$threads)
       replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), NaN)))
     }

@@ -4,6 +4,9 @@ bootstrap_inference <- function(run) {
   choice <- run$choice
   model <- job$model
   clusters <- bootstrap_clusters(model, choice)
+  if (!is.null(model$absorbed)) {
+    check_absorbed_bootstrap(job, clusters)
+  }
   frequencies <- choice$weight_type == "frequency"
   scheme <- list(
     outcome = model$outcome,
@@ -68,6 +71,9 @@ full_replicate <- function(job, resampling, resampled) {
   job <- with_model(job, model)
   if (resampled) {
     job$sample$weights <- draw$times * (job$sample$weights %||% 1)
+  }
+  if (corrects_effects(job)) {
+    job$sample <- with_effect_errors(job$sample, model)
   }
   estimate <- apply_verdicts(job_averages(job)$estimate, job_verdicts(job))
   replace(estimate, !is.finite(estimate), NA)

@@ -97,6 +97,10 @@ nested_effects <- function(model, clusters) {
     all(replace(integer(levels), level, codes)[level] == codes)
   }
   ways <- Filter(function(clustering) length(clustering$name) == 1L, clusters)
+  absorbed <- if (!is.null(model$absorbed)) nested_absorbed(model, ways) else 0
+  if (absorbed > 0) {
+    return(absorbed)
+  }
   nested <- vapply(
     seq_along(design$values),
     function(k) any(vapply(ways, is_nested, NA, k = k)),

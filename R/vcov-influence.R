@@ -7,7 +7,8 @@
 # The `kept` of its `size` columns count, whitened by `triangle`. `rows` are the places of its
 # `count` rows among those of all parts, or `NULL` if they are the same. `width` is the number of
 # columns that `read()` has to make. `within` is a multiplier for the variation inside rows of
-# trials, and `extra` is added to the part's own block of the sums.
+# trials, and `extra` is added to the part's own block of the sums. `sums(codes)`, if there is one,
+# gives the totals of groups without making the columns.
 new_part <- function(
   read,
   count,
@@ -18,7 +19,8 @@ new_part <- function(
   rows = NULL,
   width = 0,
   within = NULL,
-  extra = NULL
+  extra = NULL,
+  sums = NULL
 ) {
   as.list(environment())
 }
@@ -96,9 +98,13 @@ cluster_sums <- function(parts, count, clustering) {
 part_totals <- function(part, codes, groups) {
   codes <- take_rows(codes, part$rows)
   totals <- matrix(0, length(part$kept), groups)
-  for (rows in row_chunks(list(part), part$count)) {
-    read <- part$read(rows)
-    sums <- core_group_sums(read$design, read$multiplier, take_rows(codes, rows), part$threads)
+  for (rows in if (is.null(part$sums)) row_chunks(list(part), part$count) else list(NULL)) {
+    sums <- if (is.null(part$sums)) {
+      read <- part$read(rows)
+      core_group_sums(read$design, read$multiplier, take_rows(codes, rows), part$threads)
+    } else {
+      part$sums(codes)
+    }
     present <- seq_len(min(ncol(sums), groups))
     totals[, present] <- totals[, present] + sums[part$kept, present]
   }

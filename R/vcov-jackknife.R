@@ -20,14 +20,16 @@ uses_jackknife <- function(choice, clusters) {
 jackknife_part <- function(model, choice, triangle, clusters) {
   codes <- clusters[[1L]]$codes
   count <- clusters[[1L]]$count
-  deleted <- core_jackknife(
-    jackknife_rows(model, choice),
-    model$kept,
-    triangle,
-    codes,
-    model$threads
-  )
+  deleted <- if (is.null(model$absorbed)) {
+    core_jackknife(jackknife_rows(model, choice), model$kept, triangle, codes, model$threads)
+  } else {
+    delete_absorbed(model, choice, codes)
+  }
   blind <- if (ncol(deleted$blind) > 0L) deleted$blind
+  extra <- deleted$extra
+  if (!is.null(blind)) {
+    extra <- blind_meat(model, choice, triangle, blind) + (extra %||% 0)
+  }
   # Any one row of a cluster can carry its step.
   carriers <- integer(count)
   counted <- if (is.null(model$weights)) seq_along(codes) else which(model$weights > 0)
@@ -38,7 +40,7 @@ jackknife_part <- function(model, choice, triangle, clusters) {
     nrow(triangle),
     model$threads,
     rows = carriers,
-    extra = if (!is.null(blind)) blind_meat(model, choice, triangle, blind) * (count - 1) / count
+    extra = if (!is.null(extra)) extra * (count - 1) / count
   )
   list(part = part, blind = blind)
 }
@@ -67,7 +69,8 @@ blind_meat <- function(model, choice, triangle, blind) {
 
 blind_directions <- function(model, covariance) {
   if (!is.null(covariance$blind)) {
-    with_aliased(model, solve_upper(covariance$triangle, covariance$blind))
+    directions <- solve_upper(covariance$triangle, covariance$blind)
+    with_aliased(model, directions[seq_along(model$kept), , drop = FALSE])
   }
 }
 
@@ -90,6 +93,9 @@ resting_on_one_cluster <- function(run, covariance) {
   directions <- standardise_directions(directions, scales)
   # Unrelated multipliers keep the directions from cancelling.
   blend <- directions %*% (2 + sin(seq_len(ncol(directions))^2))
+  if (!is.null(job$model$absorbed)) {
+    blend <- within_directions(job$model, blend)
+  }
   linear <- on_index_scale(job)
   jacobian <- job_averages(linear)$jacobian
   movement <- colSums(jacobian * drop(blend))
@@ -99,7 +105,8 @@ resting_on_one_cluster <- function(run, covariance) {
     several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ]
     movement <- movement - (moments[1L, ] * several)[job_layout(linear)$group]
   }
-  moved <- matrix(abs(movement) > 1e-7 * apply(abs(jacobian) / scales, 2L, max), ncol = job$count)
+  sizes <- apply(abs(jacobian[seq_along(scales), , drop = FALSE]) / scales, 2L, max)
+  moved <- matrix(abs(movement) > 1e-7 * sizes, ncol = job$count)
   resting <- which(moved[, rep(seq_len(job$count), each = count_outcomes(job$response))])
   resting <- setdiff(resting, run$averages$no_error)
   if (length(resting) > 0L) {

@@ -44,6 +44,9 @@ score_part <- function(model, choice, triangle) {
     scores <- scores * inflation
     within <- if (!is.null(within)) within * inflation
   }
+  if (!is.null(model$absorbed)) {
+    return(absorbed_part(model, scores, triangle, within))
+  }
   size <- length(model$coefficients)
   design_part(rows$design, scores, size, model$threads, model$kept, triangle, within = within)
 }
@@ -51,7 +54,7 @@ score_part <- function(model, choice, triangle) {
 # Stata's factors for "robust" and clusters, and sandwich's for the HC family.
 small_sample_factor <- function(model, choice, clusters) {
   units <- choice$units
-  residual <- units - length(model$kept)
+  residual <- units - parameter_count(model)
   if (!is.null(clusters)) {
     count <- fewest_clusters(clusters)
     squares <- if (model$least_squares) (units - 1) / (residual + nested_effects(model, clusters))
@@ -69,6 +72,7 @@ leverage_inflation <- function(model, choice) {
   if (choice$kind != "HC2" && choice$kind != "HC3") {
     return(NULL)
   }
+  check_no_levels(model, paste0("`vcov = \"", choice$kind, "\"`"), "\"HC1\", \"robust\" or clusters")
   leverage <- leverages(model) / if (choice$frequencies) pmax(model$weights, 1) else 1
   if (max(leverage) > 1 - 1e-10) {
     abort(

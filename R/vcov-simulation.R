@@ -3,6 +3,7 @@ simulation_inference <- function(run) {
   job <- run$job
   model <- job$model
   check_finite_fit(model, "simulation")
+  check_no_levels(model, "`vce = \"simulation\"`", "\"delta\" or \"bootstrap\"")
   covariance <- coefficient_covariance(model, run$choice)
   count <- replicate_count(job$options)
   noise <- matrix(rnorm(length(model$kept) * count), ncol = count) * sqrt(covariance$scale)

@@ -47,7 +47,7 @@ distinct_effects <- function(job, sample, distinct) {
     # An effect comes with all its outcomes.
     effects <- unique(ceiling(distinct[[point]] / count_outcomes(job$response)))
     plan$effects <- matrix(plan$effects, 4L)[, effects]
-    core_units(sample$design, plan, job$coefficients, job$model$threads)
+    job_units(job, sample, plan)
   })
   columns <- unlist(columns, recursive = FALSE)
   # A row whose effect is not defined has no weight, or has been reported with its average.

@@ -14,7 +14,12 @@ new_covariance <- function(
 }
 
 coefficient_covariance <- function(model, choice) {
-  covariance <- if (choice$own) {
+  if (!is.null(model$absorbed) && !choice$own) {
+    model <- with_information(model, choice)
+  }
+  covariance <- if (has_extra_columns(model) && (choice$own || choice$kind == "supplied")) {
+    widen_covariance(model, choice)
+  } else if (choice$own) {
     own_covariance(model, choice)
   } else if (choice$kind == "supplied") {
     supplied_covariance(model, choice)
@@ -65,7 +70,7 @@ supplied_covariance <- function(model, choice) {
 }
 
 residual_df <- function(model, choice) {
-  df <- if (model$least_squares) choice$units - length(model$kept) else Inf
+  df <- if (model$least_squares) choice$units - parameter_count(model) else Inf
   if (df < 1) {
     abort("The model has as many coefficients as rows, so it has no standard errors.")
   }
@@ -77,8 +82,8 @@ model_dispersion <- function(model, choice) {
     model$dispersion
   } else if (!has_unit_dispersion(model$family)) {
     model$dispersion *
-      (count_rows(model) - length(model$kept)) /
-      (choice$units - length(model$kept))
+      (count_rows(model) - parameter_count(model)) /
+      (choice$units - parameter_count(model))
   } else if (choice$weight_type == "sampling") {
     sum(model$weights) / count_rows(model)
   } else {

@@ -1,0 +1,128 @@
+panel <- make_panel()
+covariates <- c("x", "treated")
+probits <- panel_twins("x * treated + I(x^2)", c("id", "year"), binomial("probit"), panel)
+linear <- panel_twins("x * treated", c("id", "year"), gaussian(), panel)
+
+test_that("every kind of error equals that of the fit with dummies", {
+  choices <- list(
+    list(),
+    list(vcov = "model"),
+    list(vcov = "robust"),
+    list(vcov = "HC1"),
+    list(information = "observed"),
+    list(vcov = ~id, information = "observed"),
+    list(vcov = ~id, cluster_type = "conventional"),
+    list(vcov = ~state, cluster_type = "conventional"),
+    list(vcov = ~ id + year),
+    list(vcov = ~state),
+    list(vcov = ~year),
+    list(vcov = ~shift),
+    list(vce = "unconditional"),
+    list(vce = "unconditional", vcov = ~state),
+    list(vce = "unconditional", vcov = ~id, cluster_type = "conventional")
+  )
+  for (twins in list(probits, linear)) {
+    for (choice in choices) {
+      do.call(expect_as_dummies, c(list(twins, margins_fast, variables = covariates), choice))
+      do.call(expect_as_dummies, c(list(twins, predictions_fast, at = list(treated = 0:1)), choice))
+    }
+  }
+})
+
+test_that("the errors include the fixed effects' own, by the delta method written out", {
+  dummies <- glm(y ~ x + factor(id), binomial(), panel, control = list(epsilon = 1e-14))
+  risk <- fitted(dummies)
+  slope <- coef(dummies)[["x"]]
+  gradient <- colMeans(model.matrix(dummies) * slope * risk * (1 - risk) * (1 - 2 * risk))
+  gradient["x"] <- gradient["x"] + mean(risk * (1 - risk))
+  expect_equal(
+    table_numbers(margins_fast(y ~ x | id, panel)),
+    cbind(slope * mean(risk * (1 - risk)), sqrt(drop(gradient %*% vcov(dummies) %*% gradient))),
+    tolerance = 1e-7
+  )
+})
+
+test_that("every question gets the answer of the fit with dummies", {
+  for (twins in list(probits, linear)) {
+    expect_as_dummies(twins, variables = covariates, by = "year", vcov = "robust")
+    expect_as_dummies(twins, variables = "x", at = list(treated = 0:1), among = ~ year > 3)
+    expect_as_dummies(twins, variables = "x", change = "sd")
+    expect_as_dummies(twins, variables = "x", slope = "dyex")
+    expect_as_dummies(twins, variables = "x", type = "link")
+    expect_as_dummies(twins, variables = "x", where = "outcome_mean")
+    expect_as_dummies(twins, variables = covariates, data = panel[1:50, ])
+    expect_as_dummies(twins, interaction_effects, variables = covariates)
+    expect_as_dummies(twins, function(fit) risk_table(fit, "treated"))
+    expect_as_dummies(twins, function(fit) test_effects(margins_fast(fit, variables = covariates)))
+    units <- lapply(twins, function(fit) c(unit_effects(fit, variables = covariates)))
+    expect_equal(units$absorbed, units$dummies, tolerance = 1e-6)
+  }
+  expect_as_dummies(probits, variables = "x", slope = "eydx")
+})
+
+test_that("models are compared with their joint covariance", {
+  compare <- function(fit) {
+    test_effects(margins_fast(list(Pooled = pooled, Within = fit), variables = "x", vcov = ~state))
+  }
+  pooled <- glm_fast(y ~ x, binomial("probit"), panel)
+  expect_as_dummies(probits, compare)
+  links <- compare_links(y ~ x | id, panel, links = c("lpm", "logit"))
+  expect_equal(links$AME, compare_links(y ~ x + factor(id), panel, "x", links = c("lpm", "logit"))$AME)
+})
+
+test_that("weights of each kind give the errors of the fit with dummies", {
+  data <- transform(panel, count = ceiling(3 * w) - 1, some = w * (id > 3))
+  for (family in list(binomial(), gaussian())) {
+    for (kind in list(c("w", "sampling"), c("some", "sampling"), c("count", "frequency"))) {
+      data$weight <- data[[kind[1]]]
+      fit <- function(formula, ...) {
+        glm_fast(formula, family, data, weight, weight_type = kind[2], ...)
+      }
+      twins <- list(
+        absorbed = fit(y ~ x + treated | id + year, correction = "none"),
+        dummies = fit(y ~ x + treated + factor(id) + factor(year))
+      )
+      expect_as_dummies(twins, variables = covariates)
+      expect_as_dummies(twins, variables = covariates, vcov = ~state)
+    }
+  }
+})
+
+test_that("the bootstrap draws whole units, as it would with dummies", {
+  draw <- function(fit, ...) {
+    set.seed(1)
+    margins_fast(fit, variables = covariates, vce = "bootstrap", iterations = 20, ...)
+  }
+  expect_as_dummies(probits, draw, vcov = ~id, tolerance = 1e-5)
+  expect_as_dummies(linear, draw, vcov = ~state)
+  expect_equal(draw(probits$absorbed)$SE, draw(probits$absorbed, vcov = ~id)$SE)
+  expect_refusal(draw(probits$absorbed, vcov = ~year), "keep each level of `id` whole")
+})
+
+test_that("a variable that changes in one cluster alone has no jackknife error", {
+  data <- transform(panel, policy = (state == 1) * (year > 4))
+  twins <- panel_twins("x + policy", c("id", "year"), gaussian(), data, vcov = ~state)
+  expect_warning(expect_as_dummies(twins, variables = c("x", "policy")), "single cluster")
+  expect_identical(is.na(diag(vcov(twins$absorbed))), c(x = FALSE, policy = TRUE))
+})
+
+test_that("a linear model of many units clusters on them by default", {
+  data <- make_panel(150)
+  expect_equal(
+    vcov(glm_fast(y ~ x | year + id, gaussian(), data)),
+    vcov(glm_fast(y ~ x + factor(year) + factor(id), gaussian(), data, vcov = ~id))[2, 2, drop = FALSE]
+  )
+})
+
+test_that("what needs the effects' whole covariance, or a typical unit, is refused", {
+  fit <- probits$absorbed
+  expect_refusal(margins_fast(fit, vcov = "HC3"), "\"HC1\"")
+  expect_refusal(margins_fast(fit, vce = "simulation"), "bootstrap")
+  expect_refusal(unit_effects(fit, se = TRUE), "margins_fast")
+  expect_refusal(margins_fast(fit, vcov = vcov(fit)), "depend on the fixed effects")
+  expect_refusal(margins_fast(fit, where = "means"), "typical unit")
+  expect_refusal(margins_fast(fit, at = list(year = 1)), "use `by`")
+  fit <- linear$absorbed
+  expect_equal(margins_fast(fit, vcov = 4 * vcov(fit))$SE, 2 * margins_fast(fit)$SE)
+  expect_identical(margins_fast(y ~ x:factor(year) | id + year, panel)$factor, "x")
+})
