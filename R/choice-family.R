@@ -19,6 +19,19 @@
 #' or out of that group are `NA`, with a warning. Separation that leaves no finite thresholds is an
 #' error.
 #'
+#' @section Fits from other packages:
+#' `MASS::polr()`, `ordinal::clm()`, `nnet::multinom()` and `survey::svyolr()` fits are read as they
+#' are, once their rows are found to give their fitted probabilities. A fit that stopped short of
+#' its maximum is refused. Logit and probit fits have every kind of standard error, from the exact
+#' information, and need no `Hess = TRUE`. Under other links the errors are those of `vcov()`, and
+#' a survey fit's are those of its design.
+#'
+#' `multinom()` keeps no rows unless it has `model = TRUE`, and `svyolr()` does not keep its design,
+#' so these must still be where the fit found them. Refused are `clm()`'s `scale` and `nominal`
+#' terms, structured thresholds and flexible links, and `multinom()`'s `decay`, `summ`, offsets and
+#' matrices of counts.
+#'
+#' @seealso [glm_fast-choices] for the methods of a fit, and `vignette("outcomes")`.
 #' @returns A family object.
 #' @examples
 #' women <- transform(mroz87, work = cut(hours, c(-1, 0, 1500, Inf), c("none", "part", "full")))
@@ -37,9 +50,15 @@ ordered_probit <- function() choice_family("ordered", "probit")
 multinomial_logit <- function() choice_family("multinomial", "logit")
 
 choice_family <- function(kind, link) {
-  curves <- make.link(link)[c("linkfun", "linkinv", "mu.eta")]
+  curves <- if (link == "loglog") loglog_curves else make.link(link)[names(loglog_curves)]
   structure(c(list(family = kind, link = link), curves), class = "family")
 }
+
+loglog_curves <- list(
+  linkfun = function(mu) -log(-log(mu)),
+  linkinv = function(eta) exp(-exp(-eta)),
+  mu.eta = function(eta) exp(-eta - exp(-eta))
+)
 
 is_choice_family <- function(family) any(family$family == c("ordered", "multinomial"))
 

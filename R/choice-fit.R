@@ -143,3 +143,10 @@ as_margins_model.glm_fast_choice <- function(fit, data = NULL, ...) {
     constants = fit[["constants"]]
   )
 }
+
+# The maximum with the first `count` terms alone.
+choice_submodel <- function(model, count) {
+  model$design$coding <- model$design$coding[, seq_len(count), drop = FALSE]
+  model$design$widths <- model$design$widths[seq_len(count)]
+  describe_maximum(model, choice_start(model, model$family), read_control())
+}

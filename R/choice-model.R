@@ -33,10 +33,7 @@ choice_model <- function(fit, terms, frame, family, outcome, coefficients, index
         null_deviance = -2 * sum(totals * log(totals / sum(totals)))
       )
     },
-    name = paste(
-      c(family$family, if (family$family == "ordered") response$link$kind else "logit", "model"),
-      collapse = " "
-    ),
+    name = paste(family$family, family$link, "model"),
     ...
   )
 }
@@ -58,14 +55,27 @@ gradient_design <- function(model, outcome) {
   stack_designs(reads)
 }
 
+choice_probabilities <- function(model) {
+  plan <- c(plan_prediction(), list(response = model$response, logarithm = FALSE))
+  do.call(cbind, core_units(model$design, plan, model$coefficients, model$threads))
+}
+
+observed_probabilities <- function(model, probabilities = choice_probabilities(model)) {
+  probabilities[cbind(seq_along(model$outcome), model$outcome)]
+}
+
+choice_log_likelihood <- function(model, observed = observed_probabilities(model)) {
+  weights <- model$weights %||% 1
+  sum((weights * log(observed))[weights > 0])
+}
+
 # The expected information is the sum over outcomes of their gradients' squares, by probability.
 choice_information <- function(model) {
-  plan <- c(plan_prediction(), list(response = model$response, logarithm = FALSE))
-  probabilities <- core_units(model$design, plan, model$coefficients, model$threads)
-  lapply(seq_along(probabilities), function(level) {
+  probabilities <- choice_probabilities(model)
+  lapply(seq_len(ncol(probabilities)), function(level) {
     list(
       design = gradient_design(model, rep(level, model$design$rows)),
-      information = probabilities[[level]] * (model$weights %||% 1)
+      information = probabilities[, level] * (model$weights %||% 1)
     )
   })
 }
