@@ -110,7 +110,11 @@ check_comparable <- function(fit, first) {
     abort("The fits have different links, so they are not nested. Compare them with `AIC()`.")
   }
   same_rows <- identical(attr(fit$model, "row.names"), attr(first$model, "row.names"))
-  if (!same_rows || any(fit$y != first$y) || !identical(fit$prior.weights, first$prior.weights)) {
+  if (
+    !same_rows ||
+      any(as.vector(fit$y) != as.vector(first$y)) ||
+      !identical(fit$prior.weights, first$prior.weights)
+  ) {
     abort(
       "The fits differ in their rows, outcome or weights. ",
       "Missing values in an added variable are the usual cause."
@@ -131,11 +135,13 @@ term_by_term <- function(fit) {
   model <- verify_model(as_model(fit))
   terms <- attr(fit$terms, "term.labels")
   fits <- lapply(c(0L, seq_along(terms)), function(count) {
-    submodel_fit(model, count)[c("kept", "log_likelihood")]
+    refit <- if (has_choices(model)) choice_submodel else submodel_fit
+    refit(model, count)[c("kept", "log_likelihood")]
   })
+  saturated <- if (has_choices(model)) 0 else saturated_objective(model)
   list(
     df = nobs(fit) - lengths(lapply(fits, `[[`, "kept")),
-    deviance = 2 * (saturated_objective(model) - vapply(fits, `[[`, 0, "log_likelihood")),
+    deviance = 2 * (saturated - vapply(fits, `[[`, 0, "log_likelihood")),
     names = c("NULL", terms),
     heading = "Terms added in turn, first to last\n"
   )

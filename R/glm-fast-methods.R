@@ -164,6 +164,10 @@ binomial_residuals <- function(model, type, mean) {
 #' @rdname glm_fast-methods
 #' @export
 simulate.glm_fast <- function(object, nsim = 1, seed = NULL, ...) {
+  simulate_outcomes(object, nsim, seed, draw_outcome)
+}
+
+simulate_outcomes <- function(object, nsim, seed, draw_outcome) {
   nsim <- check_count(nsim, "nsim")
   draw <- function() {
     if (!is.null(seed)) {

@@ -7,12 +7,19 @@
   register_when_loaded("ggeffects", "get_predictions", ggeffects_predictions)
   # marginaleffects takes only the classes on its list, or those that the user's options add.
   register_when_loaded("marginaleffects", "sanitize_model_specific", marked_as_glm)
+  register_when_loaded("ggeffects", "get_predictions", no_neighbours, "glm_fast_choice")
+  register_when_loaded(
+    "marginaleffects",
+    "sanitize_model_specific",
+    no_neighbours,
+    "glm_fast_choice"
+  )
 }
 
-register_when_loaded <- function(package, generic, method) {
+register_when_loaded <- function(package, generic, method, class = "glm_fast") {
   register <- function(...) {
     if (exists(generic, asNamespace(package), inherits = FALSE)) {
-      registerS3method(generic, "glm_fast", method, asNamespace(package))
+      registerS3method(generic, class, method, asNamespace(package))
     }
   }
   setHook(packageEvent(package, "onLoad"), register)

@@ -25,26 +25,13 @@ predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FAL
   if (check_flag(se.fit, "se.fit") || !is.null(newdata)) {
     model <- verify_model(model)
   }
-  design <- model$design
+  rows <- prediction_rows(model, newdata)
+  design <- rows$design
+  place <- rows$place
   index <- model$index
-  place <- function(values) by_row(object, values)
   if (!is.null(newdata)) {
-    if (is.list(newdata)) {
-      newdata <- as.data.frame(newdata, optional = TRUE)
-    }
-    sample <- read_new_rows(model, read_scope(model), check_data(newdata, "newdata"), "newdata")
-    design <- sample$design
-    index <- drop_unidentified(
-      model,
-      design,
-      design_product(design, model$coefficients, model$threads, offset = TRUE)[, 1L]
-    )
-    place <- function(values) {
-      `names<-`(
-        take_rows(values, if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)),
-        attr(newdata, "row.names")
-      )
-    }
+    index <- design_product(design, model$coefficients, model$threads, offset = TRUE)[, 1L]
+    index <- drop_unidentified(model, design, index)
   }
   curve <- function(order) replace(core_curve(link %||% model$link, index, order), is.na(index), NA)
   if (!se.fit) {
@@ -57,18 +44,38 @@ predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FAL
   )
 }
 
+# The `design` of the rows, and a function to `place` their values among those that were dropped.
+prediction_rows <- function(model, newdata) {
+  if (is.null(newdata)) {
+    return(list(design = model$design, place = function(values) by_row(model$original, values)))
+  }
+  if (is.list(newdata)) {
+    newdata <- as.data.frame(newdata, optional = TRUE)
+  }
+  sample <- read_new_rows(model, read_scope(model), check_data(newdata, "newdata"), "newdata")
+  places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
+  list(
+    design = sample$design,
+    place = function(values) `names<-`(take_rows(values, places), attr(newdata, "row.names"))
+  )
+}
+
 drop_unidentified <- function(model, design, index) {
   if (!has_open_directions(model)) {
     return(index)
   }
   unidentified <- !prediction_exists(model, design)$estimate
+  warn_unidentified(unidentified)
+  replace(index, unidentified, NA)
+}
+
+warn_unidentified <- function(unidentified) {
   if (any(unidentified)) {
     warn(
       "The fit cannot identify the prediction for ", counted(sum(unidentified), "row"),
       ", because of collinear terms, an empty cell or separation."
     )
   }
-  replace(index, unidentified, NA)
 }
 
 index_errors <- function(model, design) {

@@ -8,7 +8,15 @@ needs_wald <- function(fit) {
     fit$df != if (is_least_squares(fit$family)) fit$df.residual else Inf
 }
 
-kept_terms <- function(fit) coefficient_terms(as_model(fit)$design)[fit$kept]
+# The term of each kept coefficient, or 0 for an intercept or threshold.
+kept_terms <- function(fit) {
+  model <- as_model(fit)
+  terms <- coefficient_terms(model$design)
+  if (has_choices(model)) {
+    terms <- c(rep(terms, model$response$full), integer(model$response$constants))
+  }
+  terms[model$kept]
+}
 
 chosen_axes <- function(chosen) diag(length(chosen))[, chosen, drop = FALSE]
 
@@ -93,6 +101,12 @@ wald_between <- function(small, large) {
   outer$design$offsets <- integer()
   small_names <- names(small$coefficients)
   large_names <- names(large$coefficients)[large$kept]
+  if (has_choices(outer) && !all(small_names[small$kept] %in% large_names)) {
+    abort(
+      "The larger fit lacks ", ticked(setdiff(small_names[small$kept], large_names)),
+      ". If the fits are nested, write the terms that they share in the same way."
+    )
+  }
   # A column under another name, as `x` is in `poly(x, 2)`, is found by least squares.
   renamed <- lapply(small$kept[!small_names[small$kept] %in% large_names], function(k) {
     column <- design_product(inner$design, chosen_axes(seq_along(small_names) == k), 1L)[, 1L]

@@ -1,0 +1,173 @@
+#' Methods for ordered and multinomial fits
+#'
+#' A [glm_fast()] fit with the family [ordered_logit()], [ordered_probit()] or [multinomial_logit()]
+#' has the methods in [glm_fast-methods], [anova.glm_fast()] and [glm_fast-sandwich]. Those below
+#' differ.
+#'
+#' Coefficients are one vector. An ordered model has its slopes and then its thresholds, such as
+#' `low|high`. A multinomial has those of each level in turn, such as `high:age`. `tidy()` tells them
+#' apart as broom does, in the column `coef.type` or `y.level`.
+#'
+#' Whatever needs a single index is refused: leverages and the diagnostics built on them, working
+#' weights, `sandwich::vcovBS()`, `car::vif()`, and the methods for emmeans, ggeffects, gtsummary, marginaleffects,
+#' parameters and performance.
+#'
+#' @param object,x,mod An ordered or multinomial `glm_fast` fit.
+#' @param type A string. For `predict()`, `"response"` (or `"probs"`) gives each level's
+#'   probability, `"class"` the likeliest level, and `"link"` x'b or each level's log-odds against
+#'   the base. For `residuals()`, `"response"` gives each level's indicator less its probability, and
+#'   `"deviance"` the root of each row's deviance, which has no sign. For `sandwich::vcovHC()`,
+#'   `"HC0"` or `"HC1"`. `car::Anova()` gives Wald tests of type `"II"`.
+#' @param ... For `tidy()`, the arguments in [marginsfast-tidy]. Otherwise not used.
+#' @inheritParams predict.glm_fast
+#' @inheritParams glm_fast-methods
+#' @returns `fitted()` and `predict()` give a matrix with a column for each level. The likeliest
+#'   level is a factor, and an ordered model's index a vector. With `se.fit = TRUE` the result is a
+#'   list of `fit` and `se.fit`. `simulate()` gives a data frame of factors, with one draw for each
+#'   row whatever its weight.
+#' @examples
+#' women <- transform(mroz87, work = cut(hours, c(-1, 0, 1500, Inf), c("none", "part", "full")))
+#' fit <- glm_fast(work ~ educ + kids5, ordered_logit(), women)
+#' tidy(fit)
+#' predict(fit, data.frame(educ = 12, kids5 = 0:2))
+#' table(predict(fit, type = "class"), women$work)
+#' @name glm_fast-choices
+NULL
+
+#' @rdname glm_fast-choices
+#' @export
+predict.glm_fast_choice <- function(
+  object,
+  newdata = NULL,
+  type = "response",
+  se.fit = FALSE,
+  ...
+) {
+  check_dots(...length(), ...names(), predict.glm_fast_choice)
+  check_choice(type, "type", c("response", "probs", "class", "link"))
+  if (check_flag(se.fit, "se.fit") && type == "class") {
+    abort("The likeliest level has no standard error. Use `type = \"response\"`.")
+  }
+  model <- verify_model(as_model(object))
+  rows <- prediction_rows(model, newdata)
+  response <- if (type == "link") index_response(model$response) else model$response
+  results <- lapply(predict_choices(model, rows$design, response, se.fit), function(columns) {
+    values <- do.call(cbind, lapply(columns, rows$place))
+    if (is.null(response$outcomes)) values[, 1L] else `colnames<-`(values, response$outcomes)
+  })
+  if (type == "class") {
+    likeliest <- as_outcome(object, max.col(results$fit, "first"))
+    return(`names<-`(likeliest, rownames(results$fit)))
+  }
+  if (se.fit) results else results$fit
+}
+
+# The columns of the `fit`, and with `errors` those of `se.fit`.
+predict_choices <- function(model, design, response, errors) {
+  plan <- c(plan_prediction(), list(link = model$link, response = response, logarithm = FALSE))
+  run <- function(spread) core_units(design, plan, model$coefficients, model$threads, spread)
+  results <- list(fit = run(NULL))
+  if (errors) {
+    covariance <- model$covariance()
+    results$se.fit <- run(covariance_spread(model, covariance))
+    if (length(blind_directions(model, covariance)) > 0L) {
+      abort("Some coefficient rests on one cluster. Use `predictions_fast()` for standard errors.")
+    }
+  }
+  if (!has_open_directions(model)) {
+    return(results)
+  }
+  verdicts <- judge_plan(model, plan, row_by_row(design, identical(design, model$design)))
+  verdicts <- unname(split(verdicts, rep(seq_along(results$fit), each = design$rows)))
+  results$fit <- Map(apply_verdicts, results$fit, verdicts)
+  warn_unidentified(Reduce(`|`, lapply(results$fit, is.na)))
+  if (errors) {
+    results$se.fit <- Map(replace, results$se.fit, lapply(verdicts, `!=`, "estimable"), NA)
+  }
+  results
+}
+
+as_outcome <- function(fit, codes) {
+  levels <- levels(fit$y)
+  factor(levels[codes], levels, ordered = is.ordered(fit$y))
+}
+
+#' @rdname glm_fast-choices
+#' @export
+fitted.glm_fast_choice <- function(object, ...) {
+  by_level(object, choice_probabilities(as_model(object)))
+}
+
+by_level <- function(fit, values) {
+  dimnames(values) <- list(attr(fit$model, "row.names"), levels(fit$y))
+  naresid(fit$na.action, values)
+}
+
+#' @rdname glm_fast-choices
+#' @export
+residuals.glm_fast_choice <- function(object, type = "response", ...) {
+  model <- as_model(object)
+  if (check_choice(type, "type", c("response", "deviance")) == "deviance") {
+    return(by_row(object, sqrt(-2 * (model$weights %||% 1) * log(observed_probabilities(model)))))
+  }
+  probabilities <- choice_probabilities(model)
+  by_level(object, (col(probabilities) == model$outcome) - probabilities)
+}
+
+#' @rdname glm_fast-choices
+#' @export
+simulate.glm_fast_choice <- function(object, nsim = 1, seed = NULL, ...) {
+  probabilities <- choice_probabilities(as_model(object))
+  count <- ncol(probabilities)
+  below <- probabilities %*% upper.tri(diag(count), diag = TRUE)[, -count, drop = FALSE]
+  simulate_outcomes(object, nsim, seed, function(fit) {
+    as_outcome(fit, 1L + rowSums(runif(nrow(below)) > below))
+  })
+}
+
+#' @rdname glm_fast-choices
+#' @export
+tidy.glm_fast_choice <- function(x, ...) {
+  table <- NextMethod()
+  levels <- levels(x$y)[-1L]
+  if (x$family$family == "ordered") {
+    kinds <- rep(c("coefficient", "scale"), c(nrow(table) - length(levels), length(levels)))
+    return(data.frame(table, coef.type = kinds))
+  }
+  # modelsummary needs each term once, unless its `shape` tells the levels apart.
+  request <- modelsummary_request(...)
+  if (is.null(request) || "y.level" %in% request$groups) {
+    table$term <- rep(coefficient_names(as_model(x)$design), length(levels))
+  }
+  data.frame(y.level = rep(levels, each = nrow(table) / length(levels)), table)
+}
+
+# nolint start: object_name_linter.
+
+#' @rdname glm_fast-choices
+#' @exportS3Method sandwich::estfun
+estfun.glm_fast_choice <- function(x, ...) {
+  model <- verify_model(as_model(x))
+  rows <- score_rows(model)
+  scores <- design_product(rows$design, with_aliased(model, diag(x$rank)), model$threads)
+  dimnames(scores) <- list(attr(x$model, "row.names"), names(x$coefficients)[x$kept])
+  naresid(x$na.action, scores * (rows$multiplier %||% 1))
+}
+
+# sandwich's default method takes each score for a multiple of a row of the model matrix.
+#' @rdname glm_fast-choices
+#' @exportS3Method sandwich::vcovHC
+vcovHC.glm_fast_choice <- function(x, type = "HC0", ...) {
+  sandwich::sandwich(x, adjust = check_choice(type, "type", c("HC0", "HC1")) == "HC1")
+}
+
+# car's default method takes each coefficient for a column of the model matrix.
+#' @rdname glm_fast-choices
+#' @exportS3Method car::Anova
+Anova.glm_fast_choice <- function(mod, type = "II", ...) {
+  check_dots(...length(), ...names(), Anova.glm_fast_choice)
+  check_choice(as.character(type), "type", c("II", "2"))
+  wald_by_term(mod)
+}
+
+# nolint end
