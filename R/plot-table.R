@@ -6,6 +6,8 @@
 #' * **Effects** are points with intervals, coloured by any `at` values, `by` groups or models.
 #' * **Along an `at` variable**, effects and predictions are lines with bands. Each effect has a
 #'   panel, and each group a colour.
+#' * **Levels of an ordered or multinomial outcome** have a colour each, or a panel each if there are
+#'   groups to colour.
 #' * **Risks** have a panel for each measure, with ratios on a log axis. Three or more numbers in
 #'   the `values` of [risk_table()] give a dose-response curve. Numbers needed to treat are left
 #'   out, since their intervals can run through infinity.
@@ -130,6 +132,11 @@ plot_points <- function(x, content, along) {
     null = ifelse(risk | estimate_column(x) == "Prediction", NA, as.double(rows$ratio)),
     base = FALSE
   )
+  # Colour is left for the groups.
+  if (content$outcomes && length(settings) > 1L && all(is.na(rows$measure))) {
+    points$measure <- settings$outcome %||% points$measure
+    settings$outcome <- NULL
+  }
   if (!is.null(along) && !by_level) {
     points$position <- if (
       is_continuous(x[[along]]) && !is_labelled(x[[along]], content$settings[[along]])

@@ -7,7 +7,7 @@ plot.marginsfast_units <- function(x, ..., bins = 30L, labels = TRUE) {
   details <- attr(x, "details")
   labels <- choose_labels(details, check_labels(labels))
   effects <- unit_effect_names(x)
-  groups <- unit_groups(x, c(details$at, details$by), labels)
+  groups <- unit_groups(x, details, labels)
   words <- effect_words(new_frame(list(factor = names(effects))), list(details = details), labels)
   words <- fit_effects(words, strip_room(length(effects)))
   # ggplot2 is slow on many rows, so it gets only the bars.
@@ -62,8 +62,12 @@ autoplot.marginsfast_units <- function(object, ...) plot.marginsfast_units(objec
 # nolint end
 
 # The `names` of the groups, and the `rows` of each if there are several.
-unit_groups <- function(x, columns, labels) {
-  columns <- as.list(x)[intersect(columns, names(x))]
+unit_groups <- function(x, details, labels) {
+  columns <- as.list(x)[intersect(c(details$at, details$by), names(x))]
+  if (!is.null(details$outcomes) && !is.null(columns[["outcome"]])) {
+    columns$outcome <- in_order(columns$outcome)
+  }
+  names(columns) <- setting_variables(names(columns), details)
   groups <- if (length(columns) > 0L && nrow(x) > 0L) find_groups(columns)
   settings <- varying(groups$labels)
   settings <- Map(label_values, settings, names(settings), MoreArgs = list(labels))

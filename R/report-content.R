@@ -2,7 +2,7 @@
 #
 # `rows` has each estimate's words and numbers, and the number of its `call` among `calls`, which
 # are `NULL` after an edit. `settings` has the text of the columns that tell rows apart. Those named
-# in `across` may go side by side.
+# in `across` may go side by side, unless the levels in a column of `outcomes` do.
 report_content <- function(tables, choice) {
   details <- lapply(unlist(lapply(unname(tables), table_sources), FALSE), `[[`, "details")
   shared <- unlist(lapply(details, function(details) details$labels$variables))
@@ -21,14 +21,21 @@ report_content <- function(tables, choice) {
   listed <- if (length(tables) > 1L) list(model = rep(readable(names(tables)), sizes))
   listed <- unclash(listed, "s", names)
   models <- c(names(listed), unique(unlist(gather("models"))))
+  labels <- labels_of(NULL)
+  outcomes <- all(vapply(tables, has_outcome_column, NA))
+  if (outcomes) {
+    name <- shared_text(details, function(one) label_names(one$outcome, labels))
+    labels$variables <- c(outcome = name %||% "Outcome", labels$variables)
+  }
   list(
     rows = rows,
+    outcomes = outcomes,
     settings = c(listed, settings),
     models = models,
     across = c(models, unique(unlist(gather("groups")))),
     calls = if (all(counts > 0L)) unlist(gather("calls"), FALSE),
     own_intervals = all(vapply(tables, has_own_intervals, NA)),
-    labels = labels_of(NULL)
+    labels = labels
   )
 }
 

@@ -124,9 +124,14 @@ name_settings <- function(settings, content) {
   `names<-`(settings, ifelse(own, capitalised(names), names))
 }
 
-# A column for each model or group. `NULL` if there is only one, or far too many.
+# A column for each outcome level, or else for each model or group. `NULL` if there is only one, or far too many.
 wide_layout <- function(content, style) {
   rows <- content$rows
+  grouped <- length(setdiff(content$across, c(content$models, "outcome"))) > 0L
+  by_outcome <- content$outcomes && length(unique(content$settings$outcome)) > 1L
+  if (by_outcome) {
+    content$across <- "outcome"
+  }
   across <- content$settings[content$across]
   down <- content$settings[setdiff(names(content$settings), content$across)]
   if (length(across) == 0L || !all(is.na(rows$measure))) {
@@ -152,11 +157,26 @@ wide_layout <- function(content, style) {
   cells <- lapply(seq_len(count), function(k) ifelse(is.na(found[, k]), "", text[found[, k]]))
   names(cells) <- group_words(across, content$labels, content$models)[heads]
   down <- name_settings(lapply(down, `[`, lines), content)
-  finish_wide(list_effects(rows[lines, ], down, cells, !is.na(found)), content, style, heads)
+  if (by_outcome && grouped) {
+    down <- c(down, list(N = format_count(rows$n[lines])))
+  }
+  layout <- list_effects(rows[lines, ], down, cells, !is.na(found))
+  if (by_outcome) {
+    layout$notes <- paste0("Columns are levels of ", label_names("outcome", content$labels), ".")
+  } else {
+    layout <- add_foot(layout, content, heads)
+  }
+  errors <- "std.error" %in% style$statistic && !all(is.na(rows$SE))
+  layout$notes <- c(
+    layout$notes,
+    if (errors) "Standard errors are in parentheses.",
+    if (shows_intervals(style) && !all(is.na(rows$lower))) "Intervals are in brackets."
+  )
+  layout
 }
 
-# Adds the foot and notes. `heads` has one row of the content from each column.
-finish_wide <- function(layout, content, style, heads) {
+# What is said of each model or group. `heads` has one row of the content from each column.
+add_foot <- function(layout, content, heads) {
   rows <- content$rows
   layout$links <- are_links(content$calls) && identical(content$across, "link")
   foot <- rbind(
@@ -170,14 +190,10 @@ finish_wide <- function(layout, content, style, heads) {
     layout$columns <- Map(c, layout$columns, asplit(unname(cbind(rownames(foot), blank, foot)), 2L))
   }
   by <- setdiff(content$across, content$models)
-  errors <- "std.error" %in% style$statistic && !all(is.na(rows$SE))
-  layout$notes <- c(
-    if (length(by) > 0L) {
-      paste0("Columns are groups by ", enumerate(label_names(by, content$labels)), ".")
-    },
-    if (errors) "Standard errors are in parentheses.",
-    if (shows_intervals(style) && !all(is.na(rows$lower))) "Intervals are in brackets."
-  )
+  if (length(by) > 0L) {
+    groups <- enumerate(label_names(by, content$labels))
+    layout$notes <- paste0("Columns are groups by ", groups, ".")
+  }
   layout
 }
 
@@ -236,8 +252,9 @@ joint_layout <- function(x, style) {
     labels <- choose_labels(details, style$labels)
     attr(x, "details") <- label_details(details, labels)
     groups <- seq_along(x) < match("hypothesis", names(x), 0L)
-    x[groups] <- Map(label_values, x[groups], names(x)[groups], MoreArgs = list(labels))
-    names(x)[groups] <- label_names(names(x)[groups], labels)
+    variables <- setting_variables(names(x)[groups], details)
+    x[groups] <- Map(label_values, x[groups], variables, MoreArgs = list(labels))
+    names(x)[groups] <- label_names(variables, labels)
   }
   layout <- display_joint(x, style$digits)
   headings <- c(hypothesis = "Hypothesis", chisq = "Chi-squared", df_residual = "Residual df")

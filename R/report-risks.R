@@ -9,6 +9,10 @@ risk_headings <- c(
 risk_layout <- function(content, style) {
   rows <- content$rows
   several <- length(unique(rows$name)) > 1L
+  if (content$outcomes) {
+    name <- label_names("outcome", content$labels)
+    content$settings$outcome <- paste0(name, ": ", content$settings$outcome)
+  }
   heading <- if (length(content$settings) > 0L) {
     group_words(content$settings, content$labels, content$models)
   }

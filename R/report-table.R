@@ -7,6 +7,8 @@
 #' * **Effects** have a row each. Levels are listed under their variable, after the reference.
 #' * **Models and `by` groups** have a column each, with their own N. If there are too many for the
 #'   page, they are listed down it.
+#' * **Levels of an ordered or multinomial outcome** have a column each, if they fit. Models and
+#'   groups then go down the page.
 #' * **Risks** have a row for each level of the exposure, with the observed events and rows, and a
 #'   column for each measure. A number needed to treat whose difference may be zero has an interval
 #'   that runs through infinity (Altman 1998).

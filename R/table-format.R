@@ -4,11 +4,12 @@ display_table <- function(x, digits, n) {
   digits <- check_count(digits, "digits")
   shown <- first_rows(x, n)
   calls <- table_calls(x)
-  if (is_model_comparison(x, calls)) {
+  wide <- if (is_model_comparison(x, calls)) {
     display_models(x, calls, digits, n)
-  } else {
-    display_rows(x, shown, calls, digits)
+  } else if (is_outcome_comparison(x, calls)) {
+    display_outcomes(x, calls, digits, n)
   }
+  wide %||% display_rows(x, shown, calls, digits)
 }
 
 first_rows <- function(x, n) {

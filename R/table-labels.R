@@ -207,8 +207,19 @@ risk_words <- function(source, labels) {
 # The text of `at`, `by` and other such columns.
 table_settings <- function(x, names, labels_of = choose_labels) {
   by_source(x, function(rows, source) {
-    Map(label_values, as.list(rows)[names], names, MoreArgs = list(labels_of(source$details)))
+    variables <- setting_variables(names, source$details)
+    Map(label_values, as.list(rows)[names], variables, MoreArgs = list(labels_of(source$details)))
   })
+}
+
+# The variable whose values each column holds. The column `outcome` has the model's own.
+setting_variables <- function(names, details) {
+  if (is.null(details$outcomes)) names else replace(names, names == "outcome", details$outcome)
+}
+
+has_outcome_column <- function(x) {
+  has_levels <- function(source) !is.null(source$details$outcomes)
+  "outcome" %in% names(x) && any(vapply(table_sources(x), has_levels, NA))
 }
 
 # A group's values as a heading. One that is only a number or a yes or no needs its variable's name.

@@ -71,7 +71,10 @@ where_names <- list(
 )
 
 outcome_scale <- function(details) {
-  if (details$type == "link") {
+  if (!is.null(details$outcomes)) {
+    scale <- if (details$type == "link") "log-odds, against its base level," else "probabilities"
+    paste("the", scale, "of", outcome_event(details))
+  } else if (details$type == "link") {
     paste("the index of", outcome_event(details))
   } else {
     paste0(if (isTRUE(details$probability)) "Pr(" else "E(", outcome_event(details), ")")
@@ -85,7 +88,8 @@ outcome_event <- function(details) {
 
 # The details with labels in place of names, for a report or plot.
 label_details <- function(details, labels) {
-  event <- details$event %||% if (isTRUE(details$probability)) "1"
+  two_levels <- is.null(details$outcomes) && !isTRUE(startsWith(details$model, "ordered"))
+  event <- details$event %||% if (isTRUE(details$probability) && two_levels) "1"
   book <- labels$values[[details$outcome]]
   details$event <- if (any(book == event)) {
     label_values(event, details$outcome, labels)

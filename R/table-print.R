@@ -7,7 +7,8 @@
 #' The column `AME` is headed by what it holds, such as `MEM` for effects at the means, and `z` is
 #' headed `t` where it has a t distribution. Labels that repeat others are left out, and values that
 #' are empty or padded with spaces are quoted. The effects of several models, or from
-#' [compare_links()], get a column for each. `as.data.frame()` shows the columns as they are stored.
+#' [compare_links()], get a column for each. So do the levels of an ordered or multinomial outcome,
+#' if they fit the console. `as.data.frame()` shows the columns as they are stored.
 #'
 #' After `rbind()`, a `call` column ties each row to its notes. Once estimates or standard errors
 #' are edited, the title and notes are left out, since they may no longer be true.

@@ -17,7 +17,8 @@ generics::glance
 #'
 #' @section Other packages:
 #' modelsummary's footer names the errors and gives the outcome's mean. `coef_rename = TRUE` uses
-#' the data's labels, and `shape = term ~ model + sex` lines up the groups of `by = "sex"`. For a
+#' the data's labels, and `shape = term ~ model + sex` lines up the groups of `by = "sex"`. `shape = term ~ outcome` gives each level of an
+#' ordered or multinomial outcome a column. For a
 #' column for each model or link in one table, pass `split(x, x$model)` or `split(x, x$link)`.
 #'
 #' `gtsummary::tbl_regression()` takes a table, and lists levels under their variables. Of its
@@ -206,7 +207,7 @@ details_row <- function(details) {
   data.frame(
     fit_row(details$fit, details$errors),
     df.residual = as.double(details$residual_df %||% NA),
-    outcome = outcome_scale(replace(details, "type", "response")),
+    outcome = outcome_scale(replace(details, c("type", "outcomes"), list("response", NULL))),
     outcome.mean = details$outcome_mean %||% NA_real_
   )
 }

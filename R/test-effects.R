@@ -26,6 +26,11 @@
 #' `by = "factor"` compares each effect across groups, `at` points or models. The column `factor`
 #' then names the effect, and the column `hypothesis` names the test.
 #'
+#' @section Ordered and multinomial outcomes:
+#' `by = "outcome"` tests within each level. A variable's effects sum to zero over the levels, so a
+#' joint test of them all has one degree of freedom fewer than it has rows. In an ordered model they
+#' all vanish with one coefficient, so that test is conservative, and [drop1()] has more power.
+#'
 #' @section Risks and ratios:
 #' On a [risk_table()], the four named hypotheses keep each measure apart. Risk ratios and odds
 #' ratios are compared by their ratio, which is tested against 1, and gets its interval, on the log
@@ -166,12 +171,31 @@ testable_groups <- function(groups, kind, x, estimates) {
       )
     }
   }
+  if (kind == "joint" && has_outcome_column(x) && estimates$details$type == "response") {
+    groups <- lapply(groups, free_outcome_rows, x, estimates$details, logged)
+  }
   sizes <- lengths(groups)
   check_table_size(
     sum(if (kind == "pairwise") choose(sizes, 2) else sizes),
     max(nrow(estimates$root), NROW(estimates$draws))
   )
   groups
+}
+
+# Probabilities sum to 1, so one level's ratio or elasticity is null if the others' are. Unlike the
+# sum of differences, that does not show in their covariance, so the last level is left out.
+free_outcome_rows <- function(rows, x, details, logged) {
+  labels <- setdiff(c(intersect(effect_columns, names(x)), scenario_columns(x)), "outcome")
+  keys <- row_keys(c(list(character(nrow(x))), x[labels]))[rows]
+  whole <- stats::ave(rows, keys, FUN = length) == length(details$outcomes)
+  if (any(whole) && details$kind == "predictions") {
+    abort(
+      "The probabilities of all levels sum to 1, so they cannot all be 0. To test that they are ",
+      "equal, use `hypothesis = \"pairwise\"` with `joint = TRUE`."
+    )
+  }
+  relative <- logged[rows] | (startsWith(details$slope, "ey") && details$kind != "tests")
+  rows[!(whole & relative & !duplicated(keys, fromLast = TRUE))]
 }
 
 # The hypothesis within each group, as estimates. Each also has its `group`, whether it is `logged`,
