@@ -21,7 +21,9 @@ reference:
   - title: Fitting
     contents:
       - glm_fast
+      - ordered_logit
       - glm_fast-methods
+      - glm_fast-choices
       - predict.glm_fast
       - anova.glm_fast
       - glm_fast-sandwich
@@ -43,6 +45,7 @@ articles:
     contents:
       - marginsfast
       - mortgages
+      - outcomes
       - recipes
       - methods
       - coming-from

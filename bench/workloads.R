@@ -95,3 +95,26 @@ matrix_workload <- function(rows = 2e5, seed = 1) {
   data$y <- draw_outcome(-2.8 + 0.3 * data$treated + 0.05 * rowSums(data$x))
   new_workload(data, y ~ treated + x, "x1", "x2", "treated")
 }
+
+# Ten numeric regressors and a factor, for an outcome of five levels that `choose` draws.
+choice_workload <- function(n, choose) {
+  set.seed(1)
+  data <- draw_normals(n, 10)
+  data$region <- draw_factor(n, 6)
+  data$y <- choose(data)
+  list(data = data, formula = reformulate(c(paste0("x", 1:10), "I(x1^2)", "region"), "y"))
+}
+
+ordered_workload <- function(n = 2e5) {
+  choice_workload(n, function(data) {
+    index <- with(data, 0.5 * x1 - 0.1 * x1^2 - 0.3 * x2 + 0.2 * x3 + 0.05 * as.integer(region))
+    cut(index + rnorm(n), c(-Inf, -1, -0.2, 0.4, 1.3, Inf), letters[1:5], ordered_result = TRUE)
+  })
+}
+
+multinomial_workload <- function(n = 2e5) {
+  choice_workload(n, function(data) {
+    utility <- as.matrix(data[1:10]) %*% matrix(rnorm(50, sd = 0.25), 10) - log(-log(runif(5 * n)))
+    factor(letters[max.col(utility)])
+  })
+}
