@@ -2,8 +2,8 @@
 #'
 #' Families for [glm_fast()], and for a formula in [margins_fast()] and its companions.
 #'
-#' An ordered model has P(y <= j) = G(threshold j - x'b), with no intercept. Its outcome is a factor,
-#' in the order of its levels, or whole numbers. Text has no order, and is refused.
+#' An ordered model has P(y <= j) = G(threshold j - x'b), with no intercept. Its outcome is a
+#' factor, in the order of its levels, or whole numbers. Text has no order, and is refused.
 #'
 #' A multinomial logit has a coefficient for each column and each level but the first, which is the
 #' base. Its outcome may be text too.
@@ -12,8 +12,8 @@
 #' Standard errors use the observed information, as `MASS::polr()` and Stata do.
 #'
 #' Tables have a row for each effect and level, named in the column `outcome`. A variable's effects
-#' sum to zero over the levels. With `type = "link"`, effects are on x'b, or on each level's log-odds
-#' against the base.
+#' sum to zero over the levels. With `type = "link"`, effects are on x'b, or on each level's
+#' log-odds against the base.
 #'
 #' If some level of the outcome never occurs in some group of rows, the effects that move rows into
 #' or out of that group are `NA`, with a warning. Separation that leaves no finite thresholds is an

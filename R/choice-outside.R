@@ -1,9 +1,9 @@
 # Ordered and multinomial fits from other packages.
 
 # `reported` is what the fit says of itself: its outcome's `levels`, its named `coefficients`, the
-# `fitted` probabilities (of every level, or of the one observed in each row with weight), whether it
-# `converged`, and perhaps its `log_likelihood` and number of `rows`. A fit with a `covariance` function
-# keeps its coefficients as they are coded. `...` are further parts of the model.
+# `fitted` probabilities (of every level, or of the one observed in each row with weight), whether
+# it `converged`, and perhaps its `log_likelihood` and number of `rows`. A fit with a `covariance`
+# function keeps its coefficients as they are coded. `...` are further parts of the model.
 outside_choice_model <- function(
   fit,
   data,

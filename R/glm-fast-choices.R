@@ -5,18 +5,18 @@
 #' differ.
 #'
 #' Coefficients are one vector. An ordered model has its slopes and then its thresholds, such as
-#' `low|high`. A multinomial has those of each level in turn, such as `high:age`. `tidy()` tells them
-#' apart as broom does, in the column `coef.type` or `y.level`.
+#' `low|high`. A multinomial has those of each level in turn, such as `high:age`. `tidy()` tells
+#' them apart as broom does, in the column `coef.type` or `y.level`.
 #'
 #' Whatever needs a single index is refused: leverages and the diagnostics built on them, working
-#' weights, `sandwich::vcovBS()`, `car::vif()`, and the methods for emmeans, ggeffects, gtsummary, marginaleffects,
-#' parameters and performance.
+#' weights, `sandwich::vcovBS()`, `car::vif()`, and the methods for emmeans, ggeffects, gtsummary,
+#' marginaleffects, parameters and performance.
 #'
 #' @param object,x,mod An ordered or multinomial `glm_fast` fit.
 #' @param type A string. For `predict()`, `"response"` (or `"probs"`) gives each level's
 #'   probability, `"class"` the likeliest level, and `"link"` x'b or each level's log-odds against
-#'   the base. For `residuals()`, `"response"` gives each level's indicator less its probability, and
-#'   `"deviance"` the root of each row's deviance, which has no sign. For `sandwich::vcovHC()`,
+#'   the base. For `residuals()`, `"response"` gives each level's indicator less its probability,
+#'   and `"deviance"` the root of each row's deviance, which has no sign. For `sandwich::vcovHC()`,
 #'   `"HC0"` or `"HC1"`. `car::Anova()` gives Wald tests of type `"II"`.
 #' @param ... For `tidy()`, the arguments in [marginsfast-tidy]. Otherwise not used.
 #' @inheritParams predict.glm_fast
@@ -82,7 +82,8 @@ predict_choices <- function(model, design, response, errors) {
   results$fit <- Map(apply_verdicts, results$fit, verdicts)
   warn_unidentified(Reduce(`|`, lapply(results$fit, is.na)))
   if (errors) {
-    results$se.fit <- Map(replace, results$se.fit, lapply(verdicts, `!=`, "estimable"), NA)
+    unknown <- list(!prediction_exists(model, design)$error)
+    results$se.fit <- Map(replace, results$se.fit, unknown, NA)
   }
   results
 }

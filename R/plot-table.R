@@ -6,8 +6,8 @@
 #' * **Effects** are points with intervals, coloured by any `at` values, `by` groups or models.
 #' * **Along an `at` variable**, effects and predictions are lines with bands. Each effect has a
 #'   panel, and each group a colour.
-#' * **Levels of an ordered or multinomial outcome** have a colour each, or a panel each if there are
-#'   groups to colour.
+#' * **Levels of an ordered or multinomial outcome** have a colour each, or a panel each if there
+#'   are groups to colour.
 #' * **Risks** have a panel for each measure, with ratios on a log axis. Three or more numbers in
 #'   the `values` of [risk_table()] give a dose-response curve. Numbers needed to treat are left
 #'   out, since their intervals can run through infinity.

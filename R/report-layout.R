@@ -124,7 +124,8 @@ name_settings <- function(settings, content) {
   `names<-`(settings, ifelse(own, capitalised(names), names))
 }
 
-# A column for each outcome level, or else for each model or group. `NULL` if there is only one, or far too many.
+# A column for each outcome level, or else for each model or group. `NULL` if there is only one, or
+# far too many.
 wide_layout <- function(content, style) {
   rows <- content$rows
   grouped <- length(setdiff(content$across, c(content$models, "outcome"))) > 0L

@@ -17,9 +17,9 @@ generics::glance
 #'
 #' @section Other packages:
 #' modelsummary's footer names the errors and gives the outcome's mean. `coef_rename = TRUE` uses
-#' the data's labels, and `shape = term ~ model + sex` lines up the groups of `by = "sex"`. `shape = term ~ outcome` gives each level of an
-#' ordered or multinomial outcome a column. For a
-#' column for each model or link in one table, pass `split(x, x$model)` or `split(x, x$link)`.
+#' the data's labels, and `shape = term ~ model + sex` lines up the groups of `by = "sex"`. `shape =
+#' term ~ outcome` gives each level of an ordered or multinomial outcome a column. For a column for
+#' each model or link in one table, pass `split(x, x$model)` or `split(x, x$link)`.
 #'
 #' `gtsummary::tbl_regression()` takes a table, and lists levels under their variables. Of its
 #' arguments, `label`, `include`, `conf.int`, `conf.level`, `estimate_fun` and `pvalue_fun` apply.

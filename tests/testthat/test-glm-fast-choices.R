@@ -98,3 +98,8 @@ test_that("methods that need one index refuse", {
   refuses(parameters::model_parameters(fit))
   refuses(performance::r2(fit))
 })
+
+test_that("separated rows have no standard error", {
+  fit <- suppressWarnings(glm_fast(work ~ educ + factor(kids5), multinomial_logit(), workers))
+  expect_equal(unname(is.na(predict(fit, se.fit = TRUE)$se.fit[, 1])), workers$kids5 == 3)
+})
