@@ -129,7 +129,9 @@ name_settings <- function(settings, content) {
 wide_layout <- function(content, style) {
   rows <- content$rows
   grouped <- length(setdiff(content$across, c(content$models, "outcome"))) > 0L
-  by_outcome <- content$outcomes && length(unique(content$settings$outcome)) > 1L
+  # Tests go down the page, where they keep their p-values.
+  tests <- "tests" %in% lapply(content$calls, `[[`, "kind")
+  by_outcome <- content$outcomes && !tests && length(unique(content$settings$outcome)) > 1L
   if (by_outcome) {
     content$across <- "outcome"
   }
