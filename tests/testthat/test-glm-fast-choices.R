@@ -101,5 +101,7 @@ test_that("methods that need one index refuse", {
 
 test_that("separated rows have no standard error", {
   fit <- suppressWarnings(glm_fast(work ~ educ + factor(kids5), multinomial_logit(), workers))
-  expect_equal(unname(is.na(predict(fit, se.fit = TRUE)$se.fit[, 1])), workers$kids5 == 3)
+  lacks_level <- ave(as.integer(workers$work), workers$kids5, FUN = function(x) length(unique(x))) <
+    4
+  expect_equal(unname(is.na(predict(fit, se.fit = TRUE)$se.fit[, 1])), lacks_level)
 })
