@@ -7,7 +7,11 @@ as_margins_model.fixest <- function(fit, data = NULL, ...) {
   check_installed("fixest", "to read its fits")
   family <- fixest_family(fit)
   env <- fit$call_env %||% environment(fit$fml)
-  holder <- list(terms = structure(list(), .Environment = env), call = fit$call, data = fit[["data"]])
+  holder <- list(
+    terms = structure(list(), .Environment = env),
+    call = fit$call,
+    data = fit[["data"]]
+  )
   for (candidate in data_candidates(holder, data)) {
     source <- attempt(candidate())
     if (!is.data.frame(source) || nrow(source) != fit$nobs_origin) {
@@ -69,9 +73,20 @@ refit_fixest <- function(fit, family, data, env) {
   clusters <- sapply(intersect(clusters, names(data)), as.name, simplify = FALSE)
   names(clusters) <- paste("cluster of", names(clusters), recycle0 = TRUE)
   frame <- build_frame(formula, data, call, na.omit, NULL, c(way_columns(variables), clusters))
-  settings <- list(errors = list(vcov = "model"), firth = FALSE, correction = "none", control = list())
+  settings <- list(
+    errors = list(vcov = "model"),
+    firth = FALSE,
+    correction = "none",
+    control = list()
+  )
   for (name in names(indicators$calls)) {
-    settings$contrasts[[name]] <- indicator_contrasts(indicators$calls[[name]], frame[[name]], fit, data, env)
+    settings$contrasts[[name]] <- indicator_contrasts(
+      indicators$calls[[name]],
+      frame[[name]],
+      fit,
+      data,
+      env
+    )
     # Only the columns that `i()` made, whatever other terms there are.
     coding <- attr(attr(frame, "terms"), "factors")
     attr(attr(frame, "terms"), "factors")[name, ] <- pmin(coding[name, ], 1L)
@@ -190,5 +205,9 @@ describe_fixest_errors <- function(kind, clusters, count) {
     return(switch(kind, IID = "model-based", `Heteroskedasticity-robust` = "robust", kind))
   }
   ways <- labels(terms(clusters))
-  if (length(ways) > 1L) paste("clustered by", enumerate(ways)) else describe_fit_clusters(ways, count)
+  if (length(ways) > 1L) {
+    paste("clustered by", enumerate(ways))
+  } else {
+    describe_fit_clusters(ways, count)
+  }
 }

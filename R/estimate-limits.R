@@ -5,7 +5,12 @@
 # other risks tell by how much clusters or weights shrink it.
 limit_bounds <- function(run, estimates) {
   at_limit <- run$averages$verdict %in% c("limit", "fixed")
-  if (!any(at_limit) || !is.null(run$job$model$absorbed) || run$job$options$type == "link" || run$job$options$vce == "none") {
+  if (
+    !any(at_limit) ||
+      !is.null(run$job$model$absorbed) ||
+      run$job$options$type == "link" ||
+      run$job$options$vce == "none"
+  ) {
     return(NULL)
   }
   risk <- estimates$estimate

@@ -186,7 +186,15 @@ job_averages <- function(job, audit = FALSE) {
     )
     averages$estimate <- less_bias(averages$estimate, job, sample, function(design, parameters) {
       groups <- sample$groups$codes
-      core_replicates(design, plan, cbind(parameters), sample$weights, groups, NULL, job$model$threads)[, 1L]
+      core_replicates(
+        design,
+        plan,
+        cbind(parameters),
+        sample$weights,
+        groups,
+        NULL,
+        job$model$threads
+      )[, 1L]
     })
     averages
   })

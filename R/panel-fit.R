@@ -76,7 +76,9 @@ fit_panel <- function(frame, variables, family, settings) {
 # Whether a weight counts independent observations, and does not merely multiply one.
 weights_count <- function(model, errors) {
   is.null(model$weights) ||
-    any(choose_covariance(c(model, scores = identity), errors)$weight_type == c("frequency", "trials"))
+    any(
+      choose_covariance(c(model, scores = identity), errors)$weight_type == c("frequency", "trials")
+    )
 }
 
 # The model at its maximum. With a `start`, the coefficients that are not `free` stay there.

@@ -87,7 +87,11 @@ update.glm_fast_panel <- function(object, formula., ..., evaluate = TRUE) {
       if (identical(way, quote(.))) old else way
     })
     object$call$formula <- join_bars(update(formula(object$terms), new$formula), unlist(absorbed))
-    object$call$correction <- if (isTRUE(object$absorbed$implied)) "none" else object$call$correction
+    object$call$correction <- if (isTRUE(object$absorbed$implied)) {
+      "none"
+    } else {
+      object$call$correction
+    }
     call$formula. <- NULL
   }
   call$object <- list(call = object$call)

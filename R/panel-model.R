@@ -18,7 +18,11 @@ all_parameters <- function(model, link = model$link) {
     return(model$coefficients)
   }
   parameters <- c(unname(model$coefficients), absorbed$effects)
-  if (is.null(absorbed$shift) || link$kind != "identity") parameters else parameters + absorbed$shift
+  if (is.null(absorbed$shift) || link$kind != "identity") {
+    parameters
+  } else {
+    parameters + absorbed$shift
+  }
 }
 
 # The same, with zero for the effects that are infinite, as a search needs to start from.
@@ -99,7 +103,11 @@ check_linked <- function(model, ways, argument) {
   finite <- function(ways) level_values(ways, rbind(abs(absorbed$certain) + 0), threads)[, 1L] == 0
   weights <- finite(absorbed$ways) * ((model$weights %||% 1) > 0)
   open <- rbind(sin(seq_along(absorbed$effects)^2))
-  sums <- core_level_sums(absorbed$ways, weights * level_values(absorbed$ways, open, threads), threads)
+  sums <- core_level_sums(
+    absorbed$ways,
+    weights * level_values(absorbed$ways, open, threads),
+    threads
+  )
   open <- open - core_absorbed_solve(absorbed$ways, weights, cbind(sums), NULL, threads)
   unlinked <- which(abs(level_values(ways, open, threads)) > 1e-5 & finite(ways))
   if (length(unlinked) > 0L) {

@@ -77,7 +77,8 @@ check_absorbed_bootstrap <- function(job, clusters) {
       "`, or clusters that contain those."
     )
   }
-  corrected <- corrects_effects(job) || (absorbed$correction != "none" && job$link$kind == "identity")
+  corrected <- corrects_effects(job) ||
+    (absorbed$correction != "none" && job$link$kind == "identity")
   if (corrected && absorbed$counts && !is.null(model$weights)) {
     abort(
       "The bootstrap cannot repeat the bias correction where weights count observations. ",

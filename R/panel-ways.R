@@ -75,9 +75,12 @@ level_ways <- function(ways) rep(seq_along(ways), level_counts(ways))
 # be too many, if three ways together are redundant where no two are.
 way_ranks <- function(ways, weights) {
   open <- vapply(seq_along(ways), FUN.VALUE = 0L, function(k) {
-    max(0L, vapply(ways[seq_len(k - 1L)], FUN.VALUE = 0L, function(earlier) {
-      core_components(list(earlier, ways[[k]]), weights)
-    }))
+    max(
+      0L,
+      vapply(ways[seq_len(k - 1L)], FUN.VALUE = 0L, function(earlier) {
+        core_components(list(earlier, ways[[k]]), weights)
+      })
+    )
   })
   level_counts(ways) - open
 }

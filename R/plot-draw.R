@@ -233,3 +233,7 @@ panel_theme <- function(count) {
     axis.text.x = if (count > 6L) ggplot2::element_text(size = 7) else ggplot2::element_text()
   )
 }
+
+is_continuous <- function(values) is.numeric(unclass(values)) && !is.factor(values)
+
+varying <- function(columns) Filter(function(values) length(unique(values)) > 1L, columns)

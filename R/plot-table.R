@@ -113,10 +113,6 @@ choose_axis <- function(x, rows, along) {
   if (any(counts >= 3L)) names(which.max(counts))
 }
 
-is_continuous <- function(values) is.numeric(unclass(values)) && !is.factor(values)
-
-varying <- function(columns) Filter(function(values) length(unique(values)) > 1L, columns)
-
 # A row for each point, with its `effect`, `measure`, `group` and any `position` along the axis.
 # `null` is the value of no effect, which a probability does not have.
 plot_points <- function(x, content, along) {

@@ -1,17 +1,3 @@
-# What the console shows of a table: a `title`, `columns` of text under their
-# headings, which of them are `numeric`, and `notes`.
-display_table <- function(x, digits, n) {
-  digits <- check_count(digits, "digits")
-  shown <- first_rows(x, n)
-  calls <- table_calls(x)
-  wide <- if (is_model_comparison(x, calls)) {
-    display_models(x, calls, digits, n)
-  } else if (is_outcome_comparison(x, calls)) {
-    display_outcomes(x, calls, digits, n)
-  }
-  wide %||% display_rows(x, shown, calls, digits)
-}
-
 first_rows <- function(x, n) {
   if (!identical(n, Inf)) {
     check_count(n, "n")

@@ -77,3 +77,17 @@ pad_cells <- function(cells, right) {
   padding <- strrep(" ", max(text_width(cells)) - text_width(cells))
   if (right) paste0(padding, cells) else paste0(cells, padding)
 }
+
+# What the console shows of a table: a `title`, `columns` of text under their
+# headings, which of them are `numeric`, and `notes`.
+display_table <- function(x, digits, n) {
+  digits <- check_count(digits, "digits")
+  shown <- first_rows(x, n)
+  calls <- table_calls(x)
+  wide <- if (is_model_comparison(x, calls)) {
+    display_models(x, calls, digits, n)
+  } else if (is_outcome_comparison(x, calls)) {
+    display_outcomes(x, calls, digits, n)
+  }
+  wide %||% display_rows(x, shown, calls, digits)
+}

@@ -72,7 +72,11 @@ leverage_inflation <- function(model, choice) {
   if (choice$kind != "HC2" && choice$kind != "HC3") {
     return(NULL)
   }
-  check_no_levels(model, paste0("`vcov = \"", choice$kind, "\"`"), "\"HC1\", \"robust\" or clusters")
+  check_no_levels(
+    model,
+    paste0("`vcov = \"", choice$kind, "\"`"),
+    "\"HC1\", \"robust\" or clusters"
+  )
   leverage <- leverages(model) / if (choice$frequencies) pmax(model$weights, 1) else 1
   if (max(leverage) > 1 - 1e-10) {
     abort(

@@ -5,8 +5,20 @@
 \title{Standard errors}
 \description{
 \code{vcov} chooses the covariance of the coefficients, and \code{vce} how it reaches the estimates. Every
-table prints which were used.
+table prints which were used, and its degrees of freedom.
 }
+\section{Defaults}{
+
+A fit that chose its own errors keeps them. Otherwise they are \code{"model"}, except where the model's
+variance does not hold. These get \code{"robust"}:
+\itemize{
+\item a 0/1 outcome in any family but \code{binomial()}, such as a linear probability or Poisson model;
+\item an outcome between 0 and 1 that is not whole successes out of whole trials;
+\item sampling weights;
+\item a list of models.
+}
+}
+
 \section{The coefficients}{
 
 With n units, k coefficients and G clusters:\tabular{lll}{
@@ -14,29 +26,53 @@ With n units, k coefficients and G clusters:\tabular{lll}{
    \code{"model"} \tab \code{vcov(model)} \tab \code{vcov(model)} \cr
    \code{"robust"} \tab HC0 times n / (n - 1) \tab HC0 times n / (n - k) \cr
    \code{"HC0"} to \code{"HC3"} \tab As \code{sandwich::vcovHC()} \tab As \code{sandwich::vcovHC()} \cr
-   \code{~ id} \tab G / (G - 1) \tab G / (G - 1) times (n - 1) / (n - k) \cr
+   \code{~ id}, conventional \tab G / (G - 1) \tab G / (G - 1) times (n - 1) / (n - k) \cr
+   \code{~ id}, jackknife \tab One Newton step without each cluster \tab The exact jackknife \cr
 }
 
 
-\code{"robust"} and clusters equal Stata's with \code{information = "observed"}. \code{~ a + b} clusters in
-several ways, as \code{sandwich::vcovCL()} does, and \code{~ a:b} on the crossing. Cluster variables are
-lined up with the estimation sample. A missing id or a single cluster is an error.
+\code{"robust"} and conventional clusters equal Stata's with \code{information = "observed"}.
+}
 
-Tests and intervals use the t distribution for least squares and surveys, with the fit's residual
-degrees of freedom, and otherwise the normal.
+\section{Clusters}{
+
+One way of under 100 clusters gets the delete-one-cluster jackknife, because conventional errors
+are too small with few or unequal clusters. \code{cluster_type} overrides that. A cluster's own dummy
+leaves with it, and harms no other effect. An estimate that could not be made without one of the
+clusters, such as the effect of a treatment that only one has, gets no error and a warning.
+
+\code{~ a + b} clusters in up to four ways, as \code{sandwich::vcovCL()} does, and \code{~ a:b} on the crossing.
+In least squares, factors that are nested in the clusters do not count in k. Cluster variables
+are lined up with the estimation sample. A missing id or a single cluster is an error.
+}
+
+\section{Degrees of freedom}{
+\tabular{ll}{
+   Errors \tab Tests and intervals \cr
+   Clustered \tab t with G - 1, for the least G of several ways \cr
+   Design-based \tab t with the design's degrees of freedom, whatever the terms \cr
+   Pooled over imputations \tab t, by the rule of Barnard and Rubin \cr
+   Any other, in least squares \tab t with n - k \cr
+   Any other \tab Normal \cr
+}
+
+
+\code{df} overrides these. With imputations, it is that of the complete data.
 }
 
 \section{Weights}{
 
+Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts, whose
+errors differ 10 to 200 times. So they are an error unless \code{weight_type} or \code{vcov} is given.
 \itemize{
-\item \strong{Frequency weights} give the errors of the data expanded to one row for each unit. Whole
-weights on a 0/1 outcome are read this way. \code{"model"} and \code{"HC0"} to \code{"HC3"} still agree with
-\code{vcov()} and sandwich, unless you state \code{weight_type = "frequency"}.
-\item \strong{Sampling weights} default to \code{"robust"}, and give the same result at any scale. State
-\code{weight_type = "sampling"} if they happen to be whole numbers.
+\item \strong{Sampling weights} give the same result at any scale. Weights that are not whole are read this
+way, and so are whole ones under robust or clustered errors.
+\item \strong{Frequency weights}, with \code{weight_type = "frequency"}, give the errors of the data expanded to
+one row for each unit. Without it, \code{"model"} and \code{"HC0"} to \code{"HC3"} agree with \code{vcov()} and
+sandwich.
 \item \strong{Trials}, from \code{cbind()} or weighted proportions, make each row one unit of a robust error or
 the bootstrap, which allows for overdispersion. With \code{weight_type = "frequency"}, each trial
-is.
+is, as it is by default in a list of models.
 }
 
 A row of weight zero is outside the sample.
@@ -51,31 +87,34 @@ with the factors above, and is robust unless \code{vcov} gives clusters. It is f
 estimation sample, so it takes neither \code{data} nor \code{where}.
 \item \code{"bootstrap"} refits to rows drawn with replacement, or to the clusters of one variable in
 \code{vcov}, and averages over the same draw. Rows from \code{data} and the point of \code{where} stay fixed.
-It covers the models that \code{\link[=glm_fast]{glm_fast()}} fits. Replicates that separate, lose a level or do not
-converge are left out, and counted in a warning and in the table's notes.
 \item \code{"simulation"} draws the coefficients from their normal distribution (Krinsky and Robb 1986).
 \item \code{"none"} leaves the errors as \code{NA}.
 }
 
+A bootstrap replicate that separates, or lacks a level or group, still gives every estimate that
+exists in it. An estimate that over a quarter of the replicates lack gets no error. Replicates
+with no fit at all are left out and counted in the notes, and over 2.5\% of them is an error.
+
 The bootstrap and simulation give percentile intervals, and a \code{z} from the replicates' standard
 deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
-replicates' covariance. \code{set.seed()} fixes them for any number of threads. Long runs in an
-interactive session show a progress bar, which \code{options(marginsfast.progress = TRUE)} or \code{FALSE}
-overrides.
+replicates' covariance. With clusters, the percentiles move out as far as t is beyond the normal.
+\code{set.seed()} fixes them for any number of threads. Long runs in an interactive session show a
+progress bar, which \code{options(marginsfast.progress = TRUE)} or \code{FALSE} overrides.
 }
 
 \section{Surveys}{
 
-A \code{survey::svyglm()} fit brings its design's weights, covariance and degrees of freedom, for
-subpopulations and replicate designs too. With \code{vce = "unconditional"}, the survey package works
-out the variance of the influence values, so that strata, sampling units and calibration count.
+A survey fit brings its design's weights, covariance and degrees of freedom, for subpopulations
+and replicate designs too. With \code{vce = "unconditional"}, or a list of models, the survey package
+works out the variance of the influence values, so that strata, sampling units and calibration
+count. In a list, one model must have the rows of all.
 }
 
 \section{Multiple imputation}{
 
-A \code{mira} object from mice is pooled by Rubin's rules, with the degrees of freedom of Barnard and
-Rubin, by \code{mice::pool.scalar()}. Ratios are pooled as logarithms. Functions in \code{at} or \code{values},
-and rules in \code{change}, are worked out in the first imputation.
+A \code{mira} object from mice is pooled by Rubin's rules, by \code{mice::pool.scalar()}. Ratios are pooled
+as logarithms. Functions in \code{at} or \code{values}, and rules in \code{change}, are worked out in the first
+imputation.
 }
 
 \examples{
@@ -84,4 +123,8 @@ margins_fast(fit, vcov = "robust", information = "observed")
 margins_fast(fit, vcov = ~unem)
 margins_fast(fit, vce = "unconditional")
 margins_fast(fit, vce = "bootstrap", iterations = 199)
+}
+\references{
+MacKinnon, J. G., Nielsen, M. O. and Webb, M. D. (2024). Cluster-robust jackknife and
+bootstrap inference for logistic regression models. arXiv:2406.00650.
 }

@@ -84,27 +84,26 @@ fit holds no record of them, and the effect is per unit of \code{x} as it now is
 }
 
 \section{Effects that do not exist}{
-\tabular{ll}{
+
+What exists follows from the design and from where the outcomes lie. It does not depend on the base
+levels, the order of the rows or where the search stopped.\tabular{ll}{
    Cause \tab Result \cr
    Collinear terms, or an empty cell \tab \code{NA} for the effects that are not estimable \cr
-   An infinite slope, as of \code{sqrt(x)} at 0 \tab \code{NA} for that effect \cr
-   A level that predicts the outcome perfectly \tab Its limit, with no standard error \cr
-   Separation by continuous variables, or by factors in opposite senses \tab \code{NA} for their effects \cr
+   An infinite slope, as of \code{sqrt(x)} at 0, or one that runs off under separation \tab \code{NA} \cr
+   Rows that are predicted perfectly, and stay so \tab They dilute the average, which keeps its error \cr
+   Moving rows to or from a level that predicts the outcome perfectly \tab The limit, with no error \cr
+   The same, on the scale of the index or the logarithm \tab \code{Inf} or \code{-Inf} \cr
+   Moving rows to where the data fix no limit \tab \code{NA} \cr
    Complete separation, a constant outcome, no convergence \tab An error \cr
 }
 
 
-Separation is checked in a \code{glm} too, even if R called it converged. Its coefficients are used as
-they are, so a limit is only as close as \code{glm()} came to it. The remedy is
+A row has a limit only if it lies at least as far out as some separated rows do. So there is none
+between two levels that separate in opposite senses, or at the mean of a separating dummy.
+
+Separation is checked in a \code{glm} too, even if R called it converged. The remedy is
 \code{penalty = "firth"} in \code{\link[=glm_fast]{glm_fast()}}. Errors have the class \code{marginsfast_error}, and warnings
 \code{marginsfast_warning}.
-}
-
-\section{Other models}{
-
-A \code{glm} may have any family with a standard or power link, \code{MASS::glm.nb()} included. Other
-subclasses of \code{lm} are used with their own \code{vcov()} if their linear predictor can be reproduced,
-and are otherwise refused, as \code{mgcv::gam()} is.
 }
 
 \section{Limits}{
@@ -112,6 +111,8 @@ and are otherwise refused, as \code{mgcv::gam()} is.
 Input past a limit is refused at once. Ctrl-C stops long work.\tabular{ll}{
    What \tab Limit \cr
    Coefficients \tab 10,000 \cr
+   Levels of an outcome \tab 100 \cr
+   Ways of clustering \tab 4 \cr
    Rows of a table \tab 1,000,000 \cr
    Rows of a table times coefficients, replicates or clusters \tab 500,000,000 \cr
    Values from \code{\link[=unit_effects]{unit_effects()}} \tab 500,000,000 \cr

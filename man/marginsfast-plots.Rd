@@ -43,6 +43,8 @@ be added. As with any ggplot, it needs \code{print()} inside a loop or function.
 \item \strong{Effects} are points with intervals, coloured by any \code{at} values, \code{by} groups or models.
 \item \strong{Along an \code{at} variable}, effects and predictions are lines with bands. Each effect has a
 panel, and each group a colour.
+\item \strong{Levels of an ordered or multinomial outcome} have a colour each, or a panel each if there
+are groups to colour.
 \item \strong{Risks} have a panel for each measure, with ratios on a log axis. Three or more numbers in
 the \code{values} of \code{\link[=risk_table]{risk_table()}} give a dose-response curve. Numbers needed to treat are left
 out, since their intervals can run through infinity.

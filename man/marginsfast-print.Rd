@@ -39,7 +39,8 @@ R Markdown it prints through \code{\link[=report_table]{report_table()}}, and \c
 The column \code{AME} is headed by what it holds, such as \code{MEM} for effects at the means, and \code{z} is
 headed \code{t} where it has a t distribution. Labels that repeat others are left out, and values that
 are empty or padded with spaces are quoted. The effects of several models, or from
-\code{\link[=compare_links]{compare_links()}}, get a column for each. \code{as.data.frame()} shows the columns as they are stored.
+\code{\link[=compare_links]{compare_links()}}, get a column for each. So do the levels of an ordered or multinomial outcome,
+if they fit the console. \code{as.data.frame()} shows the columns as they are stored.
 
 After \code{rbind()}, a \code{call} column ties each row to its notes. Once estimates or standard errors
 are edited, the title and notes are left out, since they may no longer be true.

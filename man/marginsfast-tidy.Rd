@@ -77,8 +77,8 @@ A table's standard errors are settled when it is made, so \code{tidy()} refuses 
 \section{Other packages}{
 
 modelsummary's footer names the errors and gives the outcome's mean. \code{coef_rename = TRUE} uses
-the data's labels, and \code{shape = term ~ model + sex} lines up the groups of \code{by = "sex"}. For a
-column for each model or link in one table, pass \code{split(x, x$model)} or \code{split(x, x$link)}.
+the data's labels, and \code{shape = term ~ model + sex} lines up the groups of \code{by = "sex"}. \code{shape = term ~ outcome} gives each level of an ordered or multinomial outcome a column. For a column for
+each model or link in one table, pass \code{split(x, x$model)} or \code{split(x, x$link)}.
 
 \code{gtsummary::tbl_regression()} takes a table, and lists levels under their variables. Of its
 arguments, \code{label}, \code{include}, \code{conf.int}, \code{conf.level}, \code{estimate_fun} and \code{pvalue_fun} apply.

@@ -19,8 +19,8 @@ A family object.
 Families for \code{\link[=glm_fast]{glm_fast()}}, and for a formula in \code{\link[=margins_fast]{margins_fast()}} and its companions.
 }
 \details{
-An ordered model has P(y <= j) = G(threshold j - x'b), with no intercept. Its outcome is a factor,
-in the order of its levels, or whole numbers. Text has no order, and is refused.
+An ordered model has P(y <= j) = G(threshold j - x'b), with no intercept. Its outcome is a
+factor, in the order of its levels, or whole numbers. Text has no order, and is refused.
 
 A multinomial logit has a coefficient for each column and each level but the first, which is the
 base. Its outcome may be text too.
@@ -29,16 +29,33 @@ An outcome can have up to 100 levels, and a level without rows is left out, with
 Standard errors use the observed information, as \code{MASS::polr()} and Stata do.
 
 Tables have a row for each effect and level, named in the column \code{outcome}. A variable's effects
-sum to zero over the levels. With \code{type = "link"}, effects are on x'b, or on each level's log-odds
-against the base.
+sum to zero over the levels. With \code{type = "link"}, effects are on x'b, or on each level's
+log-odds against the base.
 
 If some level of the outcome never occurs in some group of rows, the effects that move rows into
 or out of that group are \code{NA}, with a warning. Separation that leaves no finite thresholds is an
 error.
 }
+\section{Fits from other packages}{
+
+\code{MASS::polr()}, \code{ordinal::clm()}, \code{nnet::multinom()} and \code{survey::svyolr()} fits are read as they
+are, once their rows are found to give their fitted probabilities. A fit that stopped short of
+its maximum is refused. Logit and probit fits have every kind of standard error, from the exact
+information, and need no \code{Hess = TRUE}. Under other links the errors are those of \code{vcov()}, and
+a survey fit's are those of its design.
+
+\code{multinom()} keeps no rows unless it has \code{model = TRUE}, and \code{svyolr()} does not keep its design,
+so these must still be where the fit found them. Refused are \code{clm()}'s \code{scale} and \code{nominal}
+terms, structured thresholds and flexible links, and \code{multinom()}'s \code{decay}, \code{summ}, offsets and
+matrices of counts.
+}
+
 \examples{
 women <- transform(mroz87, work = cut(hours, c(-1, 0, 1500, Inf), c("none", "part", "full")))
 fit <- glm_fast(work ~ educ + age + kids5, ordered_probit(), women)
 margins_fast(fit, variables = "kids5")
 margins_fast(work ~ educ + age + kids5, women, family = multinomial_logit(), outcomes = "full")
+}
+\seealso{
+\link{glm_fast-choices} for the methods of a fit, and \code{vignette("outcomes")}.
 }

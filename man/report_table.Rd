@@ -57,6 +57,8 @@ value of an R Markdown chunk prints through this function.
 \item \strong{Effects} have a row each. Levels are listed under their variable, after the reference.
 \item \strong{Models and \code{by} groups} have a column each, with their own N. If there are too many for the
 page, they are listed down it.
+\item \strong{Levels of an ordered or multinomial outcome} have a column each, if they fit. Models and
+groups then go down the page.
 \item \strong{Risks} have a row for each level of the exposure, with the observed events and rows, and a
 column for each measure. A number needed to treat whose difference may be zero has an interval
 that runs through infinity (Altman 1998).

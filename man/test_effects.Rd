@@ -74,6 +74,13 @@ equations use. A group of one row has nothing to compare, and is passed over.
 then names the effect, and the column \code{hypothesis} names the test.
 }
 
+\section{Ordered and multinomial outcomes}{
+
+\code{by = "outcome"} tests within each level. A variable's effects sum to zero over the levels, so a
+joint test of them all has one degree of freedom fewer than it has rows. In an ordered model they
+all vanish with one coefficient, so that test is conservative, and \code{\link[=drop1]{drop1()}} has more power.
+}
+
 \section{Risks and ratios}{
 
 On a \code{\link[=risk_table]{risk_table()}}, the four named hypotheses keep each measure apart. Risk ratios and odds

@@ -67,7 +67,10 @@ test_that("models are compared with their joint covariance", {
   pooled <- glm_fast(y ~ x, binomial("probit"), panel)
   expect_as_dummies(probits, compare)
   links <- compare_links(y ~ x | id, panel, links = c("lpm", "logit"))
-  expect_equal(links$AME, compare_links(y ~ x + factor(id), panel, "x", links = c("lpm", "logit"))$AME)
+  expect_equal(
+    links$AME,
+    compare_links(y ~ x + factor(id), panel, "x", links = c("lpm", "logit"))$AME
+  )
 })
 
 test_that("weights of each kind give the errors of the fit with dummies", {
@@ -110,7 +113,11 @@ test_that("a linear model of many units clusters on them by default", {
   data <- make_panel(150)
   expect_equal(
     vcov(glm_fast(y ~ x | year + id, gaussian(), data)),
-    vcov(glm_fast(y ~ x + factor(year) + factor(id), gaussian(), data, vcov = ~id))[2, 2, drop = FALSE]
+    vcov(glm_fast(y ~ x + factor(year) + factor(id), gaussian(), data, vcov = ~id))[
+      2,
+      2,
+      drop = FALSE
+    ]
   )
 })
 

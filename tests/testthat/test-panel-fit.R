@@ -170,12 +170,20 @@ test_that("a fit's methods work, or refuse", {
   expect_equal(predict(fit, rows, "response"), predict(twins$dummies, rows, "response"))
   expect_equal(residuals(fit, "pearson"), residuals(twins$dummies, "pearson"))
   expect_equal(glance(fit), glance(twins$dummies))
-  expect_equal(tidy(fit, vcov = ~id)[1, -1], tidy(twins$dummies, vcov = ~id)[2, -1], ignore_attr = TRUE)
+  expect_equal(
+    tidy(fit, vcov = ~id)[1, -1],
+    tidy(twins$dummies, vcov = ~id)[2, -1],
+    ignore_attr = TRUE
+  )
   expect_equal(anova(fit)["x", "Chisq"], coef(summary(fit))["x", "z value"]^2)
   small <- glm_fast(y ~ x | id + year, data = panel)
   large <- update(small, . ~ . + g)
   expect_equal(formula(large), y ~ x + g | id + year, ignore_attr = TRUE)
-  expect_equal(formula(update(small, . ~ . | . + shift)), y ~ x | id + year + shift, ignore_attr = TRUE)
+  expect_equal(
+    formula(update(small, . ~ . | . + shift)),
+    y ~ x | id + year + shift,
+    ignore_attr = TRUE
+  )
   expect_equal(anova(small, large)$Chisq[2], anova(large)["g", "Chisq"])
   expect_refusal(predict(fit, transform(rows, id = 1000)), "`id` = 1000")
   expect_refusal(predict(fit, se.fit = TRUE), "predictions_fast")

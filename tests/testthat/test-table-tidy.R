@@ -216,3 +216,11 @@ test_that("modelsummary lines up groups, uses labels and gives the outcome's mea
   expect_identical(table["educ (city = 1) estimate", ], sprintf("%.3f", grouped$AME[2]))
   expect_identical(table["outcome.mean", ], sprintf("%.3f", 428 / 753))
 })
+
+test_that("mice is kept from pooling ratios as if they were differences", {
+  skip_if_not_installed("mice")
+  tables <- lapply(list(1:700, 54:753), function(rows) {
+    risk_table(lfp ~ city, "city", women[rows, ])
+  })
+  expect_error(mice::pool(tables), "pooled as logarithms")
+})
