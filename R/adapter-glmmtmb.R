@@ -30,7 +30,7 @@ as_margins_model.glmmTMB <- function(fit, data = NULL, random = NULL, ...) {
       counts <- vapply(structures, `[[`, 0, "blockNumTheta")
       unname(Map(glmmtmb_spread, split(theta, rep(seq_along(counts), counts)), structures))
     },
-    covariance = function(model, pooled) glmmtmb_covariance(fit, model)
+    covariance = function(model, pooled) glmmtmb_covariance(fit)
   )
   foreign_mixed_model(fit, parts, random)
 }
@@ -73,14 +73,36 @@ glmmtmb_spread <- function(theta, structure) {
   cov2cor(crossprod(root)) * outer(deviations, deviations)
 }
 
-glmmtmb_covariance <- function(fit, model) {
-  if (fit$fit$convergence != 0L || !isTRUE(fit$sdr$pdHess)) {
+# The optimiser complains of every fit on a boundary, so the gradient says whether it converged.
+glmmtmb_covariance <- function(fit) {
+  is_theta <- names(fit$fit$par) == "theta"
+  searched <- without_flat_directions(unname(fit$sdr$cov.fixed), is_theta)
+  gradient <- as.vector(fit$sdr$gradient.fixed)
+  if (is.null(searched) || !isTRUE(sum(gradient * (searched %*% gradient)) < 0.01)) {
+    abort_mixed_not_converged("glmmTMB")
+  }
+  if (!all(is_theta)) {
+    return(searched)
+  }
+  # Under REML the coefficients are not among the parameters of the search.
+  if (!isTRUE(fit$sdr$pdHess)) {
     abort_mixed_not_converged("glmmTMB")
   }
   covariance <- unname(unclass(vcov(fit, full = TRUE)))
-  size <- length(model$kept) + sum(names(fit$fit$par) == "theta")
-  # Some versions keep rows for aliased coefficients.
-  aliased <- if (nrow(covariance) > size) seq_along(model$coefficients)[-model$kept]
-  used <- setdiff(seq_len(nrow(covariance)), aliased)
+  used <- !is.na(diag(covariance))
   covariance[used, used, drop = FALSE]
+}
+
+# A variance of zero or a correlation of one puts `theta` at infinity, where the likelihood is flat
+# and rounding decides the sign of its curvature. `NULL` if what is left is not a maximum.
+without_flat_directions <- function(covariance, is_theta) {
+  if (!all(is.finite(covariance))) {
+    return(NULL)
+  }
+  sizes <- ifelse(is_theta, 1, sqrt(abs(diag(covariance))))
+  parts <- eigen(covariance / outer(sizes, sizes), symmetric = TRUE)
+  flat <- parts$values < -1e3
+  if (all(parts$values[!flat] > 0)) {
+    crossprod(t(sizes * parts$vectors) * sqrt(replace(parts$values, flat, 0)))
+  }
 }

@@ -44,9 +44,6 @@ as_margins_model.lmerMod <- function(fit, data = NULL, ...) {
 check_lme4_structures <- function(fit) {
   kinds <- sub("Covariance.", "", vapply(attr(fit, "reCovs"), class, ""), fixed = TRUE)
   check_structures(kinds, kinds %in% c("us", "diag"))
-  if (length(fit@optinfo$val) < length(fit@theta)) {
-    check_structures("diag(hom = TRUE)", FALSE)
-  }
 }
 
 # For each block, the places in `theta` of the entries of its lower Cholesky factor, or 0.

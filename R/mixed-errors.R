@@ -8,7 +8,7 @@ mixed_covariance <- function(fit) {
   fit$random$errors <- NULL
   fit$covariance <- fixed_covariance(model_based_covariance(fit), fit$rank)
   fit$df <- Inf
-  kind <- covariance_kind(asked$vcov %||% "model", list(scores = group_scores))
+  kind <- covariance_kind(asked$vcov %||% "model", list(scores = identity))
   choice <- list(kind = kind, vcov = asked$vcov)
   covariance <- switch(
     kind,

@@ -8,7 +8,7 @@ fit_mixed <- function(read_frame, random, family, settings) {
   model <- as_model(fit, threads = settings$threads)
   check_not_separated(model)
   # The engine reports the fit's own covariance, and `mixed_covariance()` makes that.
-  fit$errors <- list(weight_type = mixed_weight_type(model, settings$errors$weight_type))
+  fit$errors <- list(weight_type = mixed_weight_type(model, settings$errors))
   name <- deparse1(random[[1L]][[3L]])
   groups <- read_grouping(.subset(frame, paste0("(", names(columns), ")")), name, model)
   core <- maximise_mixed(model, groups, name, settings)
@@ -91,10 +91,11 @@ check_not_separated <- function(model) {
 }
 
 # A weight multiplies its row's log-likelihood within the group, which is right only for counts.
-mixed_weight_type <- function(model, stated) {
-  if (!is.null(stated)) {
-    check_choice(stated, "weight_type")
-  }
+mixed_weight_type <- function(model, errors) {
+  stated <- asked_covariance(list(), errors)$weight_type
+  # The choice depends on the fit's rows alone, and on its having scores.
+  model$scores <- identity
+  kind <- if (!is.null(errors$vcov)) covariance_kind(errors$vcov, model)
   binary <- has_binary_outcome(model)
   if (!binary && !counts_successes(model)) {
     abort(
@@ -102,14 +103,17 @@ mixed_weight_type <- function(model, stated) {
       "successes out of trials. For other shares, use a pooled model with `vcov = ~ id`."
     )
   }
-  type <- read_weight_type(replace(model, "scores", list(identity)), stated, NULL, binary)
+  type <- read_weight_type(model, stated, kind, binary)
   if (type == "sampling") {
     abort(
       "A model with random effects takes weights that count trials or repeated rows, and not ",
-      "sampling weights. Use a pooled model with `vcov = ~ id`, or `survey::svyglm()`."
+      "sampling weights. For counts, say `weight_type = \"frequency\"`. Otherwise use a pooled ",
+      "model with `vcov = ~ id`, or `survey::svyglm()`."
     )
   }
-  check_weights_stated(model, stated, type, binary)
+  if (is.null(kind)) {
+    check_weights_stated(model, stated, type, binary)
+  }
   type
 }
 

@@ -18,13 +18,11 @@ foreign_mixed_model <- function(fit, parts, random) {
   ))
   model$threads <- choose_threads(NULL, as.double(model$design$rows) * length(model$coefficients))
   # These fits take every weight for a count.
-  weight_type <- mixed_weight_type(model, if (core_is_whole(model$weights %||% 1)) "frequency")
+  weight_type <- mixed_weight_type(model, list(vcov = "model"))
   pooled <- check_fixed_part(model)
   joint <- parts$covariance(model, pooled)
   fixed[c("kept", "aliased")] <- model[c("kept", "aliased")]
-  fixed$covariance_defaults <- list(
-    weight_type = if (counts_trials(model)) "trials" else weight_type
-  )
+  fixed$covariance_defaults <- list(weight_type = weight_type)
   fixed$likelihood <- mixed_likelihood(parts$log_likelihood, parts$parameters)
   # lme4 calls a fit singular below this standard deviation.
   at_zero <- max(vapply(parts$spreads(parts$theta), max, 0)) < 1e-4^2
@@ -42,8 +40,6 @@ foreign_mixed_model <- function(fit, parts, random) {
   name <- mixed_name(fixed$family, effects, groups, random, at_zero)
   mixed_model(fit, fixed, variance, covariance, name)
 }
-
-counts_trials <- function(model) !has_binary_outcome(model) || is.matrix(.subset2(model$frame, 1L))
 
 is_intercept_block <- function(block) identical(block$columns, "(Intercept)")
 

@@ -44,22 +44,26 @@
 #'
 #' @section Fits from lme4 and glmmTMB:
 #' Their estimates are used as they stand. Their default, Laplace's approximation, understates the
-#' variance when groups are small. A fit that did not converge or is separated is refused, as are
-#' zero-inflation, dispersion models, and structured covariances such as `ar1()`.
+#' variance when groups are small. Whole weights are read as counts, as those packages read them.
+#' A fit that did not converge or is separated is refused, as are zero-inflation, dispersion
+#' models, and structured covariances such as `ar1()`. A singular fit is read, with what lies on
+#' the boundary held there.
 #'
 #' lme4 keeps no Hessian for a large fit, and the one that it keeps can be spoilt by rounding. The
 #' information then comes from one pass of the quadrature for a single intercept, and otherwise from
 #' differences of lme4's deviance, which takes a fair share of the time of the fit.
 #'
 #' @section Methods:
-#' `coef()`, `vcov()`, `confint()`, `tidy()` and emmeans describe the coefficients, which are
-#' effects on the index within a group. `summary()` adds the variance, and its likelihood-ratio test
+#' `coef()`, `vcov()`, `confint()` and `tidy()` describe the coefficients, which are effects on the
+#' index within a group. emmeans and ggeffects put the intercept at zero, as they do for lme4.
+#'
+#' `summary()` adds the variance, and its likelihood-ratio test
 #' against the pooled model, with the p-value halved because zero is a boundary. `anova()` gives
 #' Wald tests for one fit, and likelihood-ratio tests for several. `simulate()` draws new
 #' intercepts. `sandwich::estfun()` has a row for each group.
 #'
 #' Rows of a group are not independent, so leverages, influence, `augment()`, and residuals other
-#' than those of the response are refused.
+#' than those of the response are refused. So is marginaleffects, which would ignore the variance.
 #'
 #' @param object,x A `glm_fast` fit with a random intercept.
 #' @param newdata `NULL`, or a data frame. It need not have the groups.

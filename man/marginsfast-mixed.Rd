@@ -88,8 +88,10 @@ The bootstrap, \code{vce = "unconditional"} and joint errors for several models 
 \section{Fits from lme4 and glmmTMB}{
 
 Their estimates are used as they stand. Their default, Laplace's approximation, understates the
-variance when groups are small. A fit that did not converge or is separated is refused, as are
-zero-inflation, dispersion models, and structured covariances such as \code{ar1()}.
+variance when groups are small. Whole weights are read as counts, as those packages read them.
+A fit that did not converge or is separated is refused, as are zero-inflation, dispersion
+models, and structured covariances such as \code{ar1()}. A singular fit is read, with what lies on
+the boundary held there.
 
 lme4 keeps no Hessian for a large fit, and the one that it keeps can be spoilt by rounding. The
 information then comes from one pass of the quadrature for a single intercept, and otherwise from
@@ -98,14 +100,16 @@ differences of lme4's deviance, which takes a fair share of the time of the fit.
 
 \section{Methods}{
 
-\code{coef()}, \code{vcov()}, \code{confint()}, \code{tidy()} and emmeans describe the coefficients, which are
-effects on the index within a group. \code{summary()} adds the variance, and its likelihood-ratio test
+\code{coef()}, \code{vcov()}, \code{confint()} and \code{tidy()} describe the coefficients, which are effects on the
+index within a group. emmeans and ggeffects put the intercept at zero, as they do for lme4.
+
+\code{summary()} adds the variance, and its likelihood-ratio test
 against the pooled model, with the p-value halved because zero is a boundary. \code{anova()} gives
 Wald tests for one fit, and likelihood-ratio tests for several. \code{simulate()} draws new
 intercepts. \code{sandwich::estfun()} has a row for each group.
 
 Rows of a group are not independent, so leverages, influence, \code{augment()}, and residuals other
-than those of the response are refused.
+than those of the response are refused. So is marginaleffects, which would ignore the variance.
 }
 
 \examples{

@@ -188,13 +188,22 @@ test_that("glmmTMB fits agree with lme4's, and their other parts are refused by 
   )
   for (formula in formulas) {
     effects <- margins_fast(tmb(formula))
-    peer <- margins_fast(glmer(formula, data))
+    peer <- margins_fast(glmer(formula, data, derivatives = FALSE))
     expect_equal(effects$AME, peer$AME, tolerance = 1e-3)
     expect_equal(effects$SE, peer$SE, tolerance = 1e-3)
   }
+  # These data have no random slope, so the fits end on a boundary.
+  for (seed in c(1, 6, 11)) {
+    flat <- mixed_data(30, 8, sd = seed %% 2, seed = seed)
+    fit <- suppressWarnings(glmmTMB::glmmTMB(y ~ x + (x | id), flat, binomial()))
+    peer <- margins_fast(glmer(y ~ x + (x | id), flat))
+    expect_equal(margins_fast(fit)$SE, peer$SE, tolerance = 0.01)
+  }
+  short <- glmmTMB::glmmTMBControl(optCtrl = list(iter.max = 2))
   refused <- function(fit, pattern) {
     expect_error(margins_fast(suppressWarnings(fit)), pattern, class = "marginsfast_error")
   }
+  refused(tmb(y ~ x + (x | id), control = short), "did not converge")
   refused(tmb(y ~ x + (1 | id), ziformula = ~1), "zero-inflation")
   refused(tmb(y ~ x + (1 | id), dispformula = ~f), "dispersion model")
   refused(tmb(y ~ x + ar1(0 + f | id)), "ar1")
