@@ -72,7 +72,14 @@ refit_fixest <- function(fit, family, data, env) {
   clusters <- if (any(c("cluster", "vcov") %in% names(fit$call))) all.vars(fixest_clusters(fit))
   clusters <- sapply(intersect(clusters, names(data)), as.name, simplify = FALSE)
   names(clusters) <- paste("cluster of", names(clusters), recycle0 = TRUE)
-  frame <- build_frame(formula, data, call, na.omit, NULL, c(way_columns(variables), clusters))
+  frame <- build_frame(
+    formula,
+    data,
+    call,
+    na.omit,
+    NULL,
+    c(if (!is.null(variables)) way_columns(variables), clusters)
+  )
   settings <- list(
     errors = list(vcov = "model"),
     firth = FALSE,
@@ -139,8 +146,14 @@ read_indicators <- function(formula) {
 # The columns that `i()` gives each level of a factor, under fixest's names.
 indicator_contrasts <- function(arguments, column, fit, data, env) {
   values <- sort(unique(eval(arguments[[1L]], data, env)))
-  columns <- eval(as.call(c(quote(fixest::i), list(values), arguments[-1L])), env)
-  colnames(columns) <- paste0(deparse1(arguments[[1L]]), "::", colnames(columns))
+  columns <- eval(
+    as.call(c(quote(fixest::i), quote(.values), arguments[-1L])),
+    list(.values = values),
+    env
+  )
+  # `i()` may or may not put a name of its own before each level.
+  labels <- sub("^.*::", "", colnames(columns))
+  colnames(columns) <- paste0(deparse1(arguments[[1L]]), "::", labels)
   used <- colnames(columns) %in% unlist(name_parts(c(names(fit$coefficients), fit$collin.var)))
   columns[match(levels(column), as.character(values)), used, drop = FALSE]
 }

@@ -9,9 +9,8 @@
 # short linear panel (Stock and Watson 2008), so many units are clusters.
 panel_errors <- function(model, settings) {
   errors <- settings$errors
-  many <- nlevels(model$absorbed$ways[[1L]]) >= 100L
   chosen <- !is.null(errors$vcov) || identical(settings$correction, "none")
-  if (model$least_squares && many && !chosen && !identical(errors$weight_type, "frequency")) {
+  if (model$least_squares && has_many_units(model) && !chosen && !identical(errors$weight_type, "frequency")) {
     errors$vcov <- unit_clusters(model)
   }
   errors
@@ -25,13 +24,28 @@ unit_clusters <- function(model) {
 
 # Errors that treat the sample as drawn must draw whole units, unless the user has chosen.
 absorbed_options <- function(model, options) {
-  drawn <- options$vce == "bootstrap" ||
-    (options$vce == "unconditional" && model$absorbed$correction != "none")
-  if (drawn && is.null(options$vcov %||% model$covariance_defaults$vcov)) {
+  if (!is.null(options$vcov %||% model$covariance_defaults$vcov)) {
+    return(options)
+  }
+  by_default <- model$absorbed$correction != "none"
+  if (by_default && draws_units(model, options)) {
+    options$vce <- "unconditional"
+  }
+  if (options$vce == "bootstrap" || (options$vce == "unconditional" && by_default)) {
     options$vcov <- unit_clusters(model)
   }
   options
 }
+
+# Units differ so much in their effects, above all if some never vary, that which of them were drawn
+# is a large part of the error. So that is counted by default, where it can be.
+draws_units <- function(model, options) {
+  plain <- options$vce == "delta" && !isTRUE(options$vce_given) && options$type == "response"
+  own_rows <- is.null(options$data) && options$where == "observed"
+  plain && own_rows && has_many_units(model)
+}
+
+has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L
 
 # The model with the information that was asked for.
 with_information <- function(model, choice) {

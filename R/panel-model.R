@@ -209,7 +209,10 @@ describe_absorbed <- function(absorbed) {
   if (!is.null(absorbed)) {
     paste0(
       " with fixed effects for ", enumerate(absorbed$written),
-      if (absorbed$correction == "analytical") " (bias-corrected)"
+      if (absorbed$correction == "analytical") ", corrected for their bias",
+      if (absorbed$certain_rows > 0) {
+        paste0(" (", counted(absorbed$certain_rows, "row"), " never vary, and count with no effect)")
+      }
     )
   }
 }

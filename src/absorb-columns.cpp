@@ -49,6 +49,7 @@ void WithinBlock::read(Span span) {
   for (int way = 0; shifted && way < source_.ways.count(); ++way) {
     const double* table = &source_.shift(source_.ways.form().celled[way].slot, 0);
     const int* cells = levels_.cells(way);
+    for (int i = 0; i < rows; ++i) __builtin_prefetch(table + Index{count} * cells[i] + count - 1);
     for (int k = 0; k < count; ++k) {
       double* out = buffers_[k];
       for (int i = 0; i < rows; ++i) out[i] -= table[Index{count} * cells[i] + k];

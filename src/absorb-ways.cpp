@@ -1,5 +1,6 @@
 #include "absorb-ways.h"
 
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 
@@ -93,6 +94,33 @@ void LevelSolver::set_weights(Span span, const double* weights) {
 void LevelSolver::set_diagonal(const Vector& diagonal) {
   constexpr double kNone = 1e-150;
   inverse_ = (diagonal.array() > kNone).select(diagonal.cwiseInverse(), 0);
+  constexpr double kSquaresPerRow = 300;
+  const double rest = ways_.levels() - ways_.levels(0);
+  const bool few =
+      rest * rest * ways_.levels(0) < kSquaresPerRow * static_cast<double>(ways_.rows());
+  if (ways_.count() == 2 && few) build_complement(diagonal);
+}
+
+// Each level of the first way takes away the outer product of its weights in the second's levels.
+void LevelSolver::build_complement(const Vector& diagonal) {
+  const int rest = ways_.levels(1);
+  const Pass pass{ways_.levels(0), 100.0 + rest * rest, Index{rest} * rest};
+  const AlignedVector totals = run_pass(pass, workers_, [&]() -> Visitor {
+    return [&, own = std::make_shared<Buffers>(rest)](Span span, double* sums) {
+      const Buffers& shares = *own;
+      for (int level = 0; level < rest; ++level) kernels().fill(0, span.padded(), shares[level]);
+      for (int k = 0; k < span.count; ++k) {
+        const Index unit = span.first + k;
+        const double scale = std::sqrt(inverse_[unit]);
+        for (int i = starts_[unit]; i < starts_[unit + 1]; ++i)
+          shares[others_[i]][k] += scale * weights_[i];
+      }
+      kernels().cross_product(shares.first(rest), shares.first(rest), span.padded(), true, sums,
+                              rest);
+    };
+  });
+  complement_ = Matrix::Map(totals.data(), rest, rest).selfadjointView<Eigen::Upper>();
+  complement_ = Matrix(diagonal.tail(rest).asDiagonal()) - complement_;
 }
 
 Vector LevelSolver::energy(const LevelTable& right) const {
@@ -122,7 +150,7 @@ class LevelSolver::Panel {
     constexpr double kRounding = 1e-12;
     const auto inverse = solver_.inverse_.tail(rest_).transpose().array();
     Rest point = rest_of(solution_).array().rowwise() * (inverse > 0).template cast<double>();
-    Rest residual = rest_of(right_).array() - sweep(point, true);
+    Rest residual = rest_of(right_).array() - sweep(point, kResidual);
     Rest direction = Rest::Zero(Width, rest_);
     Row previous = Row::Ones();
     Row bound = floors;
@@ -133,13 +161,15 @@ class LevelSolver::Panel {
       const Eigen::Array<bool, Width, 1> open = energy > bound;
       if (!open.any()) {
         rest_of(solution_) = point.matrix();
-        if (iteration > 0) sweep(point, true);
+        if (iteration > 0) sweep(point, kFinish);
         return residual;
       }
       const Row carried = open.select(energy / previous, 0);
       direction = scaled + direction.colwise() * carried;
       size = energy + carried.square() * size;
-      const Rest image = sweep(direction, false);
+      const Rest image = solver_.complement_.size() > 0
+                             ? Rest(direction.matrix().lazyProduct(solver_.complement_))
+                             : sweep(direction, kComplement);
       const Row curvature = (direction * image).rowwise().sum();
       // What is left of a residual along a direction that moves no row is rounding.
       const Eigen::Array<bool, Width, 1> moving = open && curvature > kRounding * size;
@@ -158,17 +188,19 @@ class LevelSolver::Panel {
     return table.template block<Eigen::Dynamic, Width>(units_, column_, rest_, Width).transpose();
   }
 
-  // Gives the first way its best values for these of the others, and sums the weighted fit over the
-  // other ways' levels. With `for_real`, that is for the right-hand side and the values are kept.
-  // Without, it is for a right-hand side of zero, which applies the Schur complement.
-  Rest sweep(const Rest& values, bool for_real) {
+  // A sweep gives the first way its best values for those of the others, and then sums the weighted
+  // fit over the others' levels. For a right-hand side of zero, that applies the Schur complement.
+  // The last sweep needs only the values.
+  enum Purpose { kResidual, kComplement, kFinish };
+
+  Rest sweep(const Rest& values, Purpose purpose) {
     const double rows_each = static_cast<double>(solver_.weights_.size()) / units_;
     const Pass pass{units_, Width * (2 + 4 * rows_each), values.size()};
     const AlignedVector totals = run_pass(pass, solver_.workers_, [&]() -> Visitor {
       return [&](Span span, double* sums) {
         for (Index unit = span.first; unit < span.first + span.count; ++unit) {
-          solver_.ways_.count() == 2 ? visit<true>(unit, values, for_real, sums)
-                                     : visit<false>(unit, values, for_real, sums);
+          solver_.ways_.count() == 2 ? visit<true>(unit, values, purpose, sums)
+                                     : visit<false>(unit, values, purpose, sums);
         }
       };
     });
@@ -176,7 +208,7 @@ class LevelSolver::Panel {
   }
 
   template <bool TwoWays>
-  void visit(Index unit, const Rest& values, bool for_real, double* sums) {
+  void visit(Index unit, const Rest& values, Purpose purpose, double* sums) {
     const Index others = TwoWays ? 1 : solver_.ways_.count() - 1;
     const int first = others > 0 ? solver_.starts_[unit] : 0;
     const int end = others > 0 ? solver_.starts_[unit + 1] : 0;
@@ -190,10 +222,11 @@ class LevelSolver::Panel {
       return sum;
     };
     Row own = Row::Zero();
-    if (for_real) own = Row::Map(&right_(unit, column_));
+    if (purpose != kComplement) own = Row::Map(&right_(unit, column_));
     for (int i = first; i < end; ++i) own -= weights[i] * fitted(i);
     own *= solver_.inverse_[unit];
-    if (for_real) Row::Map(&solution_(unit, column_)) = own;
+    if (purpose != kComplement) Row::Map(&solution_(unit, column_)) = own;
+    if (purpose == kFinish) return;
     for (int i = first; i < end; ++i) {
       const Row weighted = weights[i] * (own + fitted(i));
       for (int k = 0; k < others; ++k)

@@ -1,8 +1,9 @@
 // Fixed effects: factors with a parameter for every level, and their normal equations.
 //
 // The first way's block of those equations is diagonal, so it is eliminated exactly. Conjugate
-// gradients solve what is left, the Schur complement, which is applied row by row and never built.
-// Work and memory therefore grow in step with rows and levels. The largest way should come first.
+// gradients solve what is left, the Schur complement, which is applied row by row unless it is
+// tiny. Work and memory therefore grow in step with rows and levels. The largest way should come
+// first.
 #ifndef MARGINSFAST_ABSORB_WAYS_H
 #define MARGINSFAST_ABSORB_WAYS_H
 
@@ -71,6 +72,8 @@ class LevelSolver {
   template <int Width>
   class Panel;
 
+  void build_complement(const Vector& diagonal);
+
   const Ways& ways_;
   Workers& workers_;
   // The rows in the order of the first way: where each level starts, and where each row goes.
@@ -79,6 +82,7 @@ class LevelSolver {
   std::vector<int> others_;  // Each sorted row's levels in the other ways.
   std::vector<double> weights_;
   Vector inverse_;
+  Matrix complement_;  // Empty unless the second of two ways has only a few levels.
 };
 
 }  // namespace marginsfast

@@ -121,6 +121,13 @@ test_that("a linear model of many units clusters on them by default", {
   )
 })
 
+test_that("the effects of many units have unconditional errors by default", {
+  fit <- glm_fast(y ~ x | id + year, data = make_panel(150, varying = FALSE))
+  expect_equal(margins_fast(fit)$SE, margins_fast(fit, vce = "unconditional", vcov = ~id)$SE)
+  expect_output(print(margins_fast(fit)), "unconditional")
+  expect_equal(margins_fast(fit, type = "link")$SE, sqrt(c(vcov(fit))))
+})
+
 test_that("what needs the effects' whole covariance, or a typical unit, is refused", {
   fit <- probits$absorbed
   expect_refusal(margins_fast(fit, vcov = "HC3"), "\"HC1\"")

@@ -3,7 +3,7 @@ certain <- make_panel(varying = FALSE)
 covariates <- c("x", "treated")
 
 test_that("coefficients, fitted values and measures of fit are those of glm() with dummies", {
-  families <- c(lapply(c("logit", "probit", "cloglog"), binomial), list(gaussian()))
+  families <- list(binomial(), binomial("probit"), gaussian())
   for (family in families) {
     for (ways in list("id", c("id", "year"), c("year", "shift", "id"), c("id", "state", "year"))) {
       right <- paste("y ~ x * treated + g + offset(w / 4)", c("|", "+"))
@@ -15,12 +15,10 @@ test_that("coefficients, fitted values and measures of fit are those of glm() wi
         vcov = "model"
       )
       dummies <- glm(
-        as.formula(paste(right[2], paste0("factor(", ways, ")", collapse = "+"))),
+        as.formula(paste(right[2], paste0("factor(", setdiff(ways, "state"), ")", collapse = "+"))),
         family,
         panel,
-        # From its own start, glm() does not converge for the cloglog.
-        etastart = 0.999 * predict(fit),
-        control = list(epsilon = if ("state" %in% ways) 1e-12 else 1e-14, maxit = 100)
+        control = list(epsilon = 1e-14, maxit = 100)
       )
       names <- names(coef(fit))
       expect_equal(coef(fit), coef(dummies)[names], tolerance = 1e-5)
@@ -32,7 +30,9 @@ test_that("coefficients, fitted values and measures of fit are those of glm() wi
   }
 })
 
-test_that("the cauchit reaches a maximum", {
+test_that("the cloglog and the cauchit reach their maxima", {
+  twins <- panel_twins("x + treated", c("id", "year"), binomial("cloglog"), panel)
+  expect_as_dummies(twins, variables = covariates)
   twins <- panel_twins("x + treated", c("state", "year"), binomial("cauchit"), panel)
   expect_as_dummies(twins, variables = covariates)
 })
