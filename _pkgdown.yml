@@ -31,6 +31,7 @@ reference:
     contents:
       - marginsfast-formulas
       - marginsfast-errors
+      - marginsfast-fixed-effects
   - title: Extending
     contents:
       - as_margins_model

@@ -194,7 +194,10 @@ fixest_model <- function(fit, twin) {
     )
   }
   if (!is.null(model$absorbed)) {
-    check_panel_length(model, 0L, "To fit it all the same, use `glm_fast()` with a `correction`.")
+    check_panel_length(
+      model,
+      remedy = "To fit it all the same, use `glm_fast()` with a `correction`."
+    )
     model$absorbed$foreign_errors <- is.null(clusters) && !robust && kind != "IID"
   }
   model

@@ -13,6 +13,8 @@ correct_panel <- function(model, correction, lags) {
     check_choice(correction, "correction", corrections)
   }
   order <- model$absorbed$written[1:2]
+  # Lags that were asked for say that their correction is wanted, so they need fewer rows.
+  least <- if (is.null(lags)) 10L else 6L
   if (!is.null(lags)) {
     lags <- check_lags(lags, correction)
   } else if (is.null(correction) || correction == "analytical") {
@@ -22,7 +24,7 @@ correct_panel <- function(model, correction, lags) {
   }
   lags <- lags %||% 0L
   if (is.null(correction)) {
-    check_panel_length(model, lags)
+    check_panel_length(model, lags, if (lags > 0L) least else 4L)
     correction <- if (lags > 0L) "analytical" else "coefficients"
   }
   # Least squares has no bias, but for that from lags.
@@ -161,8 +163,9 @@ find_lagged_outcome <- function(model) {
 }
 
 # In simulations, the rows of a level with `size` rows lose about size^-2.3 of their effect: all of
-# it at one row, 20% at two, and 4% at four. Lags make that far worse.
-check_panel_length <- function(model, lags, remedy = NULL) {
+# it at one row, 20% at two, and 4% at four. With lags, 19% is lost at eight. A
+# panel is too short if it loses much more than one whose levels all have the `least` rows.
+check_panel_length <- function(model, lags = 0L, least = 4L, remedy = NULL) {
   if (model$least_squares && lags == 0L) {
     return(invisible())
   }
@@ -171,7 +174,6 @@ check_panel_length <- function(model, lags, remedy = NULL) {
   counts <- if (absorbed$counts) model$weights else as.double(model$weights > 0)
   sizes <- core_level_sums(ways, counts, model$threads)
   rows <- sum(sizes) / length(ways)
-  least <- if (lags > 0L) 6L else 4L
   if (sum(sizes^-1.3) / rows > 1.2 * least^-2.3) {
     units <- sizes[seq_len(nlevels(ways[[1L]]))]
     abort(

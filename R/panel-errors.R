@@ -10,7 +10,12 @@
 panel_errors <- function(model, settings) {
   errors <- settings$errors
   chosen <- !is.null(errors$vcov) || identical(settings$correction, "none")
-  if (model$least_squares && has_many_units(model) && !chosen && !identical(errors$weight_type, "frequency")) {
+  if (
+    model$least_squares &&
+      has_many_units(model) &&
+      !chosen &&
+      !identical(errors$weight_type, "frequency")
+  ) {
     errors$vcov <- unit_clusters(model)
   }
   errors

@@ -63,7 +63,7 @@ fit_panel <- function(frame, variables, family, settings) {
     threads = choose_threads(settings$threads, as.double(design$rows) * (length(names) + 4)),
     absorbed = c(
       list(ways = ways$codes, ranks = way_ranks(ways$codes, outcome$weights)),
-      ways[c("labels", "variables", "written")],
+      ways[c("labels", "variables", "written", "strays")],
       list(control = read_control(settings$control))
     )
   )
@@ -155,6 +155,7 @@ new_panel_fit <- function(model, trials, errors) {
   rows <- count_rows(model)
   rank <- length(model$kept)
   parameters <- parameter_count(model)
+  strays <- model$absorbed$strays
   own <- seq_along(model$coefficients)
   coefficients <- replace(model$coefficients, -model$kept, NA)
   fit <- list(
@@ -162,7 +163,7 @@ new_panel_fit <- function(model, trials, errors) {
     coefficients = coefficients + (model$absorbed$shift[own] %||% 0),
     # Those that `linear.predictors`, and so the effects, come from.
     index_coefficients = coefficients,
-    fitted.values = model$mean,
+    fitted.values = if (length(strays) > 0L) replace(model$mean, strays, NA) else model$mean,
     linear.predictors = model$index,
     y = model$outcome,
     prior.weights = model$weights,

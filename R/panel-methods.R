@@ -121,7 +121,7 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
     replace(core_curve(model$link, index, 0L), certain, index[certain] > 0)
   }
   if (is.null(newdata)) {
-    return(by_row(object, values))
+    return(by_row(object, replace(values, model$absorbed$strays, NA)))
   }
   if (has_open_directions(model)) {
     moved <- design_product(design, absorbed_directions(model), model$threads)

@@ -34,12 +34,18 @@ way_columns <- function(variables) {
 }
 
 # Each way's `codes`, as a factor, and the `labels` of its levels. The solver wants the largest way
-# first, so `written` keeps the formula's order.
+# first, so `written` keeps the formula's order. `strays` are the rows of levels with no weight,
+# which have no effect and so no fitted value.
 read_ways <- function(variables, frame, weights) {
   groups <- lapply(variables, function(parts) {
     names <- vapply(parts, deparse1, "")
     columns <- Map(way_values, .subset(frame, paste0("(fixed effect ", names, ")")), names)
-    find_groups(`names<-`(columns, names), weights)
+    way <- find_groups(`names<-`(columns, names), weights)
+    if (!is.null(weights) && min(weights) == 0) {
+      codes <- find_groups(columns)$codes
+      way$strays <- which(!codes %in% codes[weights > 0])
+    }
+    way
   })
   groups <- groups[order(-vapply(groups, `[[`, 0L, "count"))]
   codes <- lapply(groups, function(way) as_way(way$codes, way$count))
@@ -47,7 +53,8 @@ read_ways <- function(variables, frame, weights) {
     codes = codes,
     labels = lapply(groups, `[[`, "labels"),
     variables = variables[names(groups)],
-    written = names(variables)
+    written = names(variables),
+    strays = unique(unlist(lapply(groups, `[[`, "strays"), use.names = FALSE))
   )
 }
 

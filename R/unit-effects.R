@@ -80,6 +80,10 @@ unit_effects <- function(
   names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
   points <- over_points(job, function(sample, plan) unit_columns(job, sample, plan, spread))
   columns <- if (length(points) == 1L) points[[1L]] else do.call(Map, c(c, points))
+  if (job$sample$fitted && length(model$absorbed$strays) > 0L) {
+    strays <- seq_len(model$design$rows) %in% model$absorbed$strays
+    columns <- lapply(columns, replace, strays, NA)
+  }
   names(columns) <- c(names, if (se) paste0("SE_", names))
   for (name in paste0("SE_", names[no_error + 1L], recycle0 = TRUE)) {
     columns[[name]][] <- NA

@@ -58,15 +58,18 @@ simulate_design <- function(years, spread, carry = 0) {
     t(c(off_by(means[2:3]), percent(means[4]), off_by(means[5:6]), percent(means[7:8])))
   )
   message(paste(row, collapse = " | "))
-  `names<-`(row, c(
+  `names<-`(
+    row,
+    c(
     "T", "Never vary", "Coefficient", "Corrected", "Covered", "Effect", "Corrected effect",
     "Covered, model-based", "Covered, default"
-  ))
+  )
+  )
 }
 
 designs <- function(years, spread, ...) do.call(rbind, Map(simulate_design, years, spread, ...))
-publish("panel-static", designs(c(2, 3, 4, 8, 8, 12, 20), c(0.7, 0.7, 0.7, 0.7, 1.5, 1.9, 2.2)))
-publish("panel-dynamic", designs(c(6, 8, 12, 20), 0.7, 0.5))
+publish("panel-static", designs(c(2, 3, 4, 8, 8, 12, 20), c(0.7, 0.7, 0.7, 0.7, 1.6, 1.9, 2.2)))
+publish("panel-dynamic", designs(c(8, 12, 20), 0.7, 0.5))
 
 # The LPM, against its own value in a large sample, when shocks persist.
 linear_row <- function(years) {

@@ -27,7 +27,13 @@ some <- transform(data[data$id <= 5000, ], id = factor(id))
 publish(
   "panel",
   rbind(
-    versus("Probit", fitting, "`fixest::feglm()`", time_call(fixest::feglm(formula, data, probit)), 8),
+    versus(
+      "Probit",
+      fitting,
+      "`fixest::feglm()`",
+      time_call(fixest::feglm(formula, data, probit)),
+      8
+    ),
     if (has("capybara")) {
       versus("Probit", fitting, "capybara", time_call(capybara::feglm(formula, data, probit)), 8)
     },

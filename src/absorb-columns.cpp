@@ -81,10 +81,12 @@ void within_sums(const WithinColumns& columns, Column values, Groups groups, dou
   const AlignedVector totals = run_pass(pass, workers, [&]() -> Visitor {
     const auto own = std::make_shared<Workspace>(Workspace{WithinBlock(columns)});
     return [&, own](Span span, double* sums) {
+      for (int i = 0; groups.codes != nullptr && i < span.count; ++i) {
+        own->targets[i] = groups.codes[span.first + i] - 1;
+        __builtin_prefetch(sums + Index{width} * own->targets[i]);
+      }
       own->block.read(span);
       read_weights(values, span, own->values[0]);
-      for (int i = 0; groups.codes != nullptr && i < span.count; ++i)
-        own->targets[i] = groups.codes[span.first + i] - 1;
       kernels().scatter_rows(own->targets.data(), own->values[0],
                              transpose(own->block.columns(), span.padded(), own->by_row), width,
                              span.padded(), sums);

@@ -148,7 +148,7 @@ std::vector<int> still_moving(const AbsorbedStep& newton, const Vector& spreads)
 
 void maximise(const Objective& objective, const AbsorbedControl& control, double total_weight,
               AbsorbedStep& newton, AbsorbedFit& fit) {
-  constexpr double kRounding = 1e-13;
+  constexpr double kRounding = 1e-9;  // Generous, since large columns can cancel in the index.
   constexpr double kShortest = 1e-9;
   constexpr int kMostLastSteps = 12;
   // The cauchit's observed information can be negative, and its other converges only linearly.

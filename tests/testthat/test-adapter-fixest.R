@@ -17,9 +17,16 @@ test_that("a fit keeps its own errors", {
       linear <- fixest::feols(formula, panel, vcov = errors, weights = ~w, notes = FALSE)
       expected <- fixest::coeftable(linear)[c("x", "treated"), ]
       table <- margins_fast(linear)
-      expect_equal(cbind(table$AME, table$SE, table$p), unname(as.matrix(expected)[, -3]), ignore_attr = TRUE)
+      expect_equal(
+        cbind(table$AME, table$SE, table$p),
+        unname(as.matrix(expected)[, -3]),
+        ignore_attr = TRUE
+      )
       logit <- fixest::feglm(formula, panel, "logit", vcov = errors, notes = FALSE)
-      expect_equal(margins_fast(logit, type = "link")$SE, unname(fixest::se(logit)[c("x", "treated")]))
+      expect_equal(
+        margins_fast(logit, type = "link")$SE,
+        unname(fixest::se(logit)[c("x", "treated")])
+      )
     }
   }
   # Where the fixed effects matter, ours of the same kind differ by a small-sample factor alone.

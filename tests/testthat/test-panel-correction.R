@@ -34,7 +34,13 @@ test_that("corrected coefficients and effects follow the published formulas", {
       lags * at$over_levels(x * at$weight * past(at$score, panel$id), "id")
     slope <- coef(dummies)[["x"]] + bias / sum(at$weight * x^2)
     shuffled <- panel[sample.int(nrow(panel)), ]
-    fit <- glm_fast(y ~ x | id + year, binomial("probit"), shuffled, correction = "analytical", lags = lags)
+    fit <- glm_fast(
+      y ~ x | id + year,
+      binomial("probit"),
+      shuffled,
+      correction = "analytical",
+      lags = lags
+    )
     expect_equal(coef(fit), c(x = slope), tolerance = 1e-6)
 
     again <- update(dummies, . ~ . - x + offset(slope * x))
@@ -84,9 +90,17 @@ test_that("weights that copy units, or count rows, correct as the copies would",
     margins_fast(y ~ x | id, data, family = binomial("probit"), correction = "analytical", ...)$AME
   }
   copied <- rbind(data, transform(data[data$copies == 2, ], id = -id))
-  expect_equal(effect(data, weights = copies, weight_type = "sampling"), effect(copied), tolerance = 1e-6)
+  expect_equal(
+    effect(data, weights = copies, weight_type = "sampling"),
+    effect(copied),
+    tolerance = 1e-6
+  )
   expanded <- rbind(data, data[data$count == 2, ])
-  expect_equal(effect(data, weights = count, weight_type = "frequency"), effect(expanded), tolerance = 1e-6)
+  expect_equal(
+    effect(data, weights = count, weight_type = "frequency"),
+    effect(expanded),
+    tolerance = 1e-6
+  )
 })
 
 test_that("corrected effects have errors of every kind", {
@@ -101,10 +115,14 @@ test_that("corrected effects have errors of every kind", {
 })
 
 test_that("a lagged outcome is found, in whatever order the rows and ways are", {
+  panel <- make_panel(80, 14)
+  panel <- panel[order(panel$id, panel$year), ]
   data <- transform(panel, last = ave(y, id, FUN = function(y) c(NA, head(y, -1))))
   data <- data[sample.int(nrow(data)), ]
   expect_message(fit <- glm_fast(y ~ x + last | year + id, data = data), "`lags = 1`")
   expect_equal(coef(fit), coef(glm_fast(y ~ x + last | id + year, data = data, lags = 1)))
+  short <- data[data$year <= 9, ]
+  expect_refusal(suppressMessages(glm_fast(y ~ last | id + year, data = short)), "too short")
   expect_refusal(glm_fast(y ~ x | id + shift, data = data, lags = 1), "two rows at one time")
   expect_refusal(glm_fast(y ~ x | id, data = data, lags = 1, correction = "none"), "analytical")
 })

@@ -137,6 +137,13 @@ test_that("ways can be crossed, and hold any kind of value", {
   expect_refusal(glm_fast(y ~ x | id[year], data = data), "Varying slopes")
 })
 
+test_that("a level with no weight has no fitted values", {
+  fit <- glm_fast(y ~ x | id, data = panel, weights = w * (id > 3))
+  for (values in list(fitted(fit), predict(fit), unit_effects(fit)$dydx_x)) {
+    expect_identical(unname(is.na(values)), panel$id <= 3)
+  }
+})
+
 test_that("results do not depend on the number of threads", {
   data <- make_panel(8000, varying = FALSE)
   tables <- lapply(1:2, function(threads) {
