@@ -24,9 +24,6 @@ make_job <- function(fit, ask, options) {
     check_data(options$data)
   }
   model <- as_model(fit, options$data, options$threads, random = options$random)
-  if (!is.null(model$absorbed)) {
-    options <- absorbed_options(model, options)
-  }
   scope <- read_scope(model, options$data)
   observed <- make_sample(model, scope, options)
   link <- if (options$type == "link") identity_link else model$link
@@ -34,6 +31,9 @@ make_job <- function(fit, ask, options) {
   response <- job_response(model, options)
   options$linear <- link$kind == "identity" && !logarithm
   question <- ask(scope, observed, options)
+  if (!is.null(model$absorbed)) {
+    options <- absorbed_options(model, options, observed, question$predicts)
+  }
   groups <- observed$groups$count %||% 1L
   results <- question$count * count_outcomes(response)
   points <- read_at(options$at, scope, observed, groups * results)

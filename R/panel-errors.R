@@ -16,7 +16,7 @@ panel_errors <- function(model, settings) {
       !chosen &&
       !identical(errors$weight_type, "frequency")
   ) {
-    errors$vcov <- unit_clusters(model)
+    errors[c("vcov", "by_default")] <- list(unit_clusters(model), TRUE)
   }
   errors
 }
@@ -27,14 +27,21 @@ unit_clusters <- function(model) {
   eval(call("~", crossing), baseenv())
 }
 
-# Errors that treat the sample as drawn must draw whole units, unless the user has chosen.
-absorbed_options <- function(model, options) {
-  if (!is.null(options$vcov %||% model$covariance_defaults$vcov)) {
+# The errors of a question, where the user has chosen none. Those that treat the sample as drawn
+# must draw whole units.
+absorbed_options <- function(model, options, sample, predicts) {
+  clustered <- isTRUE(model$covariance_defaults$by_default)
+  if (!is.null(options$vcov) || (!is.null(model$covariance_defaults$vcov) && !clustered)) {
     return(options)
   }
-  by_default <- model$absorbed$correction != "none"
-  if (by_default && draws_units(model, options)) {
-    options$vce <- "unconditional"
+  # Residuals sum to zero in each unit, so clusters alone miss the error in a linear prediction.
+  by_default <- if (clustered) predicts else model$absorbed$correction != "none"
+  if (by_default && options$vce == "delta") {
+    if (draws_units(model, options, sample)) {
+      options$vce <- "unconditional"
+    } else if (clustered) {
+      options$vcov <- "robust"
+    }
   }
   if (options$vce == "bootstrap" || (options$vce == "unconditional" && by_default)) {
     options$vcov <- unit_clusters(model)
@@ -43,11 +50,19 @@ absorbed_options <- function(model, options) {
 }
 
 # Units differ so much in their effects, above all if some never vary, that which of them were drawn
-# is a large part of the error. So that is counted by default, where it can be.
-draws_units <- function(model, options) {
-  plain <- options$vce == "delta" && !isTRUE(options$vce_given) && options$type == "response"
-  own_rows <- is.null(options$data) && options$where == "observed"
-  plain && own_rows && has_many_units(model)
+# is a large part of the error. So that is counted by default, where each average has enough of them.
+draws_units <- function(model, options, sample) {
+  plain <- !isTRUE(options$vce_given) && options$type == "response" && options$where == "observed"
+  plain && sample$fitted && has_many_units(model) && fewest_units(model, sample) >= 30L
+}
+
+fewest_units <- function(model, sample) {
+  units <- model$absorbed$ways[[1L]]
+  if (is.null(sample$groups) && is.null(sample$weights)) {
+    return(nlevels(units))
+  }
+  groups <- sample$groups$codes %||% rep(1L, length(units))
+  min(tabulate(find_groups(list(groups, units), sample$weights)$labels[[1L]]))
 }
 
 has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L

@@ -50,9 +50,10 @@ Mundlak probit, which has each unit's means of the regressors in place of its ef
 \section{Standard errors}{
 
 If the largest way has 100 levels or more, and \code{correction} is not \code{"none"}, the defaults treat
-those levels as a sample of units. The LPM clusters on them. For the other links, averages get
-\code{vce = "unconditional"} with those clusters, and coefficients get model-based errors. Any \code{vcov}
-overrides that: \code{vcov = "model"} gives the delta method, for the units at hand.
+those levels as a sample of units. The LPM clusters on them. For the other links, coefficients
+get model-based errors. Their averages, and the LPM's predictions, get \code{vce = "unconditional"} with
+those clusters, if each average covers 30 units or more. Any \code{vcov} overrides that: \code{vcov = "model"} gives the delta method, for the units at hand. Clusters without \code{vce = "unconditional"}
+miss the noise in the effects that they contain, which matters most to predictions.
 
 Effects that are nested in the clusters do not count in n - k. With three ways or more, k can be
 slightly too large, since only pairs of ways are searched for redundant effects. The bootstrap

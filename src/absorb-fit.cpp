@@ -151,11 +151,11 @@ void maximise(const Objective& objective, const AbsorbedControl& control, double
   constexpr double kRounding = 1e-9;  // Generous, since large columns can cancel in the index.
   constexpr double kShortest = 1e-9;
   constexpr int kMostLastSteps = 12;
-  // The cauchit's observed information can be negative, and its other converges only linearly.
-  const bool scoring = objective.link.kind == LinkKind::kCauchit;
-  const int most_iterations = control.most_iterations * (scoring ? 20 : 1);
-  const Curvature curvature = scoring ? Curvature::kExpected : Curvature::kObserved;
+  // The cauchit's curvature has to be kept from being negative, so it converges only linearly.
+  const bool linear = objective.link.kind == LinkKind::kCauchit;
+  const int most_iterations = control.most_iterations * (linear ? 20 : 1);
   const double tolerance = control.tolerance * total_weight;
+  const double near = linear ? tolerance / 10 : std::sqrt(tolerance * total_weight) / 100;
   StepRequest request{&objective, &fit.point, Curvature::kExpected, {}, {}, true};
   fit.log_likelihood = newton.read(request);
   newton.solve(true);
@@ -163,9 +163,9 @@ void maximise(const Objective& objective, const AbsorbedControl& control, double
   for (int last_steps = 0; fit.iterations < most_iterations;) {
     ++fit.iterations;
     // This step squares an error that is already small, so the point after it should be the last.
-    const bool last = newton.decrement() <= std::sqrt(tolerance * total_weight) / 100;
+    const bool last = newton.decrement() <= near;
     request.exact = last;
-    request.curvature = last && last_steps % 2 == 0 ? Curvature::kExpected : curvature;
+    request.curvature = last && last_steps % 2 == 0 ? Curvature::kExpected : Curvature::kObserved;
     const AbsorbedPoint from = fit.point;
     const double floor = fit.log_likelihood - kRounding * total_weight;
     for (double length = 1;; length /= 2) {
@@ -181,6 +181,8 @@ void maximise(const Objective& objective, const AbsorbedControl& control, double
     fit.diverging = still_moving(newton, spreads);
     if (fit.diverging.empty() || last_steps > kMostLastSteps) {
       fit.status = fit.diverging.empty() ? FitStatus::kConverged : FitStatus::kSeparated;
+      fit.point = moved(fit.point, newton.step(), 1);
+      fit.log_likelihood += newton.decrement() / 2;
       return;
     }
   }
@@ -222,7 +224,11 @@ AbsorbedFit fit_absorbed(const Design& design, const Ways& ways, Objective objec
     fit.status = FitStatus::kCompletelySeparated;
     return fit;
   }
-  maximise(objective, control, total, newton, fit);
+  // On many rows a further pass is dear, and the step that ends the search makes up for it.
+  constexpr Index kManyRows = 200000;
+  AbsorbedControl rule{control.tolerance, control.most_iterations, {}};
+  if (design.rows() > kManyRows) rule.tolerance *= 1e6;
+  maximise(objective, rule, total, newton, fit);
   if (certainty.rows > 0) {
     // The Cauchy's tails are heavy, so it has to go much further.
     const double reach = objective.link.kind == LinkKind::kCauchit ? 1e9 : 1e3;

@@ -38,6 +38,9 @@ class AbsorbedStep::Adder {
       block_.levels().add_index(request_.point->effects.data(), index_[0]);
       totals[0] += contributions_->evaluate(index_[0], span, request_.curvature);
       kernels().copy(contributions_->curvature(), rows, weighted_[kWeight]);
+      if (request_.objective->link.kind == LinkKind::kCauchit) {
+        for (int i = 0; i < rows; ++i) weighted_[kWeight][i] = std::abs(weighted_[kWeight][i]);
+      }
       kernels().copy(contributions_->score(), rows, weighted_[kScore]);
     } else {
       read_weights(request_.information, span, weighted_[kWeight]);

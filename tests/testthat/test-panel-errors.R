@@ -126,6 +126,17 @@ test_that("the effects of many units have unconditional errors by default", {
   expect_equal(margins_fast(fit)$SE, margins_fast(fit, vce = "unconditional", vcov = ~id)$SE)
   expect_output(print(margins_fast(fit)), "unconditional")
   expect_equal(margins_fast(fit, type = "link")$SE, sqrt(c(vcov(fit))))
+  few <- function(...) margins_fast(fit, among = ~ id <= 20, ...)$SE
+  expect_equal(few(), few(vcov = "model"))
+})
+
+test_that("a linear prediction has the error of a mean over units", {
+  data <- make_panel(150, varying = FALSE)
+  fit <- glm_fast(y ~ x | id, gaussian(), data)
+  totals <- rowsum(data$y - mean(data$y), data$id)
+  expect_equal(predictions_fast(fit)$SE, sqrt(sum(totals^2)) / nrow(data), tolerance = 0.01)
+  few <- function(...) predictions_fast(fit, among = ~ id <= 20, ...)$SE
+  expect_equal(few(), few(vcov = "robust"))
 })
 
 test_that("what needs the effects' whole covariance, or a typical unit, is refused", {

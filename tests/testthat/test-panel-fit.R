@@ -33,6 +33,11 @@ test_that("coefficients, fitted values and measures of fit are those of glm() wi
 test_that("the cloglog and the cauchit reach their maxima", {
   twins <- panel_twins("x + treated", c("id", "year"), binomial("cloglog"), panel)
   expect_as_dummies(twins, variables = covariates)
+  fit <- glm_fast(y ~ x | id, binomial("cauchit"), certain, correction = "none")
+  risk <- fitted(fit)
+  scores <- ifelse(risk %in% 0:1, 0, (certain$y - risk) * dcauchy(predict(fit)) / risk / (1 - risk))
+  scores[is.infinite(predict(fit))] <- 0
+  expect_lt(max(abs(c(rowsum(scores, certain$id), sum(scores * certain$x)))), 1e-5)
   twins <- panel_twins("x + treated", c("state", "year"), binomial("cauchit"), panel)
   expect_as_dummies(twins, variables = covariates)
 })
