@@ -37,10 +37,12 @@
 #' narrow; `df` can widen them.
 #'
 #' Other errors are chosen at the fit. In `glm_fast()`, `vcov = "robust"` clusters on the groups, as
-#' Stata's panel commands do, and `vcov = ~ school` on something that holds whole groups. A matrix
+#' Stata's panel commands do, and `vcov = ~ school` on something that holds whole groups. Both
+#' are the conventional sandwich, with t on one degree of freedom less than the clusters. A matrix
 #' in `vcov` needs the row for the variance that `vcov(fit, full = TRUE)` has.
 #'
-#' The bootstrap, `vce = "unconditional"` and joint errors for several models are refused.
+#' The bootstrap, the jackknife, `vce = "unconditional"` and `where = "outcome_mean"` are refused.
+#' A list of models gets each model's own errors, so tests across them are refused too.
 #'
 #' @section Fits from lme4 and glmmTMB:
 #' Their estimates are used as they stand. Their default, Laplace's approximation, understates the

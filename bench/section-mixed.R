@@ -20,8 +20,7 @@ invisible(lapply(c("lme4", "glmmTMB", "marginaleffects"), loadNamespace))
 time_once <- function(code) system.time(suppressWarnings(code))[["elapsed"]]
 
 ours <- time_call(glm_fast(formula, probit, data))
-tmb_control <- glmmTMB::glmmTMBControl(parallel = 2)
-tmb_time <- time_once(glmmTMB::glmmTMB(formula, data, probit, control = tmb_control))
+tmb_time <- time_once(glmmTMB::glmmTMB(formula, data, probit))
 glmer_time <- time_once(glmer_fit <- lme4::glmer(formula, data, probit))
 publish(
   "mixed",
