@@ -79,10 +79,12 @@ there. With fewer than about 30 groups, intervals for what varies only between g
 narrow; \code{df} can widen them.
 
 Other errors are chosen at the fit. In \code{glm_fast()}, \code{vcov = "robust"} clusters on the groups, as
-Stata's panel commands do, and \code{vcov = ~ school} on something that holds whole groups. A matrix
+Stata's panel commands do, and \code{vcov = ~ school} on something that holds whole groups. Both
+are the conventional sandwich, with t on one degree of freedom less than the clusters. A matrix
 in \code{vcov} needs the row for the variance that \code{vcov(fit, full = TRUE)} has.
 
-The bootstrap, \code{vce = "unconditional"} and joint errors for several models are refused.
+The bootstrap, the jackknife, \code{vce = "unconditional"} and \code{where = "outcome_mean"} are refused.
+A list of models gets each model's own errors, so tests across them are refused too.
 }
 
 \section{Fits from lme4 and glmmTMB}{
