@@ -1,6 +1,6 @@
-# Fits from `fixest::feglm()` and `feols()`. They keep no data, and drop the units whose outcome never
-# varies, which an average must count. So the model is fitted again to all its rows, and checked
-# against the fit, whose covariance it then takes.
+# Fits from `fixest::feglm()` and `feols()`. They keep no data, and drop the units whose outcome
+# never varies, which an average must count. So the model is fitted again to all its rows, and
+# checked against the fit, whose covariance it then takes.
 
 #' @export
 as_margins_model.fixest <- function(fit, data = NULL, ...) {
@@ -108,8 +108,8 @@ refit_fixest <- function(fit, family, data, env) {
   twin
 }
 
-# The `formula` with `i(g, x)` written as `factor(g):x`, and the `calls` of `i()` that give each such
-# factor its columns.
+# The `formula` with `i(g, x)` written as `factor(g):x`, and the `calls` of `i()` that give each
+# such factor its columns.
 read_indicators <- function(formula) {
   calls <- list()
   as_factor <- function(variable, arguments) {

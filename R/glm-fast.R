@@ -14,8 +14,8 @@
 #' @param formula A formula. The outcome may be 0/1, logical, a factor or character with two levels
 #'   (the second is the event), a proportion, or `cbind(successes, failures)`.
 #' @param family `binomial()` with the link `"logit"`, `"probit"`, `"cloglog"` or `"cauchit"`, or
-#'   `gaussian()` for the linear probability model. For an outcome with more levels, [ordered_logit()],
-#'   [ordered_probit()] or [multinomial_logit()].
+#'   `gaussian()` for the linear probability model. For an outcome with more levels,
+#'   [ordered_logit()], [ordered_probit()] or [multinomial_logit()].
 #' @param data A data frame, list or environment. The fit shares its columns, except that it copies
 #'   those of a data.table, which can be changed in place.
 #' @param weights,offset Numeric vectors, looked up in `data` first.
@@ -27,9 +27,9 @@
 #' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
 #'   reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 #'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
-#' @param correction With fixed effects, as in `y ~ x | id + year`, what is corrected for their bias:
-#'   `"coefficients"`, `"analytical"` for the effects too, or `"none"`. `NULL` chooses, and refuses
-#'   a panel that is too short. See [marginsfast-fixed-effects].
+#' @param correction With fixed effects, as in `y ~ x | id + year`, what is corrected for their
+#'   bias: `"coefficients"`, `"analytical"` for the effects too, or `"none"`. `NULL` chooses, and
+#'   refuses a panel that is too short. See [marginsfast-fixed-effects].
 #' @param lags A whole number: how many past outcomes the correction allows the regressors to
 #'   depend on. If it is left out, it is 1 where a regressor is the last outcome.
 #' @param start A numeric vector of starting coefficients, or `NULL`. The package's own start is

@@ -76,7 +76,7 @@ job_response <- function(model, options) {
 
 check_outcomes <- function(outcomes, levels) {
   if (is.null(levels)) {
-    abort("`outcomes` picks levels of an ordered or multinomial outcome, but there is only one here.")
+    abort("`outcomes` picks levels of an ordered or multinomial outcome, but this has only one.")
   }
   if (!is.atomic(outcomes) || length(outcomes) == 0L || !all(as_label(outcomes) %in% levels)) {
     abort("`outcomes` must be among ", quoted(levels), ".")

@@ -21,6 +21,10 @@ audit_alone <- function(model) {
 
 # Adds what the audit has learnt: the dispersion, and any directions in which the fit diverges.
 verify_model <- function(model, audit = audit_alone(model)) {
+  # Another package may have stripped the fit of the class that brings its fixed effects.
+  if (is.null(model$absorbed) && !is.null(attr(model$terms, "absorbed"))) {
+    abort_absorbed("This package's method", use_own_averages)
+  }
   check_index(model, audit)
   model$audit <- audit
   model$dispersion <- model$dispersion %||%

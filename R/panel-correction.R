@@ -176,8 +176,9 @@ check_panel_length <- function(model, lags = 0L, least = 4L, remedy = NULL) {
   rows <- sum(sizes) / length(ways)
   if (sum(sizes^-1.3) / rows > 1.2 * least^-2.3) {
     units <- sizes[seq_len(nlevels(ways[[1L]]))]
+    share <- round(100 * sum(units[units < least]) / rows)
     abort(
-      "The panel is too short for these fixed effects: ", round(100 * sum(units[units < least]) / rows),
+      "The panel is too short for these fixed effects: ", share,
       "% of the rows are in a level of `", names(ways)[1L], "` with fewer than ", least, " rows. ",
       "The estimates would be far off, with or without a correction. ",
       if (lags == 0L) "Use the linear probability model (`family = gaussian()`), or " else "Use ",

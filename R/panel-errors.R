@@ -50,7 +50,7 @@ absorbed_options <- function(model, options, sample, predicts) {
 }
 
 # Units differ so much in their effects, above all if some never vary, that which of them were drawn
-# is a large part of the error. So that is counted by default, where each average has enough of them.
+# is a large part of the error. So that is counted by default, where each average has enough.
 draws_units <- function(model, options, sample) {
   plain <- !isTRUE(options$vce_given) && options$type == "response" && options$where == "observed"
   plain && sample$fitted && has_many_units(model) && fewest_units(model, sample) >= 30L
@@ -224,7 +224,7 @@ widen_covariance <- function(model, choice) {
 check_no_levels <- function(model, what, instead) {
   if (!is.null(model$absorbed)) {
     abort(
-      what, " needs the variance of each level's fixed effect, and absorbing them leaves that out. ",
+      what, " needs the variance of each level's fixed effect, which absorbing leaves out. ",
       "Use ", instead, ", or add the effects as dummies, with `factor()`."
     )
   }

@@ -25,8 +25,9 @@ fit_large_factors <- function(frame, read_frame, family, settings) {
     return(NULL)
   }
   inform(
-    ticked(names(large)), " has thousands of levels, so it is absorbed as fixed effects, which get ",
-    "no coefficients. The fit is the same. To keep the dummies, name it in `contrasts`."
+    ticked(names(large)), " has thousands of levels, so it is absorbed as fixed effects, ",
+    "which get no coefficients. The fit is the same. ",
+    "To keep the dummies, name it in `contrasts`."
   )
   absorbed <- as.list(attr(terms, "variables"))[large + 1L]
   rest <- Reduce(function(right, way) call("-", right, way), absorbed, quote(.))

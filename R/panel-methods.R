@@ -19,9 +19,9 @@ panel_notes <- function(fit, digits) {
   absorbed <- fit$absorbed
   levels <- level_counts(absorbed$ways)[absorbed$written]
   aliased <- names(fit$coefficients)[-fit$kept]
-  order <- absorbed$order
+  counts <- paste0(names(levels), " (", with_commas(levels), ")")
   notes <- c(
-    paste0("Fixed effects: ", enumerate(paste0(names(levels), " (", with_commas(levels), ")")), "."),
+    paste0("Fixed effects: ", enumerate(counts), "."),
     if (absorbed$certain_rows > 0) {
       paste0(
         "The outcome never varies in ", counted(sum(absorbed$certain != 0L), "level"), ", with ",
@@ -29,15 +29,7 @@ panel_notes <- function(fit, digits) {
       )
     },
     if (absorbed$correction != "none" || !is_least_squares(fit$family)) {
-      corrected <- c(none = "none", coefficients = "coefficients", analytical = "coefficients and effects")
-      paste0(
-        "Bias correction: ", corrected[[absorbed$correction]],
-        if (absorbed$lags > 0L) {
-          time <- if (is.na(order[2L])) "the rows" else order[2L]
-          paste0(", for ", counted(absorbed$lags, "lag"), " within ", order[1L], " in the order of ", time)
-        },
-        "."
-      )
+      describe_correction(absorbed)
     },
     if (length(aliased) > 0L) {
       paste0(
@@ -48,6 +40,18 @@ panel_notes <- function(fit, digits) {
   # The usual notes would give aliased coefficients another cause.
   fit$kept <- seq_along(fit$coefficients)
   c(fit_notes(fit, digits), strwrap(notes, exdent = 2L))
+}
+
+describe_correction <- function(absorbed) {
+  corrected <- sub("analytical", "coefficients and effects", absorbed$correction)
+  order <- absorbed$order
+  lags <- if (absorbed$lags > 0L) {
+    paste0(
+      ", for ", counted(absorbed$lags, "lag"), " within ", order[1L], " in the order of ",
+      if (is.na(order[2L])) "the rows" else order[2L]
+    )
+  }
+  paste0("Bias correction: ", corrected, lags, ".")
 }
 
 #' @export
@@ -77,7 +81,8 @@ join_bars <- function(formula, absorbed) {
 # R's own method would bracket `x | id`, which is a random intercept. A `.` stands for what was on
 # its own side of the bar.
 #' @export
-update.glm_fast_panel <- function(object, formula., ..., evaluate = TRUE) {
+update.glm_fast_panel <- function(object, formula., ...) {
+  # nolint: object_name_linter.
   call <- match.call()
   call[[1L]] <- quote(stats::update.default)
   if (!missing(formula.)) {
@@ -163,50 +168,43 @@ estfun.glm_fast_panel <- function(x, ...) {
   naresid(x$na.action, `colnames<-`(scores, names(x$coefficients)[x$kept]))
 }
 
-# A method for what needs the dummies of the fixed effects.
-refusal <- function(generic, what, remedy) {
-  method <- function() abort(what, " is not available with absorbed fixed effects. ", remedy)
-  `formals<-`(method, value = generic)
+abort_absorbed <- function(what, remedy = "Add them as dummies, with `factor()`.") {
+  abort(what, " is not available with absorbed fixed effects. ", remedy)
 }
 
-with_dummies <- "Add them as dummies, with `factor()`."
-with_own_averages <- "Use `margins_fast()` or `predictions_fast()`."
+use_own_averages <- "Use `margins_fast()` or `predictions_fast()`."
 
 #' @export
-model.matrix.glm_fast_panel <- refusal(alist(object = , ... = ), "A model matrix", with_dummies)
+model.matrix.glm_fast_panel <- function(object, ...) abort_absorbed("A model matrix")
 
 #' @export
-hatvalues.glm_fast_panel <- refusal(alist(model = , ... = ), "A row's leverage", with_dummies)
+hatvalues.glm_fast_panel <- function(model, ...) abort_absorbed("A row's leverage")
 
 #' @export
-drop1.glm_fast_panel <- refusal(alist(object = , scope = , ... = ), "`drop1()`", "Use `anova()`.")
+drop1.glm_fast_panel <- function(object, scope, ...) abort_absorbed("`drop1()`", "Use `anova()`.")
 
 #' @export
-add1.glm_fast_panel <- refusal(alist(object = , scope = , ... = ), "`add1()`", "Use `anova()`.")
+add1.glm_fast_panel <- function(object, scope, ...) abort_absorbed("`add1()`", "Use `anova()`.")
 
 #' @exportS3Method sandwich::vcovBS
-vcovBS.glm_fast_panel <- refusal(
-  alist(x = , ... = ),
-  "`vcovBS()`",
-  "Use `vce = \"bootstrap\"` in `margins_fast()`."
-)
+vcovBS.glm_fast_panel <- function(x, ...) {
+  abort_absorbed("`vcovBS()`", "Use `vce = \"bootstrap\"` in `margins_fast()`.")
+}
 
 #' @exportS3Method emmeans::recover_data
-recover_data.glm_fast_panel <- refusal(alist(object = , ... = ), "emmeans", with_own_averages)
+recover_data.glm_fast_panel <- function(object, ...) abort_absorbed("emmeans", use_own_averages)
 
 #' @exportS3Method emmeans::emm_basis
-emm_basis.glm_fast_panel <- refusal(
-  alist(object = , trms = , xlev = , grid = , ... = ),
-  "emmeans",
-  with_own_averages
-)
+emm_basis.glm_fast_panel <- function(object, trms, xlev, grid, ...) {
+  abort_absorbed("emmeans", use_own_averages)
+}
 
 #' @exportS3Method marginaleffects::get_predict
-get_predict.glm_fast_panel <- refusal(alist(model = , ... = ), "marginaleffects", with_own_averages)
+get_predict.glm_fast_panel <- function(model, ...) {
+  abort_absorbed("marginaleffects", use_own_averages)
+}
 
 #' @exportS3Method performance::model_performance
-model_performance.glm_fast_panel <- refusal(
-  alist(model = , ... = ),
-  "`model_performance()`",
-  "Use `glance()`."
-)
+model_performance.glm_fast_panel <- function(model, ...) {
+  abort_absorbed("`model_performance()`", "Use `glance()`.")
+}

@@ -130,7 +130,7 @@ check_finite_index <- function(job, rows_shown = FALSE) {
   count <- sum(certain & (job$sample$weights %||% 1) > 0)
   if (count > 0L) {
     abort(
-      "The outcome never varies in the fixed effects' levels of ", counted(count, "row"), ". Their ",
+      "The outcome never varies in the levels of ", counted(count, "row"), ". Their ",
       "probability is 0 or 1 and their index is infinite, so they have no ",
       if (job$logarithm) "proportional change" else "prediction with `type = \"link\"`",
       ". Use the default scale, or leave them out of the fit."
@@ -211,7 +211,7 @@ describe_absorbed <- function(absorbed) {
       " with fixed effects for ", enumerate(absorbed$written),
       if (absorbed$correction == "analytical") ", corrected for their bias",
       if (absorbed$certain_rows > 0) {
-        paste0(" (", counted(absorbed$certain_rows, "row"), " never vary, and count with no effect)")
+        paste0(" (", counted(absorbed$certain_rows, "row"), " never vary, and count as zero)")
       }
     )
   }

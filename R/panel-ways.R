@@ -11,8 +11,9 @@ way_variables <- function(absorbed) {
     odd <- function(part) !is.language(part) || is_call_to(part, c("[", "-", "*", "/", "|", "~"))
     if (any(vapply(parts, odd, NA))) {
       abort(
-        "`", deparse1(way), "` cannot be absorbed. After `|`, add up variables, as in `id + year`, ",
-        "or cross them, as in `state^year`. Varying slopes and instruments are not supported."
+        "`", deparse1(way), "` cannot be absorbed. After `|`, add up variables, as in ",
+        "`id + year`, or cross them, as in `state^year`. ",
+        "Varying slopes and instruments are not supported."
       )
     }
     parts

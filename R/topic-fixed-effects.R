@@ -12,7 +12,8 @@
 #'
 #' A variable that the fixed effects absorb, such as sex under `| id`, is `NA`, with a warning. Its
 #' interactions are still estimated. The variables after the bar stay as they are in each row: use
-#' them in `by` or `among`, and not in `at` or `variables`. Other `data` may hold only the fit's levels.
+#' them in `by` or `among`, and not in `at` or `variables`. Other `data` may hold only the fit's
+#' levels.
 #'
 #' @section The bias and its correction:
 #' Each unit's effect rests on its own T rows, and that noise biases a logit or probit. Probit
@@ -22,7 +23,7 @@
 #' | `correction` | Coefficients | Effects and fitted values |
 #' |---|---|---|
 #' | `"coefficients"`, the default | Corrected | From maximum likelihood |
-#' | `"analytical"`, the default with `lags` | Corrected | Corrected effects, from a refit at those coefficients |
+#' | `"analytical"`, the default with `lags` | Corrected | From a refit, and effects corrected |
 #' | `"none"` | From maximum likelihood | From maximum likelihood |
 #'
 #' Without lags, average effects from maximum likelihood are closer to the truth than corrected
@@ -42,8 +43,8 @@
 #' @section Standard errors:
 #' If the largest way has 100 levels or more, and `correction` is not `"none"`, the defaults treat
 #' those levels as a sample of units. The LPM clusters on them. For the other links, coefficients
-#' get model-based errors. Their averages, and the LPM's predictions, get `vce = "unconditional"` with
-#' those clusters, if each average covers 30 units or more. Any `vcov` overrides that: `vcov =
+#' get model-based errors. Their averages, and the LPM's predictions, get `vce = "unconditional"`
+#' with those clusters, if each average covers 30 units or more. Any `vcov` overrides that: `vcov =
 #' "model"` gives the delta method, for the units at hand. Clusters without `vce = "unconditional"`
 #' miss the noise in the effects that they contain, which matters most to predictions.
 #'
@@ -58,7 +59,8 @@
 #' * `where = "means"`, `"medians"` and `"modes"`. Use `at`.
 #' * Elasticities of the probability, and predictions of the index, in rows that never vary.
 #' * Other `data`, under the bootstrap or `correction = "analytical"`.
-#' * Separation by a covariate, `penalty`, `start`, `drop1()` and `add1()`. `anova()` gives Wald tests.
+#' * Separation by a covariate, `penalty`, `start`, `drop1()` and `add1()`. `anova()` gives Wald
+#'   tests.
 #' * emmeans, ggeffects and marginaleffects.
 #'
 #' @section fixest:

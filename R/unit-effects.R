@@ -47,13 +47,14 @@ unit_effects <- function(
   check_flag(se, "se")
   if (!missing(model) && (inherits(model, "mira") || is_model_list(model))) {
     abort(
-      "`unit_effects()` takes one fit. Call it on each model of a list, or on each imputation's fit ", "in `model$analyses`."
+      "`unit_effects()` takes one fit. Call it on each model of a list, or on each ",
+      "imputation's fit in `model$analyses`."
     )
   }
   if (identical(where, "outcome_mean")) {
     abort("`where = \"outcome_mean\"` gives no effect for each row. Use `margins_fast()`.")
   }
-  vce <- if (se) "delta" else "none"
+  vce <- if (se) "delta" else "none" # nolint: object_usage_linter.
   request <- read_request(model, environment(), unit_effects, ...)
   options <- request$options
   # Other rows need not have the fit's weights unless something is summarised.
@@ -205,7 +206,9 @@ unit_table <- function(job, columns, details) {
   length <- length(columns[[1L]])
   at <- lapply(job$points$labels, rep, each = length / job$points$count)
   at <- unclash(at, "_at", c(names(columns), if (!is.null(outcomes)) "outcome"))
-  at <- c(if (!is.null(outcomes)) list(outcome = rep(outcomes, each = length / count, length.out = length)), at)
+  if (!is.null(outcomes)) {
+    at <- c(list(outcome = rep(outcomes, each = length / count, length.out = length)), at)
+  }
   by <- unclash(lapply(by, rep, count), "_by", c(names(columns), names(at)))
   columns <- c(at, by, columns)
   attr(columns, "details") <- c(

@@ -45,11 +45,12 @@ bootstrap_inference <- function(run) {
     paste0(counted(count, "cluster"), " of ", clusters[[1L]]$name)
   }
   draws <- usable_replicates(do.call(rbind, batches), run)
+  failed <- length(seeds) - nrow(draws)
   replicate_inference(
     draws,
     paste0(
       "bootstrap over ", units, ", ", counted(nrow(draws), "replicate"),
-      if (nrow(draws) < length(seeds)) paste0(" (", length(seeds) - nrow(draws), " more had no fit)")
+      if (failed > 0L) paste0(" (", failed, " more had no fit)")
     ),
     choice$df %||% if (is.null(count)) residual_df(model, choice) else count - 1,
     count,

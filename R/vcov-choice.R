@@ -4,8 +4,8 @@ covariance_arguments <- c("vcov", "information", "weight_type", "cluster_type", 
 
 # `options` holds any of `covariance_arguments`, and perhaps `vce` and the `data` in which to look
 # for clusters. The choice's `kind` is "model", "robust", "HC0" to "HC3", "cluster" or "supplied".
-# With `own`, the fit's own covariance is the answer. With `frequencies`, a row of weight w counts as
-# w of the `units`.
+# With `own`, the fit's own covariance is the answer. With `frequencies`, a row of weight w counts
+# as w of the `units`.
 choose_covariance <- function(model, options = list()) {
   asked <- asked_covariance(model, options)
   # One choice in each row is weighted as a 0/1 outcome is.

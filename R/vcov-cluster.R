@@ -23,8 +23,8 @@ cluster_columns <- function(model, choice) {
 }
 
 # The clusterings that a covariance sums over: each variable of `~ a + b`, and their crossings
-# (Cameron, Gelbach and Miller 2011). Each `weight` has the crossing's sign, and its G / (G - 1) over
-# that of the fewest clusters. `NULL` without clusters.
+# (Cameron, Gelbach and Miller 2011). Each `weight` has the crossing's sign, and its G / (G - 1)
+# over that of the fewest clusters. `NULL` without clusters.
 make_clusters <- function(choice, columns, weights) {
   if (is.null(columns)) {
     return(NULL)

@@ -140,7 +140,8 @@ std::vector<int> still_moving(const AbsorbedStep& newton, const Vector& spreads)
   std::vector<int> moving;
   for (int k = 0; k < count_of(newton.kept()); ++k) {
     const int column = newton.kept()[k];
-    if (std::abs(newton.step().coefficients[column]) * spreads[k] > kMoving)
+    const bool lost = std::count(newton.lost().begin(), newton.lost().end(), k) > 0;
+    if (lost || std::abs(newton.step().coefficients[column]) * spreads[k] > kMoving)
       moving.push_back(column);
   }
   return moving;

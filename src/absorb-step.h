@@ -42,6 +42,8 @@ class AbsorbedStep {
   // Twice the gain that the step promises.
   double decrement() const { return decrement_; }
   const std::vector<int>& kept() const { return kept_; }
+  // The places among those of the coefficients that have no information left.
+  const std::vector<int>& lost() const { return factor_.weak(); }
   // Directions that move no row's index.
   const std::vector<AbsorbedPoint>& aliased() const { return aliased_; }
   // Of the kept coefficients: the upper factor of their information once the effects are solved
