@@ -32,8 +32,8 @@ glm_fast(
 (the second is the event), a proportion, or \code{cbind(successes, failures)}.}
 
 \item{family}{\code{binomial()} with the link \code{"logit"}, \code{"probit"}, \code{"cloglog"} or \code{"cauchit"}, or
-\code{gaussian()} for the linear probability model. For an outcome with more levels, \code{\link[=ordered_logit]{ordered_logit()}},
-\code{\link[=ordered_probit]{ordered_probit()}} or \code{\link[=multinomial_logit]{multinomial_logit()}}.}
+\code{gaussian()} for the linear probability model. For an outcome with more levels,
+\code{\link[=ordered_logit]{ordered_logit()}}, \code{\link[=ordered_probit]{ordered_probit()}} or \code{\link[=multinomial_logit]{multinomial_logit()}}.}
 
 \item{data}{A data frame, list or environment. The fit shares its columns, except that it copies
 those of a data.table, which can be changed in place.}
@@ -53,9 +53,9 @@ Later calls on the fit inherit them.}
 reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 penalty. For every link it equals \code{type = "AS_mean"} in brglm2.}
 
-\item{correction}{With fixed effects, as in \code{y ~ x | id + year}, what is corrected for their bias:
-\code{"coefficients"}, \code{"analytical"} for the effects too, or \code{"none"}. \code{NULL} chooses, and refuses
-a panel that is too short. See \link{marginsfast-fixed-effects}.}
+\item{correction}{With fixed effects, as in \code{y ~ x | id + year}, what is corrected for their
+bias: \code{"coefficients"}, \code{"analytical"} for the effects too, or \code{"none"}. \code{NULL} chooses, and
+refuses a panel that is too short. See \link{marginsfast-fixed-effects}.}
 
 \item{lags}{A whole number: how many past outcomes the correction allows the regressors to
 depend on. If it is left out, it is 1 where a regressor is the last outcome.}

@@ -17,7 +17,8 @@ With \code{correction = "none"}, estimates and errors are those of the fit with 
 
 A variable that the fixed effects absorb, such as sex under \verb{| id}, is \code{NA}, with a warning. Its
 interactions are still estimated. The variables after the bar stay as they are in each row: use
-them in \code{by} or \code{among}, and not in \code{at} or \code{variables}. Other \code{data} may hold only the fit's levels.
+them in \code{by} or \code{among}, and not in \code{at} or \code{variables}. Other \code{data} may hold only the fit's
+levels.
 }
 
 \section{The bias and its correction}{
@@ -27,7 +28,7 @@ coefficients are about 18\% too large at T = 8. \code{correction} removes the le
 method of Fernandez-Val and Weidner (2016).\tabular{lll}{
    \code{correction} \tab Coefficients \tab Effects and fitted values \cr
    \code{"coefficients"}, the default \tab Corrected \tab From maximum likelihood \cr
-   \code{"analytical"}, the default with \code{lags} \tab Corrected \tab Corrected effects, from a refit at those coefficients \cr
+   \code{"analytical"}, the default with \code{lags} \tab Corrected \tab From a refit, and effects corrected \cr
    \code{"none"} \tab From maximum likelihood \tab From maximum likelihood \cr
 }
 
@@ -51,8 +52,8 @@ Mundlak probit, which has each unit's means of the regressors in place of its ef
 
 If the largest way has 100 levels or more, and \code{correction} is not \code{"none"}, the defaults treat
 those levels as a sample of units. The LPM clusters on them. For the other links, coefficients
-get model-based errors. Their averages, and the LPM's predictions, get \code{vce = "unconditional"} with
-those clusters, if each average covers 30 units or more. Any \code{vcov} overrides that: \code{vcov = "model"} gives the delta method, for the units at hand. Clusters without \code{vce = "unconditional"}
+get model-based errors. Their averages, and the LPM's predictions, get \code{vce = "unconditional"}
+with those clusters, if each average covers 30 units or more. Any \code{vcov} overrides that: \code{vcov = "model"} gives the delta method, for the units at hand. Clusters without \code{vce = "unconditional"}
 miss the noise in the effects that they contain, which matters most to predictions.
 
 Effects that are nested in the clusters do not count in n - k. With three ways or more, k can be
@@ -68,7 +69,8 @@ draws the levels of the largest way, or clusters that contain them, and repeats 
 \item \code{where = "means"}, \code{"medians"} and \code{"modes"}. Use \code{at}.
 \item Elasticities of the probability, and predictions of the index, in rows that never vary.
 \item Other \code{data}, under the bootstrap or \code{correction = "analytical"}.
-\item Separation by a covariate, \code{penalty}, \code{start}, \code{drop1()} and \code{add1()}. \code{anova()} gives Wald tests.
+\item Separation by a covariate, \code{penalty}, \code{start}, \code{drop1()} and \code{add1()}. \code{anova()} gives Wald
+tests.
 \item emmeans, ggeffects and marginaleffects.
 }
 }
