@@ -8,9 +8,9 @@
 \alias{print.marginsfast_joint}
 \title{Print a table of estimates}
 \usage{
-\method{knit_print}{marginsfast}(x, digits = 3L, n = 1000L, ...)
+knit_print.marginsfast(x, digits = 3L, n = 1000L, ...)
 
-\method{knit_print}{marginsfast_joint}(x, digits = 3L, n = 1000L, ...)
+knit_print.marginsfast_joint(x, digits = 3L, n = 1000L, ...)
 
 \method{print}{marginsfast}(x, digits = max(3L, getOption("digits") - 3L), n = 50L, ...)
 
