@@ -5,7 +5,12 @@ panel$x[1:3] <- NA
 test_that("a feglm fit averages over all rows, with the errors of the fit with dummies", {
   fit <- fixest::feglm(y ~ x + treated | id + year, panel, "probit", vcov = "iid", notes = FALSE)
   expect_lt(nobs(fit), 0.8 * nrow(panel))
-  ours <- margins_fast(y ~ x + treated | id + year, panel, family = binomial("probit"))
+  ours <- margins_fast(
+    y ~ x + treated | id + year,
+    panel,
+    family = binomial("probit"),
+    vcov = "model"
+  )
   expect_equal(margins_fast(fit)$AME, ours$AME)
   expect_equal(margins_fast(fit, vcov = "model")$SE, ours$SE)
   expect_equal(predictions_fast(fit)$Prediction, mean(panel$y[-(1:3)]), tolerance = 0.01)
