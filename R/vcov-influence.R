@@ -98,7 +98,9 @@ cluster_sums <- function(parts, count, clustering) {
 part_totals <- function(part, codes, groups) {
   codes <- take_rows(codes, part$rows)
   totals <- matrix(0, length(part$kept), groups)
-  for (rows in if (is.null(part$sums)) row_chunks(list(part), part$count) else list(NULL)) {
+  # Each run costs a total for every group, so runs grow with the groups.
+  runs <- if (is.null(part$sums)) row_chunks(list(part), part$count, 12 * groups) else list(NULL)
+  for (rows in runs) {
     sums <- if (is.null(part$sums)) {
       read <- part$read(rows)
       core_group_sums(read$design, read$multiplier, take_rows(codes, rows), part$threads)
@@ -126,8 +128,8 @@ influence_values <- function(parts, count, root) {
 }
 
 # Runs of rows in which the columns that have to be made stay small. `NULL` stands for all rows.
-row_chunks <- function(parts, count) {
-  size <- max(1024, 4e6 %/% sum(vapply(parts, `[[`, 0, "width"), 1e-3))
+row_chunks <- function(parts, count, least = 0) {
+  size <- max(1024, least, 4e6 %/% sum(vapply(parts, `[[`, 0, "width"), 1e-3))
   if (count <= size) {
     return(list(NULL))
   }
