@@ -49,7 +49,7 @@ test_that("bad values are refused by column and value", {
   expect_refusal(glm_fast(lfp ~ agee, data = women), "agee")
   expect_refusal(glm_fast(lfp ~ age[-1], data = women), "lengths differ.*age\\[-1\\]")
   expect_refusal(glm_fast(lfp ~ I(age * 1e200), data = women), "Rescale")
-  expect_refusal(glm_fast(lfp ~ age + (1 | id), data = women), "`1 | id` looks like")
+  expect_refusal(glm_fast(lfp ~ age:(1 | id), data = women), "`1 | id` looks like")
   expect_refusal(
     margins_fast(lfp ~ school, women, at = list(school = "hihg")),
     "`school`.*\"hihg\""
