@@ -1,6 +1,6 @@
 # How often 95% intervals hold the true average effect, each on a design that suits the method.
 set.seed(2027)
-samples <- as.integer(Sys.getenv("SAMPLES", 4000))
+samples <- 4000
 rows <- 1000
 
 # `tables` makes one sample, and gives a list of one-row tables. An interval that is missing covers

@@ -12,6 +12,33 @@ covariance <- function(vcov) {
   marginsfast:::coefficient_covariance(model, marginsfast:::choose_covariance(model, list(vcov = vcov)))
 }
 
+data$few <- sample.int(50, nrow(data), replace = TRUE)
+data$group <- sample.int(20, nrow(data), replace = TRUE)
+fast <- glm_fast(workload$formula, probit, data)
+default <- time_call(margins_fast(fast))
+against_default <- function(what, seconds, target = NA) {
+  measured <- paste0(show_ratio(seconds / default), " (", show_seconds(seconds), ")")
+  if (is.na(target)) {
+    return(data.frame(What = what, Measured = measured, Target = ""))
+  }
+  bounded(what, measured, paste0("at most ", show_ratio(target), ":"), seconds <= target * default)
+}
+
+publish(
+  "influence",
+  rbind(
+    against_default("The default call", default),
+    against_default("Unconditional", time_call(margins_fast(fast, vce = "unconditional")), 6),
+    against_default(
+      "Unconditional, by 20 groups",
+      time_call(margins_fast(fast, by = "group", vce = "unconditional")),
+      20
+    ),
+    against_default("The jackknife, 50 clusters", time_call(margins_fast(fast, vcov = ~few))),
+    against_default("A list of two models", time_call(margins_fast(list(A = fast, B = fast))))
+  )
+)
+
 publish(
   "errors",
   rbind(
