@@ -49,6 +49,14 @@ core_is_finite <- function(columns, threads = 1L) {
     .Call(`_marginsfast_core_is_finite`, columns, threads)
 }
 
+core_is_bare <- function(columns) {
+    .Call(`_marginsfast_core_is_bare`, columns)
+}
+
+core_is_labelled <- function(columns) {
+    .Call(`_marginsfast_core_is_labelled`, columns)
+}
+
 core_is_binary <- function(columns) {
     .Call(`_marginsfast_core_is_binary`, columns)
 }

@@ -124,12 +124,12 @@ option_defaults <- list(
 # lacks.
 read_options <- function(frame) {
   options <- mget(option_names, frame, ifnotfound = list(NULL))
-  for (name in names(option_defaults)) {
-    value <- options[[name]]
-    if (is.null(value)) {
+  own <- options[names(option_defaults)]
+  for (name in if (!identical(own, option_defaults)) names(own)) {
+    if (is.null(own[[name]])) {
       options[[name]] <- option_defaults[[name]]
-    } else if (!is.null(argument_choices[[name]]) && !identical(value, option_defaults[[name]])) {
-      check_choice(value, name)
+    } else if (!is.null(argument_choices[[name]])) {
+      check_choice(own[[name]], name)
     }
   }
   check_level(options$level)

@@ -31,8 +31,8 @@ variable_labels <- function(job) {
 
 column_attributes <- function(data, names) {
   if (is.list(data)) {
-    found <- lapply(.subset(data, names), attributes)
-    found[lengths(found) > 0L]
+    columns <- .subset(data, names)
+    lapply(columns[core_is_labelled(columns)], attributes)
   }
 }
 
@@ -43,7 +43,7 @@ labelled_source <- function(model, columns) {
     return(model[["data"]])
   }
   data <- get0(c(all.vars(model$call$data), "data")[1L], term_environment(model))
-  if (any(unlist(lapply(column_attributes(data, columns), names)) %in% c("label", "labels"))) {
+  if (length(column_attributes(data, columns)) > 0L) {
     with_fit_data(model, NULL, function(source) source$data)
   }
 }

@@ -133,7 +133,7 @@ job_key <- function(job) {
     at <- c(list(outcome = job$response$outcomes[layout$outcome]), unclash(at, "_at", "outcome"))
   }
   list(
-    effect = lapply(job$labels, `[`, layout$effect),
+    effect = if (job$size == job$count) job$labels else lapply(job$labels, `[`, layout$effect),
     at = at,
     by = lapply(job$sample$groups$labels, `[`, layout$group)
   )

@@ -38,7 +38,7 @@ check_offsets <- function(offsets) {
 
 add_levels <- function(design, known_levels) {
   design$levels <- vector("list", length(design$values))
-  for (k in seq_along(design$values)) {
+  for (k in which(!core_is_bare(design$values))) {
     values <- design$values[[k]]
     if (!is_categorical(values)) {
       next

@@ -16,9 +16,8 @@ read_link <- function(family) known_link(family) %||% tabulate_link(family)
 known_link <- function(family) {
   name <- as.character(family$link)[1L]
   own <- named_links[[name]]
-  if (
-    !is.null(own) && identical(family$linkinv, own$linkinv) && identical(family$mu.eta, own$mu.eta)
-  ) {
+  curves <- c("linkinv", "mu.eta")
+  if (!is.null(own) && identical(family[curves], own[curves], ignore.srcref = FALSE)) {
     return(new_link(name))
   }
   if (identical(family$linkinv, identity) && is.null(family$mu.eta)) {

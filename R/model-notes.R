@@ -10,7 +10,10 @@ data_at_hand <- function(model) {
 # `lm()` and `glm()` read the bits of an `integer64` as a double. They notice SPSS's missing codes
 # only if haven is loaded.
 check_column_classes <- function(frame) {
-  for (name in names(frame)[vapply(frame, inherits, NA, c("integer64", "haven_labelled_spss"))]) {
+  for (name in names(frame)[!core_is_bare(frame)]) {
+    if (!inherits(.subset2(frame, name), c("integer64", "haven_labelled_spss"))) {
+      next
+    }
     if (!declares_missing(frame[[name]])) {
       abort(
         "`", name, "` holds 64-bit integers, which the fit misread. ",
@@ -24,12 +27,15 @@ check_column_classes <- function(frame) {
 # A call such as `log(x)` takes a declared missing code for a number, unless the formula deals with
 # the codes itself through `is.na(x)`.
 check_missing_codes <- function(model) {
-  extras <- as.list(model$call)[c("weights", "offset", "subset")]
-  calls <- Filter(is.call, c(as.list(attr(model$terms, "variables")), extras))
-  if (length(calls) == 0L) {
+  extras <- as.vector(model$call, "list")[c("weights", "offset", "subset")]
+  calls <- c(as.vector(attr(model$terms, "variables"), "list"), extras)
+  calls <- calls[lengths(calls) > 1L]
+  names <- all.vars(as.expression(calls))
+  columns <- if (is.list(model$data)) .subset(model$data, names)
+  if (length(columns) == length(names) && all(core_is_bare(as.list(columns)))) {
     return(invisible())
   }
-  for (variable in computed_variables(calls)) {
+  for (variable in computed_variables(Filter(is.call, calls))) {
     values <- attempt(eval(variable, data_at_hand(model), environment(model$terms)))
     if (!declares_missing(values)) {
       next
@@ -55,7 +61,8 @@ check_no_codes <- function(name, codes) {
 note_data <- function(model, scope, options) {
   note_grouping(options$data %||% data_at_hand(model), options$by)
   note_products(scope)
-  note_strays(model$terms, model$design$values[model$design$level_counts > 2L])
+  many <- model$design$level_counts > 2L
+  if (any(many)) note_strays(model$terms, model$design$values[many])
 }
 
 note_grouping <- function(data, by) {

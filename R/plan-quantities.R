@@ -55,15 +55,16 @@ new_quantity <- function(changed = NULL, first = NULL, second = NULL, mixed = NU
 }
 
 target_quantities <- function(target, scope, sample, elastic) {
-  if (!is.null(target$own_column) && !elastic) {
-    return(list(new_quantity(first = list(positions = target$own_column, values = list(1)))))
+  if (!is.null(target$own_column)) {
+    one <- list(1)
+    return(lapply(target$own_column, function(k) {
+      new_quantity(NULL, list(positions = k, values = one))
+    }))
   }
   lapply(target_states(target, sample), function(state) {
     make_quantity(list(state), scope, sample, elastic)
   })
 }
-
-is_elastic <- function(options) endsWith(options$slope, "ex")
 
 # One effect for each slope, and for each level against the first. With `differences = FALSE`, one
 # for each level.
@@ -74,7 +75,7 @@ plan_effects <- function(targets, scope, sample, options, differences = TRUE) {
   for (k in seq_along(targets)) {
     states <- target_quantities(targets[[k]], scope, sample, elastic)
     numbers <- count + seq_along(states)
-    effects[[k]] <- if (length(numbers) > 1L && differences) {
+    effects[[k]] <- if (differences && !is.null(targets[[k]]$levels)) {
       rbind(numbers[-1L], numbers[1L], 0L, 0L)
     } else {
       rbind(numbers, 0L, 0L, 0L)
@@ -133,15 +134,9 @@ join_plans <- function(plans) {
 }
 
 target_labels <- function(targets) {
-  factor <- lapply(targets, `[[`, "factor")
   list(
-    factor = unlist(factor),
-    variable = rep(unlist(lapply(targets, `[[`, "variable")), lengths(factor)),
+    factor = unlist(lapply(targets, `[[`, "factor")),
+    variable = unlist(lapply(targets, function(one) rep_len(one$variable, length(one$factor)))),
     contrast = unlist(lapply(targets, `[[`, "contrast"))
   )
-}
-
-# Whether each row is a discrete change.
-target_is_discrete <- function(targets) {
-  unlist(lapply(targets, function(target) rep(!is.null(target$levels), length(target$factor))))
 }

@@ -3,7 +3,7 @@
 # The columns that are steps and nothing else.
 step_columns <- function(scope, options) {
   is_step <- function(k) {
-    if (is.symbol(scope$codes[[k]]) || k %in% scope$design$offsets) {
+    if (k %in% scope$design$offsets) {
       return(FALSE)
     }
     parents <- setdiff(scope$parent[scope$owner == k], names(scope$held))
@@ -18,7 +18,8 @@ step_columns <- function(scope, options) {
       (categorical ||
         all(vapply(continuous, function(name) is_zero(differentiate(scope$codes[[k]], name)), NA)))
   }
-  which(vapply(seq_along(scope$codes), is_step, NA))
+  computed <- which(lengths(scope$codes) != 1L)
+  computed[vapply(computed, is_step, NA)]
 }
 
 # The comparisons through which alone a variable enters a column, as `age` does `educ * (age > 40)`.

@@ -14,11 +14,19 @@ effect_targets <- function(scope, sample, options) {
   changes <- read_changes(options$change, scope)
   targets <- list()
   listed <- NULL
-  own_columns <- if (is.null(changes)) own_numeric_columns(scope, names) else rep(NA, length(names))
-  for (position in seq_along(names)) {
+  own_columns <- if (is.null(changes) && !is_elastic(options)) {
+    own_numeric_columns(scope, names)
+  } else {
+    rep(NA, length(names))
+  }
+  plain <- !is.na(own_columns)
+  # Neighbouring variables that are one column each share a target.
+  run <- cumsum(!plain | c(TRUE, !plain[-length(plain)]))
+  for (position in match(unique(run), run)) {
     name <- names[position]
-    if (!is.na(own_columns[position])) {
-      targets[[length(targets) + 1L]] <- slope_target(name, options, own_columns[position])
+    if (plain[position]) {
+      same <- run == run[position]
+      targets[[length(targets) + 1L]] <- slope_target(names[same], options, own_columns[same])
       next
     }
     own_steps <- steps[steps %in% columns_fed(scope, name) | step_names == name]
@@ -45,7 +53,7 @@ effect_targets <- function(scope, sample, options) {
 own_numeric_columns <- function(scope, names) {
   columns <- scope$owner[match(names, scope$parent)]
   own <- !names %in% scope$parent[duplicated(scope$parent)] &
-    vapply(scope$codes[columns], is.symbol, NA) &
+    lengths(scope$codes[columns]) == 1L &
     scope$design$level_counts[columns] == 0L &
     !core_is_binary(scope$values[names])
   replace(columns, !own | !is.null(scope$counted), NA)
@@ -81,7 +89,7 @@ slope_target <- function(name, options, own_column = NULL) {
   list(
     variable = name,
     factor = name,
-    contrast = slope_labels[[options$slope]],
+    contrast = rep(slope_labels[[options$slope]], length(name)),
     own_column = own_column
   )
 }
@@ -134,3 +142,5 @@ inner_step_target <- function(code, name, options) {
   target[c("variable", "code")] <- list(name, code)
   target
 }
+
+is_elastic <- function(options) endsWith(options$slope, "ex")

@@ -105,7 +105,11 @@ own_variable_names <- function(expressions, design) {
 
 add_plain_variables <- function(scope, names) {
   columns <- scope$design$values
-  for (k in which(!is.na(names))) {
+  # Most columns are bare numbers under a bare name, and need no more than listing.
+  bare <- core_is_bare(columns) & lengths(scope$expressions) == 1L
+  scope$values <- `names<-`(columns[bare], names[bare])[!duplicated(names[bare])]
+  scope$codes[bare] <- lapply(names[bare], as.name)
+  for (k in which(!bare & !is.na(names))) {
     column <- columns[[k]]
     if (is.matrix(column)) {
       parts <- split_variable(names[k], column)

@@ -38,7 +38,7 @@ choose_covariance <- function(model, options = list()) {
 
 # The checked arguments, over those that the model passes on.
 asked_covariance <- function(model, options) {
-  asked <- as.list(model$covariance_defaults)
+  asked <- model$covariance_defaults %||% list()
   if (!is.null(options$vcov)) {
     # The fit's choices for its own clusters say nothing of other errors.
     asked$df <- NULL

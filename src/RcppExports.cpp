@@ -177,6 +177,26 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_is_bare
+Rcpp::LogicalVector core_is_bare(const Rcpp::List& columns);
+RcppExport SEXP _marginsfast_core_is_bare(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_bare(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_is_labelled
+Rcpp::LogicalVector core_is_labelled(const Rcpp::List& columns);
+RcppExport SEXP _marginsfast_core_is_labelled(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_labelled(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_is_binary
 Rcpp::LogicalVector core_is_binary(const Rcpp::List& columns);
 RcppExport SEXP _marginsfast_core_is_binary(SEXP columnsSEXP) {
@@ -579,6 +599,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_fit_choices", (DL_FUNC) &_marginsfast_core_fit_choices, 6},
     {"_marginsfast_core_index_gradients", (DL_FUNC) &_marginsfast_core_index_gradients, 5},
     {"_marginsfast_core_is_finite", (DL_FUNC) &_marginsfast_core_is_finite, 2},
+    {"_marginsfast_core_is_bare", (DL_FUNC) &_marginsfast_core_is_bare, 1},
+    {"_marginsfast_core_is_labelled", (DL_FUNC) &_marginsfast_core_is_labelled, 1},
     {"_marginsfast_core_is_binary", (DL_FUNC) &_marginsfast_core_is_binary, 1},
     {"_marginsfast_core_is_whole", (DL_FUNC) &_marginsfast_core_is_whole, 1},
     {"_marginsfast_core_agree", (DL_FUNC) &_marginsfast_core_agree, 2},

@@ -69,6 +69,30 @@ Rcpp::LogicalVector core_is_finite(const Rcpp::List& columns, int threads = 1) {
   return finite;
 }
 
+// Whether each column is a plain vector of numbers, with no class and no dimensions.
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector core_is_bare(const Rcpp::List& columns) {
+  Rcpp::LogicalVector bare(columns.size());
+  for (int k = 0; k < columns.size(); ++k) {
+    SEXP values = columns[k];
+    const bool number = TYPEOF(values) == REALSXP || TYPEOF(values) == INTSXP;
+    bare[k] = static_cast<int>(number && Rf_isObject(values) == 0 && Rf_isArray(values) == 0);
+  }
+  return bare;
+}
+
+// Whether each column has a label, or labels for its values.
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector core_is_labelled(const Rcpp::List& columns) {
+  Rcpp::LogicalVector labelled(columns.size());
+  for (const char* name : {"label", "labels"}) {
+    SEXP symbol = Rf_install(name);
+    for (int k = 0; k < columns.size(); ++k)
+      labelled[k] |= static_cast<int>(Rf_getAttrib(columns[k], symbol) != R_NilValue);
+  }
+  return labelled;
+}
+
 // Whether each column holds nothing but 0 and 1.
 // [[Rcpp::export(rng = false)]]
 Rcpp::LogicalVector core_is_binary(const Rcpp::List& columns) {
