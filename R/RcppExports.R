@@ -133,6 +133,10 @@ core_backsolve <- function(triangle, right, transpose, threads) {
     .Call(`_marginsfast_core_backsolve`, triangle, right, transpose, threads)
 }
 
+core_null_space <- function(matrix, least) {
+    .Call(`_marginsfast_core_null_space`, matrix, least)
+}
+
 core_variances <- function(root, meat) {
     .Call(`_marginsfast_core_variances`, root, meat)
 }

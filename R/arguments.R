@@ -123,7 +123,8 @@ option_defaults <- list(
 # The checked arguments of an estimating function, read from its frame, with defaults for those it
 # lacks.
 read_options <- function(frame) {
-  options <- mget(option_names, frame, ifnotfound = list(NULL))
+  options <- explain_failure(mget(option_names, frame, ifnotfound = list(NULL)),
+ "An argument cannot be evaluated. Columns are named in quotes, or in a formula after `~`")
   own <- options[names(option_defaults)]
   for (name in if (!identical(own, option_defaults)) names(own)) {
     if (is.null(own[[name]])) {

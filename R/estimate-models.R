@@ -23,25 +23,30 @@ estimate_or_pool <- function(fit, ask, options) {
 # A list with the estimates of each model. If their joint covariance is known, their roots are in
 # the same coordinates, and their details have the same `joint` mark.
 estimate_models <- function(fits, ask, options) {
-  in_each <- function(inputs, f) {
-    once_each(Map(function(input, name) in_model(name, f(input)), inputs, names(fits)))
+  in_each <- function(f, ...) {
+    once_each(Map(function(name, ...) in_model(name, f(...)), names(fits), ...))
   }
-  pooled <- vapply(fits, inherits, NA, "mira")
-  if (any(pooled) || !any(options$vce == c("delta", "unconditional"))) {
-    return(in_each(fits, function(fit) estimate_or_pool(fit, ask, options)))
+  each <- suppressMessages(settle_options(fits, ask, options), "marginsfast_message")
+  if (any(vapply(fits, inherits, NA, "mira")) || !any(options$vce == c("delta", "unconditional"))) {
+    return(in_each(function(fit, options) estimate_or_pool(fit, ask, options), fits, each))
   }
-  runs <- in_each(fits, function(fit) run_job(make_job(fit, ask, options)))
+  runs <- in_each(function(fit, options) run_job(make_job(fit, ask, options)), fits, each)
   if (!all(vapply(runs, allows_influence, NA))) {
-    return(in_each(runs, function(run) conclude(run, infer(run))))
+    return(in_each(estimate_run, runs))
   }
-  inferences <- once_each(joint_inference(runs))
+  inferences <- joint_inference(runs)
+  if (any(unlist(Map(needs_deviations, runs, inferences)))) {
+    runs <- lapply(runs, with_deviations)
+    inferences <- joint_inference(runs)
+  }
   # A number that another call would not share.
   mark <- sum(inferences[[1L]]$meat, vapply(inferences, function(one) sum(one$root), 0))
-  in_each(Map(list, runs, inferences), function(both) {
-    estimates <- conclude(both[[1L]], both[[2L]])
-    estimates$details[c("joint", "joint_rows")] <- list(mark, both[[2L]]$rows)
+  marked <- function(run, inference) {
+    estimates <- conclude(run, inference)
+    estimates$details[c("joint", "joint_rows")] <- list(mark, inference$rows)
     estimates
-  })
+  }
+  in_each(marked, runs, inferences)
 }
 
 # Says which model a refusal is about.

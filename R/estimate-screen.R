@@ -3,6 +3,11 @@
 # Adds to the averages their `verdict`, and `no_error`: the positions left without a standard error.
 screen_averages <- function(job, averages) {
   verdict <- job_verdicts(job)
+  if (job$logarithm && job$link$kind == "identity" && job$options$where == "observed") {
+    # A prediction of zero has no logarithm, though rounding may have given it one.
+    index <- abs(job$model$index)
+    if (job$sample$fitted && min(index) < 1e-12 * max(index)) averages$estimate[] <- NaN
+  }
   if (!all(core_is_finite(averages[c("estimate", "jacobian")]))) {
     broken <- !is.finite(averages$estimate + colSums(averages$jacobian))
     averages$jacobian[, broken] <- 0
@@ -17,9 +22,10 @@ screen_averages <- function(job, averages) {
   }
   averages$estimate[broken] <- NA
   verdict[broken] <- "undefined"
-  # A linear model reaches 0 or 1 without separation, and its robust error there is a false zero.
-  if (job$predicts && job$link$kind == "identity" && job$options$type == "response") {
-    ends <- which(pmin(abs(averages$estimate), abs(averages$estimate - 1)) < 1e-10)
+  # A linear or log link reaches 0 or 1 without separation, and its robust error there is a false zero.
+  if (job$predicts && !is_bounded(job$link) && job$options$type == "response") {
+    floor <- if (job$link$kind == "identity") abs(averages$estimate) < 1e-10 else FALSE
+    ends <- which(floor | abs(averages$estimate - 1) < 1e-7)
     if (length(ends) > 0L && has_binary_outcome(job$model)) {
       verdict[ends] <- "fixed"
       averages$estimate[ends] <- round(averages$estimate[ends]) + 0

@@ -1,8 +1,14 @@
 # The one way from a question to estimates.
 
-estimate <- function(fit, ask, options) {
-  run <- run_job(make_job(fit, ask, options))
-  conclude(run, infer(run))
+estimate <- function(fit, ask, options) estimate_run(run_job(make_job(fit, ask, options)))
+
+estimate_run <- function(run) {
+  inference <- infer(run)
+  if (needs_deviations(run, inference)) {
+    run <- with_deviations(run)
+    inference <- infer(run)
+  }
+  conclude(run, inference)
 }
 
 # A job with its model verified, its screened `averages`, and the `choice` of covariance.
@@ -33,7 +39,8 @@ infer <- function(run) {
 
 conclude <- function(run, inference) {
   job <- run$job
-  inference$root[, c(run$averages$no_error, inference$no_error)] <- NA
+  run$averages$no_error <- c(run$averages$no_error, inference$no_error)
+  inference$root[, c(run$averages$no_error, resting_estimates(run, inference$covariance))] <- NA
   details <- describe_job(job, run$choice, inference)
   estimates <- new_estimates(
     job_key(job),

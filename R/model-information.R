@@ -61,3 +61,8 @@ leverages <- function(model) {
   model$row_information(model) *
     core_quadratics(model$design, model$kept, model$triangle, identity, model$threads)
 }
+
+# A row of frequencies shares its leverage among its units.
+unit_leverages <- function(model, choice) {
+  leverages(model) / if (choice$frequencies) pmax(model$weights, 1) else 1
+}

@@ -37,16 +37,20 @@ check_same_rows <- function(pair, rows) {
   }
   columns <- Map(row_contents, pair, rows)
   common <- intersect(names(columns[[1L]]), names(columns[[2L]]))
-  agree <- mapply(identical, columns[[1L]][common], columns[[2L]][common])
-  # A column outside the models may have been recoded in between, but most of them were not.
-  modelled <- common %in% intersect(names(pair[[1L]]$frame), names(pair[[2L]]$frame))
-  if (length(common) == 0L || !all(agree[modelled]) || mean(agree) <= 0.5) {
+  agree <- vapply(
+    common,
+    function(name) identical(columns[[1L]][[name]], columns[[2L]][[name]]),
+    NA
+  )
+  # A column may have been recoded between the fits, but not an outcome, and not most of them.
+  outcomes <- common %in% unlist(lapply(pair, function(model) all.vars(model$terms[[2L]])))
+  if (!any(outcomes) || !all(agree[outcomes]) || mean(agree) < 0.5) {
     abort(
       "The rows of the models ", quoted(names(pair)), " cannot be matched: ",
-      if (length(common) == 0L) {
-        "they have no column in common"
+      if (all(agree)) {
+        "neither's data has the other's outcome"
       } else {
-        paste0("rows with the same name differ in `", common[order(agree, !modelled)[1L]], "`")
+        paste0("rows with the same name differ in `", common[order(agree, !outcomes)[1L]], "`")
       },
       ". Fit both to one data frame, and choose each model's rows with `subset`."
     )

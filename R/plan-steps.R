@@ -44,6 +44,9 @@ comparisons_behind <- function(scope, k, name) {
 # The comparisons inside other columns that no step column's contrast moves already.
 inner_steps <- function(scope, name, steps) {
   columns <- columns_fed(scope, name)
+  if (!any(all.names(as.expression(scope$codes[columns])) %in% comparisons)) {
+    return(NULL)
+  }
   behind <- function(columns) {
     unique(unlist(lapply(columns, comparisons_behind, scope = scope, name = name)))
   }

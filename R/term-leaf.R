@@ -48,6 +48,9 @@ split_variable <- function(name, value) {
 
 # `age`, `d$age` and `d[, 5]` in one formula are one variable if they hold the same values.
 merge_twins <- function(scope) {
+  if (all(lengths(lapply(scope$origins, `[[`, "expression")) == 1L)) {
+    return(scope)
+  }
   for (name in rev(intersect(names(scope$values), names(scope$origins)))) {
     twin <- if (is.call(scope$origins[[name]]$expression)) {
       Find(function(other) are_twins(scope, name, other), names(scope$values))

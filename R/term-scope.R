@@ -29,7 +29,7 @@ read_scope <- function(model, data = NULL) {
     frozen <- freeze_terms(model, expressions[!plain], design$values[!plain], data)
     scope <- add_frozen_terms(scope, which(!plain), frozen)
   }
-  scope <- link_parents(if (length(scope$origins) > 0L) merge_twins(scope) else scope)
+  scope <- link_parents(merge_twins(scope))
   for (k in which(!plain & design$level_counts > 0L)) {
     scope <- adopt_labels(scope, k)
   }

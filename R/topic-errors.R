@@ -28,8 +28,12 @@
 #' @section Clusters:
 #' One way of under 100 clusters gets the delete-one-cluster jackknife, because conventional errors
 #' are too small with few or unequal clusters. `cluster_type` overrides that. A cluster's own dummy
-#' leaves with it, and harms no other effect. An estimate that could not be made without one of the
-#' clusters, such as the effect of a treatment that only one has, gets no error and a warning.
+#' leaves with it, and harms no other effect. If many clusters have one, average predictions get
+#' unconditional errors, which alone count how the clusters differ.
+#'
+#' An estimate that rests on one cluster, as the effect of a treatment that only one has does, gets
+#' no error and a warning. So does one that rests on one row under `"robust"`. `"HC0"`, `"HC1"` and
+#' `cluster_type = "conventional"` give other programs' numbers even then.
 #'
 #' `~ a + b` clusters in up to four ways, as `sandwich::vcovCL()` does, and `~ a:b` on the crossing.
 #' In least squares, factors that are nested in the clusters do not count in k. Cluster variables
@@ -44,7 +48,7 @@
 #' | Any other, in least squares | t with n - k |
 #' | Any other | Normal |
 #'
-#' `df` overrides these. With imputations, it is that of the complete data.
+#' `df` overrides these.
 #'
 #' @section Weights:
 #' Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts, whose

@@ -74,12 +74,13 @@ unit_effects <- function(
   no_error <- if (has_open_directions(model) || !is.null(covariance$blind)) {
     # The averages name the effects that are missing, and say why.
     run <- list(job = job, averages = screen_averages(job, job_averages(job)))
-    job_layout(job)$effect[resting_on_one_cluster(run, covariance)]
+    job_layout(job)$effect[resting_estimates(run, covariance)]
   }
   job$sample$weights <- NULL
+  blind <- column_directions(model, blind_directions(model, covariance))
   spread <- if (se) covariance_spread(model, covariance)
   names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
-  points <- over_points(job, function(sample, plan) unit_columns(job, sample, plan, spread))
+  points <- over_points(job, function(sample, plan) unit_columns(job, sample, plan, spread, blind))
   columns <- if (length(points) == 1L) points[[1L]] else do.call(Map, c(c, points))
   if (job$sample$fitted && length(model$absorbed$strays) > 0L) {
     strays <- seq_len(model$design$rows) %in% model$absorbed$strays
@@ -103,7 +104,7 @@ check_unit_size <- function(job) {
 }
 
 # The fitted value and each effect in every row, and then their standard errors.
-unit_columns <- function(job, sample, plan, spread) {
+unit_columns <- function(job, sample, plan, spread, blind) {
   model <- job$model
   prediction <- c(plan_prediction(), plan[c("link", "response")], logarithm = FALSE)
   parts <- lapply(list(prediction, plan), function(plan) {
@@ -135,6 +136,10 @@ unit_columns <- function(job, sample, plan, spread) {
     }
     list(values = stack_outcomes(values, job), errors = stack_outcomes(errors, job))
   })
+  if (!is.null(blind)) {
+    model$aliased <- cbind(model$aliased, blind)
+    parts[[1L]]$errors[[1L]][!prediction_exists(model, sample$design)$error] <- NA
+  }
   # No average speaks for the fitted values, so `blank_undefined()` must.
   if (anyNA(parts[[1L]]$values[[1L]])) {
     parts[[1L]]$values <- lapply(parts[[1L]]$values, function(x) replace(x, is.na(x), NaN))

@@ -46,15 +46,24 @@ bootstrap_inference <- function(run) {
   }
   draws <- usable_replicates(do.call(rbind, batches), run)
   failed <- length(seeds) - nrow(draws)
+  present <- colSums(!is.na(draws))
+  fewest <- min(present[present >= 0.75 * nrow(draws)], nrow(draws))
   replicate_inference(
     draws,
     paste0(
       "bootstrap over ", units, ", ", counted(nrow(draws), "replicate"),
+      if (fewest < nrow(draws)) {
+        paste0(", of which some estimates exist in only ", with_commas(fewest))
+      },
       if (failed > 0L) paste0(" (", failed, " more had no fit)")
     ),
     choice$df %||% if (is.null(count)) residual_df(model, choice) else count - 1,
-    count,
-    too_often_missing(draws, run)
+    clusters = count,
+    no_error = too_often_missing(draws, run),
+    # The design tells what rests on one cluster more surely than the draws can.
+    covariance = if (!is.null(count) && !is.null(model$scores)) {
+      sandwich_covariance(model, replace(choice, "cluster_type", list(NULL)))
+    }
   )
 }
 

@@ -66,12 +66,14 @@ cluster_column <- function(expression, model, data) {
   plain_values(values)
 }
 
+single_ways <- function(clusters) Filter(function(one) length(one$name) == 1L, clusters)
+
 fewest_clusters <- function(clusters) {
   if (!is.null(clusters)) min(vapply(clusters, `[[`, 0L, "count"))
 }
 
 describe_clusters <- function(clusters) {
-  single <- Filter(function(clustering) length(clustering$name) == 1L, clusters)
+  single <- single_ways(clusters)
   paste(
     "clustered by",
     enumerate(vapply(
@@ -96,7 +98,7 @@ nested_effects <- function(model, clusters) {
     codes <- take_rows(clustering$codes, counted)
     all(replace(integer(levels), level, codes)[level] == codes)
   }
-  ways <- Filter(function(clustering) length(clustering$name) == 1L, clusters)
+  ways <- single_ways(clusters)
   absorbed <- if (!is.null(model$absorbed)) nested_absorbed(model, ways) else 0
   if (absorbed > 0) {
     return(absorbed)

@@ -38,19 +38,27 @@ design_part <- function(design, multiplier, ...) {
 
 # The sums of squares and products of the influence values of `count` rows. They are independent,
 # unless there are `clusters`. With `copies`, a row stands for that many units.
+#
+# Gives the `meat`, and the sums of the rows or of each of the `ways` of clustering alone.
 sum_influence <- function(parts, count, clusters = NULL, copies = NULL) {
-  meat <- if (is.null(clusters)) {
-    independent_sums(parts, count, if (!is.null(copies)) 1 / pmax(copies, 1))
-  } else {
-    Reduce(`+`, lapply(clusters, function(one) one$weight * cluster_sums(parts, count, one)))
+  if (!is.null(clusters)) {
+    sums <- lapply(clusters, cluster_sums, parts = parts, count = count)
+    weighted <- Map(`*`, sums, lapply(clusters, `[[`, "weight"))
+    meat <- Reduce(`+`, weighted)
+    if (any(lengths(lapply(parts, `[[`, "extra")) > 0L)) {
+      meat <- meat +
+        block_diagonal(lapply(parts, function(part) part$extra %||% (0 * part$triangle)))
+    }
+    return(list(
+      meat = meat,
+      ways = sums[lengths(lapply(clusters, `[[`, "name")) == 1L]
+    ))
   }
-  if (is.null(clusters) && any(lengths(lapply(parts, `[[`, "within")) > 0L)) {
+  meat <- independent_sums(parts, count, if (!is.null(copies)) 1 / pmax(copies, 1))
+  if (any(lengths(lapply(parts, `[[`, "within")) > 0L)) {
     meat <- meat + independent_sums(lapply(parts, within_part), count, NULL)
   }
-  if (any(lengths(lapply(parts, `[[`, "extra")) > 0L)) {
-    meat <- meat + block_diagonal(lapply(parts, function(part) part$extra %||% (0 * part$triangle)))
-  }
-  meat
+  list(meat = meat, ways = list(meat))
 }
 
 within_part <- function(part) {

@@ -64,56 +64,5 @@ blind_meat <- function(model, choice, triangle, blind) {
   copies <- if (choice$frequencies) model$weights
   rows <- sum_influence(list(score_part(model, choice, triangle)), model$design$rows, NULL, copies)
   basis <- qr.Q(qr(blind))
-  basis %*% covariances(basis, rows) %*% t(basis)
-}
-
-blind_directions <- function(model, covariance) {
-  if (!is.null(covariance$blind)) {
-    directions <- solve_upper(covariance$triangle, covariance$blind)
-    with_aliased(model, directions[seq_along(model$kept), , drop = FALSE])
-  }
-}
-
-# The positions of the coefficients that have no standard error.
-unknown_coefficients <- function(model, covariance) {
-  directions <- cbind(model$diverging, blind_directions(model, covariance))
-  involved_coefficients(directions, parameter_scales(model))
-}
-
-# The estimates that could not be made without one of the clusters, with a warning. That is so if
-# the index moves along a blind direction. A prediction may hold each cluster's dummy at its own
-# rows' values, as long as it averages over several clusters.
-resting_on_one_cluster <- function(run, covariance) {
-  if (is.null(covariance$blind)) {
-    return(NULL)
-  }
-  job <- run$job
-  scales <- coefficient_scales(job$model)
-  directions <- column_directions(job$model, blind_directions(job$model, covariance))
-  directions <- standardise_directions(directions, scales)
-  # Unrelated multipliers keep the directions from cancelling.
-  blend <- directions %*% (2 + sin(seq_len(ncol(directions))^2))
-  if (!is.null(job$model$absorbed)) {
-    blend <- within_directions(job$model, blend)
-  }
-  linear <- on_index_scale(job)
-  jacobian <- job_averages(linear)$jacobian
-  movement <- colSums(jacobian * drop(blend))
-  if (job$predicts) {
-    rows <- design_product(job$observed$design, blend, job$model$threads)[, 1L]
-    moments <- group_means(list(rows, rows^2), job$observed, job$model$threads)
-    several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ]
-    movement <- movement - (moments[1L, ] * several)[job_layout(linear)$group]
-  }
-  sizes <- apply(abs(jacobian[seq_along(scales), , drop = FALSE]) / scales, 2L, max)
-  moved <- matrix(abs(movement) > 1e-7 * sizes, ncol = job$count)
-  resting <- which(moved[, rep(seq_len(job$count), each = count_outcomes(job$response))])
-  resting <- setdiff(resting, run$averages$no_error)
-  if (length(resting) > 0L) {
-    warn(
-      "There is no standard error for ", describe_rows(job_key(job), resting),
-      ", which rests on a single cluster: without that cluster there would be no estimate."
-    )
-  }
-  resting
+  basis %*% covariances(basis, rows$meat) %*% t(basis)
 }

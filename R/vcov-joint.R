@@ -22,22 +22,32 @@ joint_inference <- function(runs) {
   survey <- shared_survey(models)
   if (is.null(survey)) {
     clusters <- shared_clusters(runs, pieces, rows)
-    meat <- sum_influence(parts, rows$count, clusters, shared_copies(runs, rows))
+    sums <- sum_influence(parts, rows$count, clusters, shared_copies(runs, rows))
   } else {
-    meat <- survey_covariance(models, rows, influence_values(parts, rows$count, root))
+    sums <- list(meat = survey_covariance(models, rows, influence_values(parts, rows$count, root)))
     root <- diag(ncol(root))
   }
+  starts <- cumsum(c(0L, vapply(pieces, function(piece) nrow(piece$root), 0L)))
   owner <- rep(seq_along(runs), vapply(runs, function(run) run$job$size, 0))
   lapply(seq_along(runs), function(k) {
-    covariance <- pieces[[k]]$covariance
+    # A model's coefficients come first among its parts.
+    own <- starts[k] + seq_len(nrow(pieces[[k]]$covariance$triangle))
+    meats <- lapply(sums$ways, function(meat) meat[own, own, drop = FALSE])
+    covariance <- with_blind(
+      models[[k]],
+      runs[[k]]$choice,
+      pieces[[k]]$covariance,
+      meats,
+      pieces[[k]]$clusters
+    )
     unconditional <- runs[[k]]$job$options$vce == "unconditional"
     new_inference(
       root[, owner == k, drop = FALSE],
       paste0(if (unconditional) "unconditional, ", covariance$description),
       covariance$df,
-      meat,
+      sums$meat,
       clusters = covariance$clusters,
-      no_error = resting_on_one_cluster(runs[[k]], covariance),
+      covariance = covariance,
       rows = rows$count
     )
   })
@@ -59,8 +69,9 @@ run_influence <- function(run) {
   parts <- list(bread$part)
   root <- whiten(bread$covariance, kept_rows(model, run$averages$jacobian), model$threads)
   if (job$options$vce == "unconditional") {
-    own <- deviation_influence(run)
-    parts <- c(parts, list(own$part))
+    own <- deviation_influence(run, if (uses_jackknife(choice, clusters)) clusters[[1L]])
+    # The clusters' deviations hold the noise that `extra` stands in for.
+    parts <- list(replace(bread$part, "extra", list(NULL)), own$part)
     root <- rbind(root, own$root)
   }
   root[, run$averages$no_error] <- 0

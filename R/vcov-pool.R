@@ -36,6 +36,7 @@ pool_imputations <- function(mira, ask, options) {
   pooled$df <- vapply(rules, `[[`, 0, "df")
   # An estimate with no variance at all leaves mice with 0 / 0.
   pooled$df[is.na(pooled$df)] <- pooled$details$residual_df
+  pooled$df <- options$df %||% pooled$df
   pooled$details$imputations <- count
   pooled$details$errors <- paste0(
     pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"
@@ -44,20 +45,8 @@ pool_imputations <- function(mira, ask, options) {
   pooled
 }
 
-# The first imputation settles what functions of a variable and `change` rules stand for, so that
-# all estimate the same thing.
 estimate_imputations <- function(fits, ask, options) {
-  first <- make_job(fits[[1L]], ask, options)
-  if (!is.null(first$points$labels)) {
-    options$at <- new_frame(first$points$labels)
-  }
-  options$values <- first$values %||% options$values
-  moves <- Filter(function(target) isFALSE(target$relative), first$targets)
-  if (length(moves) > 0L) {
-    given <- if (is.list(options$change)) options$change else list()
-    given[vapply(moves, `[[`, "", "variable")] <- lapply(moves, `[[`, "levels")
-    options$change <- given
-  }
+  options <- settle_options(fits[1L], ask, options)[[1L]]
   each <- lapply(fits, estimate, ask, options)
   for (k in seq_along(each)[-1L]) {
     if (!identical(each[[k]]$key, each[[1L]]$key)) {

@@ -35,11 +35,11 @@ replicate_estimates <- function(job, coefficients, resampling, threads) {
 }
 
 # A replicate may lack the rows behind some of the estimates, which costs the others nothing.
-replicate_inference <- function(draws, description, df, clusters, no_error) {
+replicate_inference <- function(draws, description, df, ...) {
   centred <- draws - rep(colMeans(draws, na.rm = TRUE), each = nrow(draws))
   counts <- colSums(!is.na(draws))
   root <- replace(centred, is.na(centred), 0) / rep(sqrt(pmax(counts - 1, 1)), each = nrow(draws))
-  new_inference(root, description, df, draws = draws, clusters = clusters, no_error = no_error)
+  new_inference(root, description, df, draws = draws, ...)
 }
 
 # Runs `run(replicates)` over all replicates. A long job goes in batches, behind a progress bar.

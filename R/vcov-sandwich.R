@@ -4,9 +4,17 @@ sandwich_covariance <- function(model, choice) {
   clusters <- read_clusters(model, choice)
   bread <- sandwich_bread(model, choice, clusters)
   copies <- if (choice$frequencies) model$weights
-  covariance <- bread$covariance
-  covariance$meat <- sum_influence(list(bread$part), model$design$rows, clusters, copies) *
-    bread$factor
+  sums <- sum_influence(list(bread$part), model$design$rows, clusters, copies)
+  covariance <- with_blind(model, choice, bread$covariance, sums$ways, clusters)
+  covariance$meat <- sums$meat * bread$factor
+  covariance
+}
+
+# The jackknife has found its own blind directions.
+with_blind <- function(model, choice, covariance, meats, clusters) {
+  if (!uses_jackknife(choice, clusters) && is.null(model$survey)) {
+    covariance["blind"] <- list(find_blind(model, choice, covariance$triangle, meats, clusters))
+  }
   covariance
 }
 
@@ -77,7 +85,7 @@ leverage_inflation <- function(model, choice) {
     paste0("`vcov = \"", choice$kind, "\"`"),
     "\"HC1\", \"robust\" or clusters"
   )
-  leverage <- leverages(model) / if (choice$frequencies) pmax(model$weights, 1) else 1
+  leverage <- unit_leverages(model, choice)
   if (max(leverage) > 1 - 1e-10) {
     abort(
       "Row ", attr(model$frame, "row.names")[which.max(leverage)],

@@ -30,8 +30,14 @@ simulation_inference <- function(run) {
     )
   }
   description <- paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
-  no_error <- c(undefined, resting_on_one_cluster(run, covariance))
-  replicate_inference(draws, description, covariance$df, covariance$clusters, no_error)
+  replicate_inference(
+    draws,
+    description,
+    covariance$df,
+    clusters = covariance$clusters,
+    no_error = undefined,
+    covariance = covariance
+  )
 }
 
 matrix_root <- function(covariance) {

@@ -23,17 +23,37 @@ survey_covariance <- function(models, rows, influence) {
       "one model with interactions, and use `by`."
     )
   }
+  if (length(models) > 1L) {
+    merge_column(lapply(models, sampling_units), rows, "their survey design")
+  }
   weights <- as.vector(as.matrix(weights(model$survey, type = "sampling")))
-  # A calibrated design keeps the rows that the fit dropped, and gives them no weight.
-  fitted <- seq_along(weights)
-  if (length(fitted) > nrow(influence)) {
-    fitted <- fitted[-unclass(model$omitted)]
-  }
-  if (length(fitted) != nrow(influence)) {
-    abort("The survey design of this fit does not match its rows.")
-  }
+  fitted <- design_positions(model)
   values <- matrix(0, length(weights), ncol(influence))
   values[fitted, ] <- take_rows(influence, rows$places[[largest]]) /
     ifelse(weights[fitted] == 0, 1, weights[fitted])
   unname(as.matrix(vcov(survey::svytotal(values, model$survey))))
+}
+
+# A calibrated design keeps the rows that the fit dropped, and gives them no weight.
+design_positions <- function(model) {
+  positions <- seq_len(nrow(model$survey))
+  if (length(positions) > model$design$rows) {
+    positions <- positions[-unclass(model$omitted)]
+  }
+  if (length(positions) != model$design$rows) {
+    abort("The survey design of this fit does not match its rows.")
+  }
+  positions
+}
+
+# Each row's stratum and first-stage unit, or else the number of replicate weights.
+sampling_units <- function(model) {
+  design <- model$survey
+  units <- paste(
+    design$strata[[1L]],
+    design$cluster[[1L]],
+    NCOL(design$repweights),
+    length(design$postStrata)
+  )
+  rep_len(units, nrow(design))[design_positions(model)]
 }

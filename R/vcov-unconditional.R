@@ -2,8 +2,9 @@
 # average of its group.
 
 # The part has each distinct effect in each row, and a column of ones for the average, within each
-# group. Slopes that are multiples of each other share one column.
-deviation_influence <- function(run) {
+# group. Slopes that are multiples of each other share one column. `deleted` are the clusters
+# of a jackknife.
+deviation_influence <- function(run, deleted = NULL) {
   job <- run$job
   check_unconditional(job)
   sample <- job$sample
@@ -12,12 +13,13 @@ deviation_influence <- function(run) {
   })
   distinct <- lapply(multiples, function(point) unique(point$first))
   width <- sum(lengths(distinct)) + 1L
+  multiplier <- if (is.null(deleted)) sample$weights else deletion_weights(sample, deleted)
   read <- function(rows) {
     chunk <- if (is.null(rows)) sample else sample_rows(sample, rows)
     columns <- c(distinct_effects(job, chunk, distinct), 1)
     list(
       design = columns_design(columns, chunk$design$rows, chunk$groups),
-      multiplier = chunk$weights
+      multiplier = take_rows(multiplier, rows)
     )
   }
 
@@ -38,6 +40,17 @@ deviation_influence <- function(run) {
     part = new_part(read, sample$design$rows, nrow(root), job$model$threads, width = width),
     root = root
   )
+}
+
+# Without a cluster, an average is over less weight, so a large cluster's deviation counts for more.
+deletion_weights <- function(sample, clusters) {
+  rows <- sample$design$rows
+  groups <- sample$groups$codes %||% rep(1L, rows)
+  totals <- function(codes) {
+    core_group_sums(columns_design(1, rows), sample$weights, codes, 1L)[codes]
+  }
+  rest <- 1 - totals(find_groups(list(groups, clusters$codes))$codes) / totals(groups)
+  (sample$weights %||% 1) * (1 - 1 / clusters$count) * ifelse(rest > 1e-10, 1 / rest, 0)
 }
 
 distinct_effects <- function(job, sample, distinct) {

@@ -18,7 +18,9 @@ read_weight_type <- function(model, stated, kind, binary) {
   whole <- core_is_whole(model$weights)
   # A sandwich takes each row as one unit, so it does not read weights as counts.
   counts <- whole && (is.null(kind) || any(kind == c("model", "supplied")))
-  if (is_binomial(model$family) && (!binary || is.matrix(.subset2(model$frame, 1L)))) {
+  # `cbind(y, 1 - y)` with weights is a 0/1 outcome with weights.
+  paired <- is.matrix(.subset2(model$frame, 1L)) && is.null(.subset2(model$frame, "(weights)"))
+  if (is_binomial(model$family) && (!binary || paired)) {
     if (counts_successes(model)) {
       "trials"
     } else if (binary) {

@@ -1,6 +1,6 @@
 # The covariance of the kept coefficients: `scale` * inverse(triangle) %*% meat %*%
 # t(inverse(triangle)). A missing `triangle` or `meat` is the identity. `clusters` is their number.
-# For `blind`, see `jackknife_part()`.
+# For `blind`, see `find_blind()`.
 new_covariance <- function(
   description,
   df,
@@ -70,11 +70,11 @@ supplied_covariance <- function(model, choice) {
 }
 
 residual_df <- function(model, choice) {
-  df <- if (model$least_squares) choice$units - parameter_count(model) else Inf
-  if (df < 1) {
+  df <- choice$units - parameter_count(model)
+  if (df < 1 && !has_unit_dispersion(model$family)) {
     abort("The model has as many coefficients as rows, so it has no standard errors.")
   }
-  df
+  if (model$least_squares) df else Inf
 }
 
 model_dispersion <- function(model, choice) {
@@ -113,7 +113,8 @@ whiten <- function(covariance, jacobian, threads = 1L) {
 }
 
 # The covariance of a job's estimates, as in `new_estimates()`. `no_error` are the positions of
-# those that this method can give no standard error. Several models have `rows` in all.
+# those that this method can give no standard error. `covariance` is that of the coefficients, if
+# one is behind it. Several models have `rows` in all.
 new_inference <- function(
   root,
   description,
@@ -122,6 +123,7 @@ new_inference <- function(
   draws = NULL,
   clusters = NULL,
   no_error = NULL,
+  covariance = NULL,
   rows = NULL
 ) {
   as.list(environment())
@@ -140,7 +142,7 @@ delta_inference <- function(run) {
     covariance$df,
     covariance$meat,
     clusters = covariance$clusters,
-    no_error = resting_on_one_cluster(run, covariance)
+    covariance = covariance
   )
 }
 

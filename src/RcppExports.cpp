@@ -443,6 +443,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_null_space
+Rcpp::NumericMatrix core_null_space(const Rcpp::NumericMatrix& matrix, double least);
+RcppExport SEXP _marginsfast_core_null_space(SEXP matrixSEXP, SEXP leastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< double >::type least(leastSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_null_space(matrix, least));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_variances
 Rcpp::NumericVector core_variances(const Rcpp::NumericMatrix& root, SEXP meat);
 RcppExport SEXP _marginsfast_core_variances(SEXP rootSEXP, SEXP meatSEXP) {
@@ -620,6 +631,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_bootstrap", (DL_FUNC) &_marginsfast_core_bootstrap, 6},
     {"_marginsfast_core_contributions", (DL_FUNC) &_marginsfast_core_contributions, 6},
     {"_marginsfast_core_backsolve", (DL_FUNC) &_marginsfast_core_backsolve, 4},
+    {"_marginsfast_core_null_space", (DL_FUNC) &_marginsfast_core_null_space, 2},
     {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
     {"_marginsfast_core_combine", (DL_FUNC) &_marginsfast_core_combine, 5},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},

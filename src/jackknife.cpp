@@ -25,9 +25,7 @@ Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evalu
                         Workers& workers) {
   constexpr double kRounding = 1e-10;
   const Cholesky rest(whole - cluster.information, kRounding * whole.diagonal(), workers);
-  const auto whiten = [&](const Vector& vector) -> Vector {
-    return triangle.triangularView<Eigen::Upper>() * vector;
-  };
+  const auto whiten = [&](const Vector& vector) -> Vector { return triangle * vector; };
   Deletion deletion{whiten(rest.solve(cluster.score)), Matrix(whole.rows(), rest.weak().size())};
   for (int j = 0; j < count_of(rest.weak()); ++j) {
     const int column = rest.weak()[j];

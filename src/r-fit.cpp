@@ -111,6 +111,18 @@ Rcpp::NumericMatrix core_backsolve(const Rcpp::NumericMatrix& triangle,
   return solution;
 }
 
+// A basis of the directions in which a symmetric matrix is below `least`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_null_space(const Rcpp::NumericMatrix& matrix, double least) {
+  const int size = matrix.nrow();
+  Workers workers = make_workers(1);
+  const Cholesky factor(as_matrix(matrix, size, size), Vector::Constant(size, least), workers);
+  std::vector<Vector> directions;
+  for (const int column : factor.weak())
+    directions.emplace_back(Vector::Unit(size, column) - factor.regression(column));
+  return bind_columns(directions, size);
+}
+
 // The diagonal of root' * meat * root, where a NULL meat is the identity.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector core_variances(const Rcpp::NumericMatrix& root, SEXP meat) {

@@ -54,3 +54,7 @@ test_that("without errors, the estimates stand alone", {
   expect_identical(table$AME, risk_table(fit, "place")$AME)
   expect_true(all(is.na(table[c("SE", "z", "p", "lower", "upper")])))
 })
+
+test_that("a column that is named without quotes or a tilde gets advice", {
+  expect_refusal(margins_fast(lfp ~ age, women, among = city == 1), "in quotes, or in a formula")
+})

@@ -90,6 +90,8 @@ test_that("survey fits share their design", {
   expected <- vcov(survey::svytotal(influence / data$weight, design))
   expect_close(vcov(margins_fast(fits, variables = "educ")), expected, 1e-7)
   expect_refusal(margins_fast(list(A = fits$Base, B = base)), "no design")
+  simple <- survey::svyglm(lfp ~ educ, survey::svydesign(~1, weights = ~weight, data = gappy))
+  expect_refusal(margins_fast(list(A = simple, B = fits$Full)), "survey design")
 })
 
 test_that("errors that cannot be stacked leave the models apart", {
@@ -115,4 +117,24 @@ test_that("lists that cannot be read, and rows that cannot be matched, are refus
   )
   clustered <- glm_fast(lfp ~ educ, data = data, vcov = ~id)
   expect_refusal(margins_fast(list(A = base, B = clustered)), "different clusters")
+})
+
+test_that("rules and functions stand for the same values in every model", {
+  fits <- list(All = base, Town = update(full, . ~ . - place, subset = city == 1, start = NULL))
+  table <- margins_fast(fits, change = "iqr")
+  expect_identical(table$contrast[1:2], c("13 - 12", "13 - 12"))
+  ends <- quantile(data$age[data$city == 1], c(0.25, 0.75), names = FALSE)
+  expect_same_numbers(
+    table[3, ],
+    margins_fast(fits$Town, NULL, "age", change = ends, vcov = "robust")
+  )
+  expect_identical(predictions_fast(fits, at = list(educ = mean))$educ, rep(mean(data$educ), 2))
+})
+
+test_that("a column may be recoded between fits, but two samples are not one", {
+  rescaled <- update(base, data = transform(data, educ = educ / 10))
+  expect_close(cov2cor(vcov(margins_fast(list(A = base, B = rescaled)))), rep(1, 4))
+  trial <- function(name) setNames(data.frame(rep(0:1, each = 30), rep(0:1, 30)), c("arm", name))
+  fits <- list(A = lm(died ~ arm, trial("died")), B = glm(death ~ arm, binomial, trial("death")))
+  expect_refusal(margins_fast(fits), "other's outcome")
 })

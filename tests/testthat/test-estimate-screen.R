@@ -122,3 +122,8 @@ test_that("a separating dummy has limits at its own values, and none between the
   expect_close(table$Prediction, c(at_zero, NA, 1), 1e-6)
   expect_identical(is.na(table$SE), c(FALSE, TRUE, TRUE))
 })
+
+test_that("a linear prediction of zero has no logarithm", {
+  fit <- lm(y ~ school, transform(women, y = lfp * (school != "middle")))
+  expect_identical(suppressWarnings(margins_fast(fit, slope = "eydx"))$AME, c(NA_real_, NA_real_))
+})

@@ -149,3 +149,11 @@ test_that("a risk is not tested, and the observed events are counted", {
   expect_equal(counts$total, c(table(women$place, women$school)))
   expect_equal(counts$events, c(xtabs(lfp ~ place + school, women)))
 })
+
+test_that("an arm with only events is a limit under the log link too", {
+  for (size in c(20, 30)) {
+    table <- risk_table(glm(y ~ arm, poisson, arms(c(8, size), size)), "arm", vcov = "HC0")
+    expect_close(table$AME, c(8 / size, 1, 1 - 8 / size, size / 8, Inf), 1e-6)
+    expect_close(table$lower[2], size / (size + qnorm(0.975)^2), 1e-3)
+  }
+})

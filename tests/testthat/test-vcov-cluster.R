@@ -37,7 +37,7 @@ test_that("`data` restores the clusters of a fit whose own data is gone", {
 
 test_that("a negative multi-way variance is reported", {
   data <- expand.grid(row = 1:4, column = 1:4)
-  data$y <- (data$row + data$column) %% 2
+  data$y <- (data$row + data$column) %% 2 + (data$row + data$column) / 100
   expect_caution(
     table <- predictions_fast(lm(y ~ 1, data), vcov = ~ row + column),
     "negative variance"

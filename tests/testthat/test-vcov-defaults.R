@@ -4,6 +4,7 @@ test_that("whole weights on a 0/1 outcome must be explained", {
   both <- "weight_type = \"sampling\".*weight_type = \"frequency\""
   expect_refusal(glm_fast(formula, data = women, weights = count), both)
   expect_refusal(margins_fast(formula, women, weights = count), both)
+  expect_refusal(margins_fast(cbind(lfp, 1 - lfp) ~ educ, women, weights = count), both)
   for (fit in list(glm(formula, binomial, women, count), lm(formula, women, weights = count))) {
     expect_refusal(margins_fast(fit), both)
     expect_refusal(predictions_fast(fit, vce = "bootstrap"), both)

@@ -63,8 +63,14 @@ test_that("a dummy that leaves with its cluster harms no other effect", {
   expect_close(table$SE, c(sqrt(diag(covariance)), rep(NA, 11)))
   expect_silent(risks <- risk_table(fit, "city", vcov = ~team))
   expect_close(risks$SE[3], table$SE[2])
-  # The dummies' own noise is part of a risk's error, though deleting clusters cannot show it.
-  expect_gt(min(risks$SE[1:2] / risk_table(fit, "city")$SE[1:2]), 0.8)
+  expect_same_numbers(risks, risk_table(fit, "city", vcov = ~team, vce = "unconditional"))
+  expect_close(
+    predictions_fast(fit, vcov = ~team)$SE,
+    predictions_fast(lm(lfp ~ 1, data), vcov = ~team)$SE,
+    0.05
+  )
+  expect_caution(typical <- predictions_fast(fit, vcov = ~team, where = "means"), "single cluster")
+  expect_identical(typical$SE, NA_real_)
 
   codings <- c(lfp ~ educ + city + factor(team), lfp ~ 0 + ordered(-team) + city + educ)
   tables <- lapply(codings, function(formula) {
@@ -95,6 +101,7 @@ test_that("an effect that rests on one cluster gets no error", {
     expect_identical(is.na(table$SE[2:5]), rep(TRUE, 4))
     expect_caution(units <- unit_effects(fit, se = TRUE), "single cluster")
     expect_identical(unname(is.na(unlist(units[1, 4:6]))), c(FALSE, FALSE, TRUE))
+    expect_identical(which(is.na(units$SE_fitted)), which(data$treated))
     expect_silent(predictions_fast(fit))
     expect_identical(unknown_coefficients(as_model(fit), fit$covariance), 3L)
   }
@@ -106,7 +113,7 @@ test_that("unconditional errors add each cluster's deviation to its step", {
     coef(fit) - coef(update(fit, data = data[data$team != team, ]))
   })
   slopes <- coef(fit)[2] + coef(fit)[4] * data$educ
-  deviations <- c(rowsum(slopes - mean(slopes), data$team)) / 753 * 12 / 11
+  deviations <- mean(slopes) - sapply(0:11, function(team) mean(slopes[data$team != team]))
   influence <- c(0, 1, 0, mean(data$educ)) %*% steps + deviations
   table <- margins_fast(fit, variables = "age", vcov = ~team, vce = "unconditional")
   expect_close(table$SE, sqrt(sum(influence^2) * 11 / 12))
@@ -120,4 +127,26 @@ test_that("the jackknife does not depend on threads, the order of rows, or raw p
   expect_identical(table$SE, effects(formula, rows, threads = 2)$SE)
   stable <- update(mixed_formula, . ~ . - count + poly(year, 3))
   expect_same_numbers(effects(stable, rows[order(rows$cluster), ]), table, 1e-6)
+})
+
+test_that("what rests on one cluster or row gets no error from the other sandwiches either", {
+  data <- transform(data, many = seq_len(753) %% 120, first = seq_len(753) == 1)
+  for (family in list(gaussian(), binomial("probit"))) {
+    for (vcov in list(~many, ~ wave + many, ~ team + wave)) {
+      data$treated <- data[[all.vars(vcov)[1]]] == 3
+      fit <- glm(lfp ~ treated + educ, family, data)
+      for (vce in c("delta", "unconditional")) {
+        expect_caution(table <- margins_fast(fit, vcov = vcov, vce = vce), "`treated`, which rests")
+        expect_identical(is.na(table$SE), c(TRUE, FALSE))
+      }
+      expect_silent(margins_fast(fit, vcov = vcov, cluster_type = "conventional"))
+    }
+  }
+  expect_caution(table <- margins_fast(lm(lfp ~ first + educ, data)), "single row")
+  expect_identical(is.na(table$SE), c(TRUE, FALSE))
+  cells <- glm(cbind(s, 100 - s) ~ arm, binomial, data.frame(arm = c("A", "B"), s = c(30, 45)))
+  expect_caution(table <- margins_fast(cells, vcov = "robust"), "single row")
+  expect_identical(table$SE, NA_real_)
+  expect_close(margins_fast(cells)$SE, sqrt((0.3 * 0.7 + 0.45 * 0.55) / 100), 1e-5)
+  expect_refusal(margins_fast(update(cells, family = quasibinomial)), "as many coefficients")
 })

@@ -121,3 +121,8 @@ test_that("mice pools a list of tables as the package pools their fits", {
     1e-6
   )
 })
+
+test_that("`df` overrides the pooled degrees of freedom", {
+  table <- margins_fast(fits, df = 5)
+  expect_close(table$p, 2 * pt(-abs(table$z), 5))
+})

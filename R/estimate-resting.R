@@ -1,0 +1,67 @@
+# Which estimates rest on a single cluster or row, and so have no standard error.
+
+# One `direction` that stands for all the blind ones, and how far it moves each of the job's `rows`.
+# `common` says that it moves over a tenth of them, as it does if every cluster has a dummy.
+blind_blend <- function(job, covariance) {
+  directions <- column_directions(job$model, blind_directions(job$model, covariance))
+  directions <- standardise_directions(directions, coefficient_scales(job$model))
+  # Unrelated multipliers keep the directions from cancelling.
+  direction <- directions %*% (2 + sin(seq_len(ncol(directions))^2))
+  if (!is.null(job$model$absorbed)) {
+    direction <- within_directions(job$model, direction)
+  }
+  rows <- design_product(job$observed$design, direction, job$model$threads)[, 1L]
+  list(direction = drop(direction), rows = rows, common = mean(abs(rows) > 1e-8) > 0.1)
+}
+
+# The noise of a prediction that averages over the clusters' dummies shows only in how the clusters
+# differ from each other, which unconditional errors count.
+needs_deviations <- function(run, inference) {
+  job <- run$job
+  wanted <- job$predicts && job$options$vce == "delta" && job$sample$fitted
+  if (!wanted || is.null(inference$clusters) || !allows_influence(run)) {
+    return(FALSE)
+  }
+  if (!is.null(job$model$absorbed)) {
+    return(nested_absorbed(job$model, single_ways(read_clusters(job$model, run$choice))) > 0L)
+  }
+  !is.null(inference$covariance$blind) && blind_blend(job, inference$covariance)$common
+}
+
+with_deviations <- function(run) {
+  run$job$options$vce <- "unconditional"
+  run
+}
+
+# An estimate rests on a cluster if its index moves along a blind direction. A prediction may hold
+# the dummies at their own rows' values, if it averages over several clusters, and either counts how
+# they differ or has few such rows.
+resting_estimates <- function(run, covariance) {
+  if (is.null(covariance$blind)) {
+    return(NULL)
+  }
+  job <- run$job
+  blend <- blind_blend(job, covariance)
+  linear <- on_index_scale(job)
+  jacobian <- job_averages(linear)$jacobian
+  movement <- colSums(jacobian * blend$direction)
+  if (job$predicts && (!blend$common || any(job$options$vce == c("unconditional", "bootstrap")))) {
+    moments <- group_means(list(blend$rows, blend$rows^2), job$observed, job$model$threads)
+    several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ]
+    movement <- movement - (moments[1L, ] * several)[job_layout(linear)$group]
+  }
+  scales <- coefficient_scales(job$model)
+  largest <- apply(abs(jacobian[seq_along(scales), , drop = FALSE]) / scales, 2L, max)
+  moved <- matrix(abs(movement) > 1e-7 * largest, ncol = job$count)
+  resting <- which(moved[, rep(seq_len(job$count), each = count_outcomes(job$response))])
+  resting <- setdiff(resting, run$averages$no_error)
+  if (length(resting) > 0L) {
+    unit <- if (is.null(covariance$clusters)) "row" else "cluster"
+    warn(
+      "There is no standard error for ", describe_rows(job_key(job), resting), ", which rests on ",
+      "a single ", unit, ". The model fits that ", unit, " exactly, so its residuals show no noise.",
+      if (unit == "row") " If the row counts many trials, use `vcov = \"model\"`."
+    )
+  }
+  resting
+}

@@ -1,0 +1,31 @@
+# Functions in `at` or `values`, and rules in `change`, depend on the data. Several fits must be asked
+# about the same values, so the first fit that has a variable settles them for all.
+
+# The options for each fit.
+settle_options <- function(fits, ask, options) {
+  rules <- any(unlist(options$change) %in% c("sd", "iqr", "minmax"))
+  if (!rules && !any(vapply(c(as.list(options$at), options$values), is.function, NA))) {
+    return(rep(list(options), length(fits)))
+  }
+  settled <- list()
+  lapply(fits, function(fit) {
+    job <- make_job(if (inherits(fit, "mira")) fit$analyses[[1L]] else fit, ask, options)
+    if (!is.null(job$points$labels)) {
+      options$at <<- new_frame(job$points$labels)
+    }
+    options$values <<- job$values %||% options$values
+    moves <- Filter(function(target) isFALSE(target$relative), job$targets)
+    names <- vapply(moves, `[[`, "", "variable")
+    fresh <- !names %in% names(settled)
+    settled[names[fresh]] <<- lapply(moves[fresh], `[[`, "levels")
+    own <- options
+    if (length(moves) > 0L) {
+      own$change <- replace(
+        if (is.list(options$change)) options$change else list(),
+        names,
+        settled[names]
+      )
+    }
+    own
+  })
+}
