@@ -19,7 +19,12 @@ blind_blend <- function(job, covariance) {
 needs_deviations <- function(run, inference) {
   job <- run$job
   wanted <- job$predicts && job$options$vce == "delta" && job$sample$fitted
-  if (!wanted || is.null(inference$clusters) || !allows_influence(run)) {
+  if (
+    !wanted ||
+      is.null(inference$clusters) ||
+      identical(run$choice$cluster_type, "conventional") ||
+      !allows_influence(run)
+  ) {
     return(FALSE)
   }
   if (!is.null(job$model$absorbed)) {
