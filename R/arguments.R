@@ -133,6 +133,8 @@ read_options <- function(frame) {
       check_choice(own[[name]], name)
     }
   }
+  # A panel's default errors differ, so it matters whether "delta" was asked for.
+  options$vce_given <- !is.null(own$vce) && !eval(quote(missing(vce)), frame)
   check_level(options$level)
   if (!is.null(options$iterations)) {
     check_count(options$iterations, "iterations", 2L)

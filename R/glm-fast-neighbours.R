@@ -27,7 +27,7 @@ register_when_loaded <- function(package, generic, method, class = "glm_fast") {
 }
 
 # For code that asks only what a fit can answer, but first looks at its class.
-marked_as_glm <- function(model, ...) `class<-`(model, c("glm_fast", "glm"))
+marked_as_glm <- function(model, ...) `class<-`(model, c(class(model), "glm"))
 
 # emmeans
 

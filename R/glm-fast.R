@@ -160,7 +160,8 @@ glm_fast <- function(
   if (length(fit$constants) > 0L) {
     check_missing_codes(model)
   }
-  choice <- choose_covariance(model, errors)
+  # A fit with a random intercept has made the choice of errors its own.
+  choice <- choose_covariance(model, if (is.null(bars$random)) errors else list())
   fit$covariance <- coefficient_covariance(model, choice)
   fit$df <- fit$covariance$df
   fit$weight_type <- choice$weight_type
@@ -231,49 +232,6 @@ term_constants <- function(terms, call, data) {
   )
   from_user <- function(value) if (is.function(value)) is_users_function(value) else !is.null(value)
   constants[vapply(constants, from_user, NA)]
-}
-
-read_control <- function(control = list(), firth = 0, start = NULL) {
-  if (length(control) > 0L) {
-    unknown <- setdiff(names(control) %||% "", c("epsilon", "maxit", "trace"))
-    if (!is.list(control) || length(unknown) > 0L) {
-      abort("`control` must be a list with entries named `epsilon` or `maxit`.")
-    }
-    if (!is.null(control$epsilon) && !(is_number(control$epsilon) && control$epsilon > 0)) {
-      abort("`control$epsilon` must be a positive number.")
-    }
-  }
-  list(
-    epsilon = control$epsilon %||% 1e-16,
-    maxit = if (is.null(control$maxit)) 100L else check_count(control$maxit, "control$maxit"),
-    firth = firth,
-    start = start
-  )
-}
-
-check_start <- function(start, names) {
-  if (!is.numeric(start) || length(start) != length(names) || any(is.infinite(start))) {
-    abort(
-      "`start` must hold a number for each of the ", counted(length(names), "coefficient"), ": ",
-      ticked(names), "."
-    )
-  }
-  replace(as.double(start), is.na(start), 0)
-}
-
-check_contrasts <- function(contrasts, frame) {
-  if (!is.list(contrasts) || is.null(names(contrasts))) {
-    abort("`contrasts` must be a list named by factors of the model.")
-  }
-  factors <- names(frame)[vapply(frame, is_categorical, NA)]
-  unknown <- setdiff(names(contrasts), factors)
-  if (length(unknown) > 0L) {
-    abort(
-      "`contrasts` names `", unknown[1L], "`, which is not a factor of the model.",
-      suggestion(unknown[1L], factors)
-    )
-  }
-  contrasts
 }
 
 warn_about_fit <- function(model) {

@@ -131,8 +131,8 @@ bootstrap_clusters <- function(model, choice) {
   }
   if (is.null(model$refit)) {
     abort(
-      "`vce = \"bootstrap\"` refits the models that `glm_fast()` fits. ",
-      "For this one, use \"unconditional\" or \"simulation\"."
+      "`vce = \"bootstrap\"` cannot refit this model. Use ",
+      if (!is.null(model$scores)) "\"unconditional\" or ", "\"simulation\"."
     )
   }
   check_finite_fit(model, "bootstrap")

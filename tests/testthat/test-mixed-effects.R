@@ -92,6 +92,7 @@ test_that("every estimating function takes the fit, or refuses by name", {
   refused("bootstrap", vce = "bootstrap")
   refused("nconditional", vce = "unconditional")
   refused("Robust and clustered", vcov = "robust")
+  refused("information", information = "expected")
   refused("outcome_mean", where = "outcome_mean")
   refused("(Variance)", vcov = vcov(fit))
 })

@@ -118,15 +118,16 @@ test_that("robust errors are a sandwich of the groups' scores", {
   scores <- reference_jacobian(reference_groups(y ~ x, data, "logit"), all_parameters(fit))
   bread <- unname(vcov(fit, full = TRUE))
   with_errors <- function(...) {
-    fit$random$errors <- list(...)
-    fit$covariance <- NULL
-    unname(vcov(fit, full = TRUE))
+    unname(vcov(glm_fast(y ~ x + (1 | id), data = data, ...), full = TRUE))
   }
   sandwich <- function(sums) bread %*% crossprod(sums) %*% bread * nrow(sums) / (nrow(sums) - 1)
   expect_equal(with_errors(vcov = "robust"), sandwich(scores), tolerance = 1e-6)
   expect_equal(with_errors(vcov = ~school), sandwich(rowsum(scores, 1:60 %% 20)), tolerance = 1e-6)
   expect_error(with_errors(vcov = ~wave), "within one cluster", class = "marginsfast_error")
   expect_error(with_errors(vcov = "HC1"), "random intercept", class = "marginsfast_error")
+  robust <- margins_fast(y ~ x + (1 | id), data, vcov = "robust")
+  expect_equal(robust$SE, margins_fast(fit, vcov = sandwich(scores))$SE, tolerance = 1e-6)
+  expect_output(print(robust), "60\\s+clusters")
   skip_if_not_installed("sandwich")
   expect_equal(unname(sandwich::vcovCL(fit)), sandwich(scores), tolerance = 1e-6)
   supplied <- glm_fast(y ~ x + (1 | id), data = data, vcov = sandwich::vcovCL)
