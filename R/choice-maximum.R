@@ -1,52 +1,5 @@
 # The maximum of an ordered or multinomial likelihood, and whether it exists.
 
-# `problem` has a model's `frame`, `design`, `response`, `outcome`, `weights` and `threads`. The
-# search begins at `start`, and with `control$maxit` of 0 it judges that point as it is. Gives the
-# `coefficients`, the `log_likelihood`, and the fields of a model from `kept` to `diverging`.
-describe_maximum <- function(problem, start, control) {
-  response <- problem$response
-  columns <- coefficient_count(problem$design)
-  ordered <- response$kind == "ordered"
-  # The core frees an ordered index's intercept and holds its first threshold at zero instead.
-  first <- columns + 1L
-  control$start <- if (ordered) {
-    c(-start[first], start[seq_len(columns)[-1L]], start[-seq_len(first)] - start[first])
-  } else {
-    start
-  }
-  core <- core_fit_choices(
-    problem$design,
-    response,
-    problem$outcome,
-    problem$weights,
-    control,
-    problem$threads
-  )
-  maximum <- core[c("iterations", "log_likelihood", "triangle", "aliased")]
-  if (ordered) {
-    found <- drop(core$coefficients)
-    thresholds <- c(0, found[-seq_len(columns)]) - found[1L]
-    maximum$coefficients <- c(0, found[seq_len(columns)[-1L]], thresholds)
-    maximum$kept <- c(core$kept[-1L], columns + seq_along(thresholds))
-    maximum$triangle <- threshold_triangle(core$triangle, length(core$kept))
-  } else {
-    maximum$coefficients <- drop(core$coefficients)
-    maximum$kept <- as.integer(outer(core$kept, (seq_len(response$full) - 1L) * columns, `+`))
-  }
-  settled <- isTRUE(core$movement < 0.01) && !core$singular
-  maximum["diverging"] <- list(if (!settled) choice_divergence(problem))
-  # Other packages stop well short of ours. This allows a tenth of a standard error.
-  if (!isTRUE(core$decrement < if (control$maxit == 0L) 0.01 else 1e-8)) {
-    abort_not_converged(
-      if (control$maxit > 0L) core$iterations,
-      if (control$maxit == 0L) {
-        "Refit it with a larger `maxit` and a smaller tolerance, or with `glm_fast()`."
-      }
-    )
-  }
-  maximum
-}
-
 # The factor for the slopes and all thresholds, from that for the `rank` columns with the intercept
 # and the later thresholds.
 threshold_triangle <- function(triangle, rank) {

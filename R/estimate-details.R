@@ -103,8 +103,3 @@ fit_measures <- function(model, binary) {
     share_correct = if (two_levels) model$audit$share_correct else NA_real_
   )
 }
-
-normal_log_likelihood <- function(squares, rows, weights) {
-  (if (is.null(weights)) 0 else sum(log(weights[weights > 0])) / 2) -
-    rows / 2 * (log(2 * pi * squares / rows) + 1)
-}

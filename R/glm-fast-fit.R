@@ -125,18 +125,6 @@ goodness_of_fit <- function(model, objective, trials, rows, rank) {
   )
 }
 
-weighted_total <- function(values, weights) sum(if (is.null(weights)) values else weights * values)
-
-x_log_x <- function(x) ifelse(x > 0, x * log(x), 0)
-
-saturated_objective <- function(model) {
-  if (model$family$family != "binomial" || has_binary_outcome(model)) {
-    0
-  } else {
-    weighted_total(x_log_x(model$outcome) + x_log_x(1 - model$outcome), model$weights)
-  }
-}
-
 # Counts of successes have a binomial likelihood, as in `glm()`.
 log_binomial_coefficients <- function(model, trials) {
   if (is.null(model$weights) || has_binary_outcome(model)) {
@@ -165,4 +153,22 @@ submodel_fit <- function(model, count) {
   design <- model$design
   design$coding <- design$coding[, seq_len(count), drop = FALSE]
   core_fit(design, model$link, model$outcome, model$weights, read_control(), model$threads)
+}
+
+fit_plain <- function(frame, family, settings) {
+  force(frame)
+  withCallingHandlers(
+    fit_frame(
+      frame,
+      family,
+      settings$errors,
+      settings$firth,
+      settings$start,
+      settings$control,
+      settings$contrasts,
+      settings$threads
+    ),
+    # A level for each value of a number is a likely cause of separation, or of too many columns.
+    marginsfast_error = function(error) note_strays(attr(frame, "terms"), frame)
+  )
 }

@@ -169,24 +169,6 @@ glm_fast <- function(
   fit
 }
 
-fit_plain <- function(frame, family, settings) {
-  force(frame)
-  withCallingHandlers(
-    fit_frame(
-      frame,
-      family,
-      settings$errors,
-      settings$firth,
-      settings$start,
-      settings$control,
-      settings$contrasts,
-      settings$threads
-    ),
-    # A level for each value of a number is a likely cause of separation, or of too many columns.
-    marginsfast_error = function(error) note_strays(attr(frame, "terms"), frame)
-  )
-}
-
 # The fit shares the columns of `data`, but a data.table's can be changed in place.
 own_data <- function(data, formula, call) {
   if (!is.list(data) && !is.environment(data)) {

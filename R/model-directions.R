@@ -51,8 +51,6 @@ judge_plan <- function(model, plan, sample, observed = sample$design) {
   c(by_effect[, rep(seq_len(ncol(by_effect)), each = count_outcomes(plan$response))])
 }
 
-is_bounded <- function(link) any(link$kind == probability_links) || isTRUE(link$bounded)
-
 # How the link's curve, or its logarithm, behaves as the index runs off.
 link_tails <- function(link, logarithm) {
   bounded <- is_bounded(link)
@@ -167,4 +165,41 @@ prediction_exists <- function(model, design) {
 
 separated_rows <- function(model) {
   row_verdicts(model, model$design) != "estimable" & (model$weights %||% 1) > 0
+}
+
+# An estimate exists if it stays as it is along every aliased direction. Rows on their own share
+# the verdict on their average.
+judge_absorbed <- function(model, plan, sample) {
+  design <- sample$design
+  groups <- sample$groups$codes
+  by_row <- identical(groups, seq_len(design$rows))
+  parameters <- all_parameters(model)
+  jacobian <- core_averages(
+    design,
+    plan,
+    parameters,
+    sample$weights,
+    if (!by_row) groups,
+    NULL,
+    model$threads
+  )$jacobian
+  own <- seq_along(model$coefficients)
+  directions <- absorbed_directions(model)
+  sizes <- crossprod(abs(directions[-own, , drop = FALSE]), abs(jacobian[-own, , drop = FALSE]))
+  largest <- apply(abs(jacobian[own, , drop = FALSE]) / coefficient_scales(model), 2L, max)
+  moves <- abs(crossprod(directions, jacobian)) > 1e-7 * (sizes + rep(largest, each = nrow(sizes)))
+  verdicts <- ifelse(colSums(moves, na.rm = TRUE) > 0L, "undefined", "estimable")
+  if (by_row) rep(verdicts, each = design$rows) else verdicts
+}
+
+# The aliased directions of all parameters, on the scale of `standardise_directions()`.
+absorbed_directions <- function(model) {
+  own <- seq_along(model$coefficients)
+  scales <- coefficient_scales(model)
+  directions <- model$absorbed$aliased
+  sizes <- colSums(abs(directions[own, , drop = FALSE]) * scales)
+  rbind(
+    standardise_directions(directions[own, , drop = FALSE], scales),
+    t(t(directions[-own, , drop = FALSE]) / sizes)
+  )
 }

@@ -66,3 +66,20 @@ leverages <- function(model) {
 unit_leverages <- function(model, choice) {
   leverages(model) / if (choice$frequencies) pmax(model$weights, 1) else 1
 }
+
+# The model with the information that was asked for.
+with_information <- function(model, choice) {
+  if (choice$information == model$information || model$least_squares) {
+    return(model)
+  }
+  information <- observed_row_information(model)
+  if (min(information) < -1e-15) {
+    abort(
+      "With fixed effects, the observed information must be positive in every row. ",
+      "Use `information = \"expected\"`."
+    )
+  }
+  model$row_information <- function(model) information
+  model$information <- "observed"
+  with_system(model, absorbed_step(model, information * 0, information))
+}

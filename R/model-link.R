@@ -1,12 +1,3 @@
-probability_links <- c("logit", "probit", "cloglog", "cauchit")
-
-# `bounded` says that the curve flattens to finite limits at both ends. `...` are a table's pieces.
-new_link <- function(kind, exponent = 1, bounded = any(kind == probability_links), ...) {
-  list(kind = kind, exponent = exponent, bounded = bounded, ...)
-}
-
-identity_link <- new_link("identity")
-
 named_links <- sapply(c(probability_links, "identity", "log"), make.link, simplify = FALSE)
 
 # The core's form of a family's link. Names can mislead, so only its curve counts.
@@ -59,40 +50,6 @@ is_least_squares <- function(family) {
 is_fittable <- function(family) {
   is_least_squares(family) ||
     (is_binomial(family) && any(known_link(family)$kind == probability_links))
-}
-
-read_family <- function(family) {
-  if (is.character(family) && length(family) == 1L) {
-    family <- get0(family, environment(glm_fast), mode = "function") %||% family
-  }
-  if (is.function(family)) {
-    family <- explain_failure(family(), "`family` is not a family function")
-  }
-  if (!inherits(family, "family")) {
-    abort(
-      "`family` must be a family such as `binomial(\"probit\")`, not ", describe_value(family), "."
-    )
-  }
-  if (is_choice_family(family)) {
-    return(family)
-  }
-  if (!is_fittable(family) || family$family == "quasibinomial") {
-    abort(
-      "`family` must be `gaussian()`, `ordered_logit()` or its companions, or `binomial()` with the ", "link ",
-      quoted(probability_links, "or"), ", not `", family$family, "(\"", family$link,
-      "\")`", if (is.null(known_link(family))) " with a curve of its own",
-      ". Fit that with `glm()`: effects can be taken from its result."
-    )
-  }
-  # A fit carries the family that it was really made with.
-  kind <- known_link(family)$kind
-  if (identical(family$link, kind)) {
-    family
-  } else if (kind == "identity") {
-    gaussian()
-  } else {
-    binomial(kind)
-  }
 }
 
 # The index at which a link's curve gives `mean`. A family's own `linkfun` may belong to another

@@ -64,70 +64,6 @@ apply_correction <- function(model) {
   with_system(model, absorbed_step(model, model$index * 0, row_contributions(model, "expected")))
 }
 
-# For each row: the `push` to its score that undoes the bias, the `spread` of its estimated effects,
-# and their `echo`, which is the part of their error that earlier outcomes have caused.
-effect_noise <- function(model) {
-  absorbed <- model$absorbed
-  noise <- core_effect_noise(
-    absorbed$ways[absorbed$ranks > 0L],
-    model$link,
-    model$index,
-    model$weights,
-    absorbed$counts,
-    model$threads
-  )
-  if (model$least_squares) {
-    noise$push[] <- 0
-  }
-  if (absorbed$lags > 0L) {
-    information <- row_contributions(model, "expected")
-    noise$echo <- past_scores(model, information)
-    noise$push <- noise$push + information * noise$echo
-  }
-  noise
-}
-
-# The scores of each row's last `lags` rows, over the information of its unit.
-past_scores <- function(model, information) {
-  absorbed <- model$absorbed
-  unit <- absorbed$ways[absorbed$order[1L]]
-  rows <- time_order(model, absorbed$order)
-  if (is.null(rows)) {
-    abort(
-      "`lags` takes `", absorbed$order[1L], "` for the unit and `", absorbed$order[2L], "` for ",
-      "the time, but a unit has two rows at one time. Put the unit and the time first after `|`."
-    )
-  }
-  codes <- unclass(unit[[1L]])[rows]
-  sizes <- tabulate(codes, nlevels(unit[[1L]]))
-  if (absorbed$lags >= max(sizes)) {
-    abort("`lags` must be below the ", counted(max(sizes), "row"), " of the longest unit.")
-  }
-  scores <- row_contributions(model, "score")[rows]
-  periods <- sizes[codes]
-  place <- sequence(sizes)
-  past <- numeric(length(information))
-  for (lag in seq_len(absorbed$lags)) {
-    later <- which(place > lag)
-    added <- scores[later - lag] * periods[later] / (periods[later] - lag)
-    past[rows[later]] <- past[rows[later]] + added
-  }
-  totals <- core_level_sums(unit, information, model$threads)[unit[[1L]]]
-  ifelse(totals > 1e-12 * max(totals), past / totals, 0)
-}
-
-# The rows with weight, by unit and then by time, which without a way of its own is their order.
-# `NULL` if that is not an order.
-time_order <- function(model, order, rows = seq_len(model$design$rows)) {
-  if (!is.null(model$weights)) {
-    rows <- rows[model$weights[rows] > 0]
-  }
-  keys <- lapply(unname(model$absorbed$ways[order[!is.na(order)]]), .subset, rows)
-  sorted <- do.call(base::order, keys)
-  repeated <- Reduce(`&`, lapply(keys, function(key) diff(key[sorted]) == 0L))
-  if (length(keys) == 1L || !any(repeated)) rows[sorted]
-}
-
 # The unit and time in which some column is the last outcome, with a message, or `NULL`. The first
 # units are enough to show it.
 find_lagged_outcome <- function(model) {
@@ -186,41 +122,5 @@ check_panel_length <- function(model, lags = 0L, least = 4L, remedy = NULL) {
       if (lags > 0L) " and its first outcome", " in place of its effect. ",
       remedy %||% "To fit it all the same, choose a `correction`."
     )
-  }
-}
-
-corrects_effects <- function(job) {
-  identical(job$model$absorbed$correction, "analytical") && job$link$kind != "identity"
-}
-
-# The sample with the error in each row's estimated effects: its mean `drift`, and its `spread`.
-with_effect_errors <- function(sample, model) {
-  ways <- model$absorbed$ways
-  noise <- effect_noise(model)
-  pushes <- cbind(core_level_sums(ways, noise$push, model$threads))
-  information <- row_contributions(model, "expected")
-  undone <- core_absorbed_solve(ways, information, pushes, NULL, model$threads)
-  drift <- (noise$echo %||% 0) - level_values(ways, undone, model$threads)[, 1L]
-  sample$effect_errors <- cbind(drift, noise$spread)
-  sample
-}
-
-# `values` less their bias, which is their slope in the index times the drift, plus half their
-# curvature times the squared spread. One second difference gives both, from `evaluate(design,
-# parameters)`.
-less_bias <- function(values, job, sample, evaluate) {
-  if (!corrects_effects(job)) {
-    return(values)
-  }
-  design <- with_terms(sample$design, list(sample$effect_errors))
-  step <- 5e-4
-  ends <- lapply(c(-step, step), function(side) {
-    evaluate(design, c(job$coefficients, step^2, side))
-  })
-  remove <- function(middle, low, high) middle - (low + high - 2 * middle) / (2 * step^2)
-  if (is.list(values)) {
-    Map(remove, values, ends[[1L]], ends[[2L]])
-  } else {
-    remove(values, ends[[1L]], ends[[2L]])
   }
 }

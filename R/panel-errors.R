@@ -4,86 +4,6 @@
 # in the coefficients needs those columns alone. An estimate also moves with the effects, but only
 # along one combination of the dummies. Each such combination becomes one more column, and the
 # usual errors then follow for a small model, exactly as for that with all the dummies.
-
-# The fit's choice of errors, with the default filled in. A row's own residual says too little in a
-# short linear panel (Stock and Watson 2008), so many units are clusters.
-panel_errors <- function(model, settings) {
-  errors <- settings$errors
-  chosen <- !is.null(errors$vcov) || identical(settings$correction, "none")
-  if (
-    model$least_squares &&
-      has_many_units(model) &&
-      !chosen &&
-      !identical(errors$weight_type, "frequency")
-  ) {
-    errors[c("vcov", "by_default")] <- list(unit_clusters(model), TRUE)
-  }
-  errors
-}
-
-# The largest way, as a formula for `vcov`.
-unit_clusters <- function(model) {
-  crossing <- Reduce(function(a, b) call(":", a, b), model$absorbed$variables[[1L]])
-  eval(call("~", crossing), baseenv())
-}
-
-# The errors of a question, where the user has chosen none. Those that treat the sample as drawn
-# must draw whole units.
-absorbed_options <- function(model, options, sample, predicts) {
-  clustered <- isTRUE(model$covariance_defaults$by_default)
-  if (!is.null(options$vcov) || (!is.null(model$covariance_defaults$vcov) && !clustered)) {
-    return(options)
-  }
-  # Residuals sum to zero in each unit, so clusters alone miss the error in a linear prediction.
-  by_default <- if (clustered) predicts else model$absorbed$correction != "none"
-  if (by_default && options$vce == "delta") {
-    if (draws_units(model, options, sample)) {
-      options$vce <- "unconditional"
-    } else if (clustered) {
-      options$vcov <- "robust"
-    }
-  }
-  if (options$vce == "bootstrap" || (options$vce == "unconditional" && by_default)) {
-    options$vcov <- unit_clusters(model)
-  }
-  options
-}
-
-# Units differ so much in their effects, above all if some never vary, that which of them were drawn
-# is a large part of the error. So that is counted by default, where each average has enough.
-draws_units <- function(model, options, sample) {
-  plain <- !isTRUE(options$vce_given) && options$type == "response" && options$where == "observed"
-  plain && sample$fitted && has_many_units(model) && fewest_units(model, sample) >= 30L
-}
-
-fewest_units <- function(model, sample) {
-  units <- model$absorbed$ways[[1L]]
-  if (is.null(sample$groups) && is.null(sample$weights)) {
-    return(nlevels(units))
-  }
-  groups <- sample$groups$codes %||% rep(1L, length(units))
-  min(tabulate(find_groups(list(groups, units), sample$weights)$labels[[1L]]))
-}
-
-has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L
-
-# The model with the information that was asked for.
-with_information <- function(model, choice) {
-  if (choice$information == model$information || model$least_squares) {
-    return(model)
-  }
-  information <- observed_row_information(model)
-  if (min(information) < -1e-15) {
-    abort(
-      "With fixed effects, the observed information must be positive in every row. ",
-      "Use `information = \"expected\"`."
-    )
-  }
-  model$row_information <- function(model) information
-  model$information <- "observed"
-  with_system(model, absorbed_step(model, information * 0, information))
-}
-
 # The run with the effects solved out of its Jacobian, and a model that has the `extra` columns.
 # `loadings` are those columns' own Jacobians in the effects.
 solve_out_effects <- function(run) {
@@ -125,8 +45,6 @@ check_joint_size <- function(size) {
     )
   }
 }
-
-has_extra_columns <- function(model) isTRUE(model$absorbed$extra > 0L)
 
 # The model's columns as the core takes them: the covariates times `mix`, less the effects `shift`.
 within_columns <- function(model) {
@@ -172,6 +90,16 @@ absorbed_part <- function(model, scores, triangle, within) {
   )
 }
 
+# Refuses what would need the whole covariance of the effects.
+check_no_levels <- function(model, what, instead) {
+  if (!is.null(model$absorbed)) {
+    abort(
+      what, " needs the variance of each level's fixed effect, which absorbing leaves out. ",
+      "Use ", instead, ", or add the effects as dummies, with `factor()`."
+    )
+  }
+}
+
 # Whether each level has all its rows in one cluster.
 nested_levels <- function(model, clusters) {
   weights <- if (!is.null(model$weights)) as.double(model$weights > 0)
@@ -194,38 +122,14 @@ nested_absorbed <- function(model, clusterings) {
   if (any(nested)) sum(way_ranks(ways[nested], model$weights)) - 1L else 0L
 }
 
-# A covariance that the fit brought, or that the user gave, is one of the coefficients alone. If the
-# fit's is of a kind that is known, ours of that kind fills in the rest, on the same scale.
-widen_covariance <- function(model, choice) {
-  own <- if (choice$own) own_covariance(model, choice)
-  if (choice$kind == "supplied" || isTRUE(model$absorbed$foreign_errors)) {
-    abort(
-      "These estimates depend on the fixed effects, and ",
-      if (choice$own) paste0("the fit's errors (", own$description, ")") else "a matrix in `vcov`",
-      " cannot say how precise those are. Use `vcov = \"model\"`, \"robust\" or clusters."
-    )
-  }
-  choice$own <- FALSE
-  if (!is.null(own$triangle)) {
-    return(coefficient_covariance(model, choice))
-  }
-  choice$cluster_type <- "conventional"
-  choice$kind <- if (is.null(choice$vcov)) "model" else choice$kind
-  covariance <- coefficient_covariance(model, choice)
-  inner <- seq_along(model$kept)
-  theirs <- covariances(t(model$triangle[inner, inner, drop = FALSE]), own$meat)
-  meat <- covariance$meat %||% diag(nrow(model$triangle))
-  meat <- meat * sum(diag(theirs)) / sum(diag(meat)[inner])
-  meat[inner, inner] <- theirs
-  new_covariance(own$description, own$df, model$triangle, meat, clusters = own$clusters)
+# The largest way, as a formula for `vcov`.
+unit_clusters <- function(model) {
+  crossing <- Reduce(function(a, b) call(":", a, b), model$absorbed$variables[[1L]])
+  eval(call("~", crossing), baseenv())
 }
 
-# Refuses what would need the whole covariance of the effects.
-check_no_levels <- function(model, what, instead) {
-  if (!is.null(model$absorbed)) {
-    abort(
-      what, " needs the variance of each level's fixed effect, which absorbing leaves out. ",
-      "Use ", instead, ", or add the effects as dummies, with `factor()`."
-    )
-  }
+abort_absorbed <- function(what, remedy = "Add them as dummies, with `factor()`.") {
+  abort(what, " is not available with absorbed fixed effects. ", remedy)
 }
+
+use_own_averages <- "Use `margins_fast()` or `predictions_fast()`."

@@ -168,12 +168,6 @@ estfun.glm_fast_panel <- function(x, ...) {
   naresid(x$na.action, `colnames<-`(scores, names(x$coefficients)[x$kept]))
 }
 
-abort_absorbed <- function(what, remedy = "Add them as dummies, with `factor()`.") {
-  abort(what, " is not available with absorbed fixed effects. ", remedy)
-}
-
-use_own_averages <- "Use `margins_fast()` or `predictions_fast()`."
-
 #' @export
 model.matrix.glm_fast_panel <- function(object, ...) abort_absorbed("A model matrix")
 

@@ -138,3 +138,5 @@ row_terms <- function(x) {
   }
   make.unique(as.character(terms %||% rep(estimate_column(x), nrow(x))), sep = " #")
 }
+
+effect_columns <- c("factor", "variable", "contrast", "measure")

@@ -4,8 +4,6 @@
 # together. A source keeps the rows as they were made (`keys`) beside their covariance. Rows are
 # found again by their contents, so any subsetting or sorting leaves the methods right.
 
-effect_columns <- c("factor", "variable", "contrast", "measure")
-
 fixed_columns <- c(effect_columns, "AME", "Prediction", "SE", "z", "p", "lower", "upper")
 
 new_table <- function(estimates, level) {

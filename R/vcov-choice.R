@@ -11,6 +11,9 @@ choose_covariance <- function(model, options = list()) {
   # One choice in each row is weighted as a 0/1 outcome is.
   binary <- has_choices(model) || has_binary_outcome(model)
   kind <- if (!is.null(asked$vcov)) covariance_kind(asked$vcov, model)
+  if (is.null(model$scores) && !is.null(model$covariance_defaults)) {
+    check_settled_errors(model, options)
+  }
   unchanged <- all(lengths(options[c("vcov", "information", "weight_type", "cluster_type")]) == 0L)
   reports_own <- is.null(model$scores) || !is.null(model$survey)
   own <- if (reports_own) !identical(kind, "supplied") else unchanged && !is.null(model$covariance)
@@ -34,6 +37,16 @@ choose_covariance <- function(model, options = list()) {
     binary = binary,
     data = options$data
   )
+}
+
+# A mixed model's errors rest on how its fit read the weights and the information.
+check_settled_errors <- function(model, options) {
+  settled <- c(list(information = model$information), model$covariance_defaults)
+  for (name in c("information", if (!is.null(model$weights)) "weight_type")) {
+    if (!is.null(options[[name]]) && options[[name]] != settled[[name]]) {
+      abort("`", name, "` is \"", settled[[name]], "\" for this fit. Leave it out.")
+    }
+  }
 }
 
 # The checked arguments, over those that the model passes on.

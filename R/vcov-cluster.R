@@ -66,22 +66,8 @@ cluster_column <- function(expression, model, data) {
   plain_values(values)
 }
 
-single_ways <- function(clusters) Filter(function(one) length(one$name) == 1L, clusters)
-
 fewest_clusters <- function(clusters) {
   if (!is.null(clusters)) min(vapply(clusters, `[[`, 0L, "count"))
-}
-
-describe_clusters <- function(clusters) {
-  single <- single_ways(clusters)
-  paste(
-    "clustered by",
-    enumerate(vapply(
-      single,
-      function(one) paste0(one$name, " (", counted(one$count, "cluster"), ")"),
-      ""
-    ))
-  )
 }
 
 # The number of coefficients that belong to effects nested in the clusters. G / (G - 1) has paid for

@@ -43,22 +43,6 @@ sandwich_bread <- function(model, choice, clusters) {
   )
 }
 
-score_part <- function(model, choice, triangle) {
-  inflation <- leverage_inflation(model, choice)
-  rows <- score_rows(model)
-  scores <- rows$multiplier
-  within <- if (choice$frequencies) scores_within_rows(model, choice)
-  if (!is.null(inflation)) {
-    scores <- scores * inflation
-    within <- if (!is.null(within)) within * inflation
-  }
-  if (!is.null(model$absorbed)) {
-    return(absorbed_part(model, scores, triangle, within))
-  }
-  size <- length(model$coefficients)
-  design_part(rows$design, scores, size, model$threads, model$kept, triangle, within = within)
-}
-
 # Stata's factors for "robust" and clusters, and sandwich's for the HC family.
 small_sample_factor <- function(model, choice, clusters) {
   units <- choice$units
@@ -74,34 +58,4 @@ small_sample_factor <- function(model, choice, clusters) {
     HC1 = units / residual,
     1
   )
-}
-
-leverage_inflation <- function(model, choice) {
-  if (choice$kind != "HC2" && choice$kind != "HC3") {
-    return(NULL)
-  }
-  check_no_levels(
-    model,
-    paste0("`vcov = \"", choice$kind, "\"`"),
-    "\"HC1\", \"robust\" or clusters"
-  )
-  leverage <- unit_leverages(model, choice)
-  if (max(leverage) > 1 - 1e-10) {
-    abort(
-      "Row ", attr(model$frame, "row.names")[which.max(leverage)],
-      " has a leverage of 1, so `vcov = \"", choice$kind,
-      "\"` is not defined. Use \"HC1\" or \"robust\"."
-    )
-  }
-  (1 - leverage)^(if (choice$kind == "HC2") -0.5 else -1)
-}
-
-# The successes and failures of one row of trials have scores that differ from the row's mean.
-scores_within_rows <- function(model, choice) {
-  if (choice$binary || !is_binomial(model$family)) {
-    return(NULL)
-  }
-  mean <- core_curve(model$link, model$index, 0L)
-  spread <- as.vector(model$outcome) * (1 - as.vector(model$outcome))
-  sqrt(ifelse(spread > 0, model$row_information(model) * spread / (mean * (1 - mean)), 0))
 }

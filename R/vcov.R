@@ -1,18 +1,3 @@
-# The covariance of the kept coefficients: `scale` * inverse(triangle) %*% meat %*%
-# t(inverse(triangle)). A missing `triangle` or `meat` is the identity. `clusters` is their number.
-# For `blind`, see `find_blind()`.
-new_covariance <- function(
-  description,
-  df,
-  triangle = NULL,
-  meat = NULL,
-  scale = 1,
-  clusters = NULL,
-  blind = NULL
-) {
-  as.list(environment())
-}
-
 coefficient_covariance <- function(model, choice) {
   if (!is.null(model$absorbed) && !choice$own) {
     model <- with_information(model, choice)
@@ -69,14 +54,6 @@ supplied_covariance <- function(model, choice) {
   new_covariance("supplied by the user", df, meat = match_covariance(supplied, model))
 }
 
-residual_df <- function(model, choice) {
-  df <- choice$units - parameter_count(model)
-  if (df < 1 && !has_unit_dispersion(model$family)) {
-    abort("The model has as many coefficients as rows, so it has no standard errors.")
-  }
-  if (model$least_squares) df else Inf
-}
-
 model_dispersion <- function(model, choice) {
   if (!choice$stated) {
     model$dispersion
@@ -89,44 +66,6 @@ model_dispersion <- function(model, choice) {
   } else {
     1
   }
-}
-
-describe_errors <- function(choice, clusters = NULL, jackknife = FALSE) {
-  text <- switch(
-    choice$kind,
-    model = "model-based",
-    robust = "robust",
-    cluster = paste0(describe_clusters(clusters), if (jackknife) ", jackknife"),
-    paste0("robust (", choice$kind, ")")
-  )
-  if (choice$information == "observed") paste0(text, ", observed information") else text
-}
-
-# The Jacobian in the coordinates that the covariance's meat is in.
-whiten <- function(covariance, jacobian, threads = 1L) {
-  root <- if (is.null(covariance$triangle)) {
-    jacobian
-  } else {
-    solve_upper(covariance$triangle, jacobian, transpose = TRUE, threads)
-  }
-  if (covariance$scale == 1) root else root * sqrt(covariance$scale)
-}
-
-# The covariance of a job's estimates, as in `new_estimates()`. `no_error` are the positions of
-# those that this method can give no standard error. `covariance` is that of the coefficients, if
-# one is behind it. Several models have `rows` in all.
-new_inference <- function(
-  root,
-  description,
-  df,
-  meat = NULL,
-  draws = NULL,
-  clusters = NULL,
-  no_error = NULL,
-  covariance = NULL,
-  rows = NULL
-) {
-  as.list(environment())
 }
 
 delta_inference <- function(run) {
@@ -162,20 +101,28 @@ covariance_spread <- function(model, covariance) {
   list(directions = with_aliased(model, directions) * sqrt(covariance$scale), signs = signs)
 }
 
-# The eigensystem of a covariance's correlations, which no choice of units can spoil, and its
-# `sizes`.
-scaled_eigen <- function(covariance) {
-  sizes <- sqrt(pmax(abs(diag(covariance)), .Machine$double.xmin))
-  c(
-    eigen(covariance / sizes / rep(sizes, each = length(sizes)), symmetric = TRUE),
-    list(sizes = sizes)
-  )
-}
-
-covariances <- function(root, meat) {
-  if (is.null(meat)) {
-    return(crossprod(root))
+# A covariance that the fit brought, or that the user gave, is one of the coefficients alone. If the
+# fit's is of a kind that is known, ours of that kind fills in the rest, on the same scale.
+widen_covariance <- function(model, choice) {
+  own <- if (choice$own) own_covariance(model, choice)
+  if (choice$kind == "supplied" || isTRUE(model$absorbed$foreign_errors)) {
+    abort(
+      "These estimates depend on the fixed effects, and ",
+      if (choice$own) paste0("the fit's errors (", own$description, ")") else "a matrix in `vcov`",
+      " cannot say how precise those are. Use `vcov = \"model\"`, \"robust\" or clusters."
+    )
   }
-  product <- crossprod(root, meat %*% root)
-  (product + t(product)) / 2
+  choice$own <- FALSE
+  if (!is.null(own$triangle)) {
+    return(coefficient_covariance(model, choice))
+  }
+  choice$cluster_type <- "conventional"
+  choice$kind <- if (is.null(choice$vcov)) "model" else choice$kind
+  covariance <- coefficient_covariance(model, choice)
+  inner <- seq_along(model$kept)
+  theirs <- covariances(t(model$triangle[inner, inner, drop = FALSE]), own$meat)
+  meat <- covariance$meat %||% diag(nrow(model$triangle))
+  meat <- meat * sum(diag(theirs)) / sum(diag(meat)[inner])
+  meat[inner, inner] <- theirs
+  new_covariance(own$description, own$df, model$triangle, meat, clusters = own$clusters)
 }

@@ -9,7 +9,10 @@ robust <- time_call(sandwich::sandwich(fit))
 clustered <- time_call(sandwich::vcovCL(fit, cluster = data$cluster))
 covariance <- function(vcov) {
   model <- marginsfast:::as_model(fit)
-  marginsfast:::coefficient_covariance(model, marginsfast:::choose_covariance(model, list(vcov = vcov)))
+  marginsfast:::coefficient_covariance(
+    model,
+    marginsfast:::choose_covariance(model, list(vcov = vcov))
+  )
 }
 
 data$few <- sample.int(50, nrow(data), replace = TRUE)

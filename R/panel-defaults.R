@@ -1,0 +1,57 @@
+# The default errors of a model with fixed effects, and of a question about it.
+
+# The errors of a question, where the user has chosen none. Those that treat the sample as drawn
+# must draw whole units.
+absorbed_options <- function(model, options, sample, predicts) {
+  clustered <- isTRUE(model$covariance_defaults$by_default)
+  if (!is.null(options$vcov) || (!is.null(model$covariance_defaults$vcov) && !clustered)) {
+    return(options)
+  }
+  # Residuals sum to zero in each unit, so clusters alone miss the error in a linear prediction.
+  by_default <- if (clustered) predicts else model$absorbed$correction != "none"
+  if (by_default && options$vce == "delta") {
+    if (draws_units(model, options, sample)) {
+      options$vce <- "unconditional"
+    } else if (clustered) {
+      options$vcov <- "robust"
+    }
+  }
+  if (options$vce == "bootstrap" || (options$vce == "unconditional" && by_default)) {
+    options$vcov <- unit_clusters(model)
+  }
+  options
+}
+
+# Units differ so much in their effects, above all if some never vary, that which of them were drawn
+# is a large part of the error. So that is counted by default, where each average has enough.
+draws_units <- function(model, options, sample) {
+  plain <- !isTRUE(options$vce_given) && options$type == "response" && options$where == "observed"
+  plain && sample$fitted && has_many_units(model) && fewest_units(model, sample) >= 30L
+}
+
+fewest_units <- function(model, sample) {
+  units <- model$absorbed$ways[[1L]]
+  if (is.null(sample$groups) && is.null(sample$weights)) {
+    return(nlevels(units))
+  }
+  groups <- sample$groups$codes %||% rep(1L, length(units))
+  min(tabulate(find_groups(list(groups, units), sample$weights)$labels[[1L]]))
+}
+
+has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L
+
+# The fit's choice of errors, with the default filled in. A row's own residual says too little in a
+# short linear panel (Stock and Watson 2008), so many units are clusters.
+panel_errors <- function(model, settings) {
+  errors <- settings$errors
+  chosen <- !is.null(errors$vcov) || identical(settings$correction, "none")
+  if (
+    model$least_squares &&
+      has_many_units(model) &&
+      !chosen &&
+      !identical(errors$weight_type, "frequency")
+  ) {
+    errors[c("vcov", "by_default")] <- list(unit_clusters(model), TRUE)
+  }
+  errors
+}

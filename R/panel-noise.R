@@ -1,0 +1,65 @@
+# The noise in estimated fixed effects, from which their bias follows.
+
+# For each row: the `push` to its score that undoes the bias, the `spread` of its estimated effects,
+# and their `echo`, which is the part of their error that earlier outcomes have caused.
+effect_noise <- function(model) {
+  absorbed <- model$absorbed
+  noise <- core_effect_noise(
+    absorbed$ways[absorbed$ranks > 0L],
+    model$link,
+    model$index,
+    model$weights,
+    absorbed$counts,
+    model$threads
+  )
+  if (model$least_squares) {
+    noise$push[] <- 0
+  }
+  if (absorbed$lags > 0L) {
+    information <- row_contributions(model, "expected")
+    noise$echo <- past_scores(model, information)
+    noise$push <- noise$push + information * noise$echo
+  }
+  noise
+}
+
+# The scores of each row's last `lags` rows, over the information of its unit.
+past_scores <- function(model, information) {
+  absorbed <- model$absorbed
+  unit <- absorbed$ways[absorbed$order[1L]]
+  rows <- time_order(model, absorbed$order)
+  if (is.null(rows)) {
+    abort(
+      "`lags` takes `", absorbed$order[1L], "` for the unit and `", absorbed$order[2L], "` for ",
+      "the time, but a unit has two rows at one time. Put the unit and the time first after `|`."
+    )
+  }
+  codes <- unclass(unit[[1L]])[rows]
+  sizes <- tabulate(codes, nlevels(unit[[1L]]))
+  if (absorbed$lags >= max(sizes)) {
+    abort("`lags` must be below the ", counted(max(sizes), "row"), " of the longest unit.")
+  }
+  scores <- row_contributions(model, "score")[rows]
+  periods <- sizes[codes]
+  place <- sequence(sizes)
+  past <- numeric(length(information))
+  for (lag in seq_len(absorbed$lags)) {
+    later <- which(place > lag)
+    added <- scores[later - lag] * periods[later] / (periods[later] - lag)
+    past[rows[later]] <- past[rows[later]] + added
+  }
+  totals <- core_level_sums(unit, information, model$threads)[unit[[1L]]]
+  ifelse(totals > 1e-12 * max(totals), past / totals, 0)
+}
+
+# The rows with weight, by unit and then by time, which without a way of its own is their order.
+# `NULL` if that is not an order.
+time_order <- function(model, order, rows = seq_len(model$design$rows)) {
+  if (!is.null(model$weights)) {
+    rows <- rows[model$weights[rows] > 0]
+  }
+  keys <- lapply(unname(model$absorbed$ways[order[!is.na(order)]]), .subset, rows)
+  sorted <- do.call(base::order, keys)
+  repeated <- Reduce(`&`, lapply(keys, function(key) diff(key[sorted]) == 0L))
+  if (length(keys) == 1L || !any(repeated)) rows[sorted]
+}

@@ -1,0 +1,46 @@
+# The parameters of a model, with and without its fixed effects.
+
+# The coefficients and then the effects. The scale of the index has them corrected.
+all_parameters <- function(model, link = model$link) {
+  absorbed <- model$absorbed
+  if (is.null(absorbed)) {
+    return(model$coefficients)
+  }
+  parameters <- c(unname(model$coefficients), absorbed$effects)
+  if (is.null(absorbed$shift) || link$kind != "identity") {
+    parameters
+  } else {
+    parameters + absorbed$shift
+  }
+}
+
+# The same, with zero for the effects that are infinite, as a search needs to start from.
+finite_parameters <- function(model) {
+  c(model$coefficients, model$absorbed$effects * (model$absorbed$certain == 0L))
+}
+
+# The parameters that degrees of freedom have to pay for.
+parameter_count <- function(model) length(model$kept) + sum(model$absorbed$ranks)
+
+whole_design <- function(model) {
+  if (is.null(model$absorbed)) model$design else with_terms(model$design, model$absorbed$ways)
+}
+
+# Directions of the coefficients, with the effects that move least against them.
+within_directions <- function(model, directions) {
+  projection <- model$absorbed$projection[seq_along(model$kept), , drop = FALSE]
+  rbind(directions, -crossprod(projection, directions[model$kept, , drop = FALSE]))
+}
+
+has_extra_columns <- function(model) isTRUE(model$absorbed$extra > 0L)
+
+# The model with the information that a Newton step has found.
+with_system <- function(model, system) {
+  model[c("kept", "triangle")] <- system[c("kept", "triangle")]
+  model$absorbed$projection <- system$projection
+  model
+}
+
+absorbed_step <- function(model, scores, information, free = model$kept) {
+  core_absorbed_step(model$design, model$absorbed$ways, free, scores, information, model$threads)
+}
