@@ -11,7 +11,7 @@ variable_labels <- function(job) {
   # Taking rows, or wrapping a column in `factor()`, can strip the labels from the model frame.
   found <- c(
     column_attributes(model$frame, names),
-    column_attributes(labelled_source(model, names), names),
+    column_attributes(labelled_lineup(model, names), names),
     column_attributes(job$options$data, names)
   )
   targets <- job$targets
@@ -38,13 +38,13 @@ column_attributes <- function(data, names) {
 
 # A fit from `lm()` keeps no data. Checking that the workspace still has them takes time, so it is
 # done only if there are labels to gain.
-labelled_source <- function(model, columns) {
+labelled_lineup <- function(model, columns) {
   if (is.list(model[["data"]]) || !is.language(model$call$data)) {
     return(model[["data"]])
   }
   data <- get0(c(all.vars(model$call$data), "data")[1L], term_environment(model))
   if (length(column_attributes(data, columns)) > 0L) {
-    with_fit_data(model, NULL, function(source) source$data)
+    with_fit_data(model, NULL, function(lineup) lineup$data)
   }
 }
 

@@ -58,9 +58,9 @@ check_same_rows <- function(pair, rows) {
 }
 
 row_contents <- function(model, rows) {
-  from_data <- with_fit_data(model, NULL, function(source) {
-    if (is.data.frame(source$data)) {
-      lapply(source$data, take_rows, if (is.null(source$rows)) rows else source$rows[rows])
+  from_data <- with_fit_data(model, NULL, function(lineup) {
+    if (is.data.frame(lineup$data)) {
+      lapply(lineup$data, take_rows, if (is.null(lineup$rows)) rows else lineup$rows[rows])
     }
   })
   bare <- vapply(as.list(attr(model$terms, "variables"))[-1L], is.symbol, NA)

@@ -137,7 +137,7 @@ averaging_weights <- function(model, sample, options) {
   }
   if (length(weighted) != sample$design$rows) {
     rows <- if (sample$fitted) {
-      with_fit_data(model, NULL, function(source) if (source$size == length(weighted)) source$rows)
+      with_fit_data(model, NULL, function(lineup) if (lineup$size == length(weighted)) lineup$rows)
     } else if (length(weighted) == nrow(options$data)) {
       sample$rows
     }

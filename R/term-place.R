@@ -1,6 +1,6 @@
 # What the rules for freezing a term share. Each is given a `place`: see `new_place()`.
 
-# What the terms of one model find in a source of `size` rows: the `variables`, the expressions that
+# What the terms of one model find in a lineup of `size` rows: the `variables`, the expressions that
 # are their `origins`, the recipes of `held` group statistics, the names of the variables that are
 # used as `categorical`, and a count of the `statistics` taken.
 new_findings <- function(size) {

@@ -38,8 +38,12 @@ With n units, k coefficients and G clusters:\tabular{lll}{
 
 One way of under 100 clusters gets the delete-one-cluster jackknife, because conventional errors
 are too small with few or unequal clusters. \code{cluster_type} overrides that. A cluster's own dummy
-leaves with it, and harms no other effect. An estimate that could not be made without one of the
-clusters, such as the effect of a treatment that only one has, gets no error and a warning.
+leaves with it, and harms no other effect. If many clusters have one, average predictions get
+unconditional errors, which alone count how the clusters differ.
+
+An estimate that rests on one cluster, as the effect of a treatment that only one has does, gets
+no error and a warning. So does one that rests on one row under \code{"robust"}. \code{"HC0"}, \code{"HC1"} and
+\code{cluster_type = "conventional"} give other programs' numbers even then.
 
 \code{~ a + b} clusters in up to four ways, as \code{sandwich::vcovCL()} does, and \code{~ a:b} on the crossing.
 In least squares, factors that are nested in the clusters do not count in k. Cluster variables
@@ -57,7 +61,7 @@ are lined up with the estimation sample. A missing id or a single cluster is an 
 }
 
 
-\code{df} overrides these. With imputations, it is that of the complete data.
+\code{df} overrides these.
 }
 
 \section{Weights}{

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 
-#include "step-rows.h"
+#include "stage-rows.h"
 
 namespace marginsfast {
 
@@ -20,10 +20,10 @@ class Averages::Adder {
     space_.read_groups(job_.groups_, span);
     read_weights(weights_, span, weight_[0]);
     job_.weight_.add(ones_, weight_.first(1), space_, totals);
-    const int steps = count_of(job_.plan_.steps);
-    for (int first = 0; first < steps; first += job_.batch_) {
-      const int count = std::min(job_.batch_, steps - first);
-      for (int k = 0; k < count; ++k) add_step(first + k, k, totals);
+    const int stages = count_of(job_.plan_.stages);
+    for (int first = 0; first < stages; first += job_.batch_) {
+      const int count = std::min(job_.batch_, stages - first);
+      for (int k = 0; k < count; ++k) add_stage(first + k, k, totals);
       const Batch& batch = job_.batches_[first / job_.batch_];
       batch.values.add(ones_, values_.first(count * job_.plain_sums_), space_, totals);
       if (job_.with_jacobian_)
@@ -33,21 +33,21 @@ class Averages::Adder {
   }
 
  private:
-  void add_step(int number, int place, double* totals) {
-    const Step& step = job_.plan_.steps[number];
+  void add_stage(int number, int place, double* totals) {
+    const Stage& stage = job_.plan_.stages[number];
     const Shape& shape = job_.plan_.shape();
     const int full = job_.full_pairs_;
     const auto weigh = [&](const double* values, double* out) {
       kernels().multiply(values, weight_[0], ones_.rows(), out);
     };
-    rows_.evaluate(step);
+    rows_.evaluate(stage);
     int plain = place * job_.plain_sums_;
     for (int m = 0; m < shape.outcomes; ++m) weigh(rows_.value(m), values_[plain++]);
     if (!job_.with_jacobian_) return;
     for (int k = 0; k < count_of(shape.pairs); ++k)
       weigh(rows_.gradient(kMoved, k), k < full ? by_index_[place * full + k] : values_[plain++]);
     for (const Part part : {kMoved, kFirst, kSecond, kMixed}) {
-      if (step.parts[part].size() == 0) continue;
+      if (stage.parts[part].size() == 0) continue;
       for (int k = 0; part != kMoved && k < full; ++k) weigh(rows_.gradient(part, k), scratch_[k]);
       const Columns weighted =
           part == kMoved ? by_index_.range(place * full, full) : scratch_.first(full);
@@ -57,7 +57,7 @@ class Averages::Adder {
 
   const Averages& job_;
   Column weights_;
-  StepRows rows_;
+  StageRows rows_;
   Block ones_{1};
   Buffers weight_{1};
   Buffers scratch_{job_.full_pairs_};
@@ -78,30 +78,30 @@ Averages::Averages(const Plan& plan, Groups groups, bool with_jacobian, StoredRo
       pass_{plan.design.rows(), plan.operations_per_row()} {
   if (stored.index) audit_.emplace(plan.design, stored, pass_);
   weight_ = SlotSums(ones_, 1, groups.count, pass_);
-  const int steps = count_of(plan.steps);
-  for (int first = 0; first < steps; first += batch_) {
-    const int count = std::min(batch_, steps - first);
+  const int stages = count_of(plan.stages);
+  for (int first = 0; first < stages; first += batch_) {
+    const int count = std::min(batch_, stages - first);
     Batch& batch = batches_.emplace_back();
     batch.values = SlotSums(ones_, count * plain_sums_, groups.count, pass_);
     if (with_jacobian)
       batch.by_index = SlotSums(plan.design.form(), count * full_pairs_, groups.count, pass_);
   }
-  for (int step = 0; with_jacobian && step < steps; ++step) {
+  for (int stage = 0; with_jacobian && stage < stages; ++stage) {
     auto& sums = parts_.emplace_back();
     for (int part = 0; part < kParts; ++part)
-      sums[part] = SlotSums(plan.steps[step].parts[part], full_pairs_, groups.count, pass_);
+      sums[part] = SlotSums(plan.stages[stage].parts[part], full_pairs_, groups.count, pass_);
   }
 }
 
-double Averages::plain_sum(const double* totals, int step, int column, int group) const {
-  return batches_[step / batch_].values.dense_sum(totals, 0, step % batch_ * plain_sums_ + column,
-                                                  group);
+double Averages::plain_sum(const double* totals, int stage, int column, int group) const {
+  return batches_[stage / batch_].values.dense_sum(totals, 0, stage % batch_ * plain_sums_ + column,
+                                                   group);
 }
 
-void Averages::step_jacobian(const double* totals, int step, int group,
-                             std::vector<double>& by_slot, double* out) const {
+void Averages::stage_jacobian(const double* totals, int stage, int group,
+                              std::vector<double>& by_slot, double* out) const {
   const double scale = 1 / weight_.dense_sum(totals, 0, 0, group);
-  const Step& recipe = plan_.steps[step];
+  const Stage& recipe = plan_.stages[stage];
   const Shape& shape = plan_.shape();
   const Index columns = plan_.design.coefficients();
   for (int k = 0; k < count_of(shape.pairs); ++k) {
@@ -109,14 +109,14 @@ void Averages::step_jacobian(const double* totals, int step, int group,
     double* column = out + Index{plan_.coefficients()} * pair.outcome;
     if (k >= full_pairs_) {
       column[columns * shape.full + pair.index - shape.full] =
-          scale * plain_sum(totals, step, shape.outcomes + k - full_pairs_, group);
+          scale * plain_sum(totals, stage, shape.outcomes + k - full_pairs_, group);
       continue;
     }
     std::fill(by_slot.begin(), by_slot.end(), 0.0);
-    batches_[step / batch_].by_index.add_to_slots(totals, step % batch_ * full_pairs_ + k, group,
-                                                  scale, by_slot.data(),
-                                                  recipe.moved ? &recipe.moved_terms : nullptr);
-    for (const SlotSums& sums : parts_[step])
+    batches_[stage / batch_].by_index.add_to_slots(totals, stage % batch_ * full_pairs_ + k, group,
+                                                   scale, by_slot.data(),
+                                                   recipe.moved ? &recipe.moved_terms : nullptr);
+    for (const SlotSums& sums : parts_[stage])
       sums.add_to_slots(totals, k, group, scale, by_slot.data());
     plan_.design.collect(by_slot.data(), column + columns * pair.index);
   }
@@ -137,11 +137,12 @@ void Averages::assemble(const double* totals, const Thetas& thetas, AverageOutpu
     scale_gradients[k].resize(columns);
     design.collect(by_slot.data(), scale_gradients[k].data());
   }
-  Eigen::MatrixXd step_jacobians =
-      Eigen::MatrixXd::Zero(width, Index{shape.outcomes} * count_of(plan_.steps));
+  Eigen::MatrixXd stage_jacobians =
+      Eigen::MatrixXd::Zero(width, Index{shape.outcomes} * count_of(plan_.stages));
   for (int group = 0; group < groups_.count; ++group) {
-    for (int step = 0; width > 0 && step < count_of(plan_.steps); ++step)
-      step_jacobian(totals, step, group, by_slot, &step_jacobians(0, Index{shape.outcomes} * step));
+    for (int stage = 0; width > 0 && stage < count_of(plan_.stages); ++stage)
+      stage_jacobian(totals, stage, group, by_slot,
+                     &stage_jacobians(0, Index{shape.outcomes} * stage));
     const double weight = weight_.dense_sum(totals, 0, 0, group);
     for (int result = 0; result < plan_.results(); ++result) {
       const Effect& effect = plan_.effects[result / shape.outcomes];
@@ -155,11 +156,11 @@ void Averages::assemble(const double* totals, const Thetas& thetas, AverageOutpu
         if (effect[k] == kNoQuantity) continue;
         const Source& source = plan_.sources[effect[k]];
         for (int index = 0; index < source.shares(shape); ++index) {
-          const int step = source.step + index;
-          const double mean = plain_sum(totals, step, outcome, group) / weight;
+          const int stage = source.stage + index;
+          const double mean = plain_sum(totals, stage, outcome, group) / weight;
           const double scale = kSigns[k] * source.scale(thetas.full[index]);
           estimate += scale * mean;
-          jacobian += scale * step_jacobians.col(Index{shape.outcomes} * step + outcome);
+          jacobian += scale * stage_jacobians.col(Index{shape.outcomes} * stage + outcome);
           if (source.scaled)
             jacobian.segment(columns * index, columns) +=
                 kSigns[k] * mean * scale_gradients[effect[k]];

@@ -30,18 +30,18 @@ class Averages {
                                      Workers& workers) const;
 
  private:
-  // A step has a plain sum for each outcome and then for each pair with a constant index, and a sum
-  // against the design for each pair with a full one.
+  // A stage has a plain sum for each outcome and then for each pair with a constant index, and a
+  // sum against the design for each pair with a full one.
   struct Batch {
     SlotSums values;
     SlotSums by_index;
   };
   class Adder;
 
-  double plain_sum(const double* totals, int step, int column, int group) const;
+  double plain_sum(const double* totals, int stage, int column, int group) const;
   // Writes a column for each outcome.
-  void step_jacobian(const double* totals, int step, int group, std::vector<double>& by_slot,
-                     double* out) const;
+  void stage_jacobian(const double* totals, int stage, int group, std::vector<double>& by_slot,
+                      double* out) const;
   void assemble(const double* totals, const Thetas& thetas, AverageOutput out) const;
 
   const Plan& plan_;
@@ -49,7 +49,7 @@ class Averages {
   bool with_jacobian_;
   int full_pairs_;
   int plain_sums_;
-  // Steps meet the design's strips this many at a time, which fills the vector registers.
+  // Stages meet the design's strips this many at a time, which fills the vector registers.
   int batch_;
   Form ones_{{Strip{}}, {}};
   Pass pass_;

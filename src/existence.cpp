@@ -29,12 +29,12 @@ struct QuantityStrips {
 };
 
 QuantityStrips select_strips(const Plan& plan, const Source& source, const Directions& directions) {
-  const Step& step = plan.steps[source.step];
-  QuantityStrips quantity{step.order, {}};
+  const Stage& stage = plan.stages[source.stage];
+  QuantityStrips quantity{stage.order, {}};
   directions.select(plan.design.form(), quantity.parts[kMoved],
-                    step.moved ? &step.moved_terms : nullptr);
+                    stage.moved ? &stage.moved_terms : nullptr);
   for (int part = 0; part < kParts; ++part)
-    directions.select(step.parts[part], quantity.parts[part]);
+    directions.select(stage.parts[part], quantity.parts[part]);
   directions.select(source.slope, quantity.parts[kFirst]);
   return quantity;
 }

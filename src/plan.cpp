@@ -7,19 +7,19 @@ namespace marginsfast {
 
 namespace {
 
-Step make_step(const Design& design, const Quantity& quantity) {
-  Step step;
-  step.order = quantity.order;
-  step.moved = !quantity.changes.empty();
-  if (step.moved) {
-    step.moved_terms = design.changed_terms(quantity.changes);
-    step.parts[kMoved] = design.changed_form(quantity.changes);
+Stage make_stage(const Design& design, const Quantity& quantity) {
+  Stage stage;
+  stage.order = quantity.order;
+  stage.moved = !quantity.changes.empty();
+  if (stage.moved) {
+    stage.moved_terms = design.changed_terms(quantity.changes);
+    stage.parts[kMoved] = design.changed_form(quantity.changes);
   }
-  step.parts[kFirst] = design.derivative(quantity.changes, quantity.first);
-  step.parts[kSecond] = design.derivative(quantity.changes, quantity.second);
-  step.parts[kMixed] =
+  stage.parts[kFirst] = design.derivative(quantity.changes, quantity.first);
+  stage.parts[kSecond] = design.derivative(quantity.changes, quantity.second);
+  stage.parts[kMixed] =
       design.cross_derivative(quantity.changes, quantity.first, quantity.second, quantity.mixed);
-  return step;
+  return stage;
 }
 
 }  // namespace
@@ -33,20 +33,20 @@ double Source::scale(const std::vector<double>& theta) const {
 Plan::Plan(const Design& design, std::unique_ptr<Response> response,
            const std::vector<Quantity>& quantities, std::vector<Effect> effects)
     : design(design), response(std::move(response)), effects(std::move(effects)) {
-  std::vector<Step> own;
+  std::vector<Stage> own;
   own.reserve(quantities.size());
-  for (const Quantity& quantity : quantities) own.push_back(make_step(design, quantity));
-  const auto is_linear = [](const Step& step) {
-    return step.order == 1 && !step.moved && step.parts[kFirst].is_constant();
+  for (const Quantity& quantity : quantities) own.push_back(make_stage(design, quantity));
+  const auto is_linear = [](const Stage& stage) {
+    return stage.order == 1 && !stage.moved && stage.parts[kFirst].is_constant();
   };
   const bool sharing = std::count_if(own.begin(), own.end(), is_linear) >= shape().full;
-  for (int k = 0; sharing && k < shape().full; ++k) steps.push_back({1, k, false, {}, {}});
-  for (Step& step : own) {
-    if (sharing && is_linear(step)) {
-      sources.push_back({0, true, std::move(step.parts[kFirst])});
+  for (int k = 0; sharing && k < shape().full; ++k) stages.push_back({1, k, false, {}, {}});
+  for (Stage& stage : own) {
+    if (sharing && is_linear(stage)) {
+      sources.push_back({0, true, std::move(stage.parts[kFirst])});
     } else {
-      sources.push_back({count_of(steps), false, {}});
-      steps.push_back(std::move(step));
+      sources.push_back({count_of(stages), false, {}});
+      stages.push_back(std::move(stage));
     }
   }
 }
@@ -61,7 +61,7 @@ Thetas Plan::thetas(const double* coefficients, bool with_offset) const {
 
 double Plan::operations_per_row() const {
   const double strips = design.form().size();
-  return 20 + 4 * strips * shape().full + (30 + strips) * count_of(steps) * shape().full_pairs();
+  return 20 + 4 * strips * shape().full + (30 + strips) * count_of(stages) * shape().full_pairs();
 }
 
 }  // namespace marginsfast

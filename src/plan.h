@@ -24,7 +24,7 @@ constexpr int kNoQuantity = -1;
 constexpr std::array<double, 4> kSigns{1, -1, -1, 1};
 using Effect = std::array<int, 4>;
 
-// The forms, besides the design's own, through which a step depends on the coefficients.
+// The forms, besides the design's own, through which a stage depends on the coefficients.
 enum Part { kMoved, kFirst, kSecond, kMixed, kParts };
 
 constexpr int kNoIndex = -1;
@@ -36,19 +36,19 @@ struct Thetas {
 };
 
 // One computation on every row.
-struct Step {
+struct Stage {
   int order = 0;
-  int unit_index = kNoIndex;  // Makes the step F' itself: the slope in this one index.
+  int unit_index = kNoIndex;  // Makes the stage F' itself: the slope in this one index.
   bool moved = false;
   std::vector<char> moved_terms;  // Terms whose strips parts[kMoved] replaces.
   std::array<Form, kParts> parts;
 };
 
-// A quantity is a step. If an index's slope is the same in every row, as for a variable that enters
-// linearly, it is `scaled`: the sum over the full indices of that slope times the index's unit
-// step, which all such quantities share. Those steps follow each other from `step`.
+// A quantity is a stage. If an index's slope is the same in every row, as for a variable that
+// enters linearly, it is `scaled`: the sum over the full indices of that slope times the index's
+// unit stage, which all such quantities share. Those stages follow each other from `stage`.
 struct Source {
-  int step;
+  int stage;
   bool scaled = false;
   Form slope;
 
@@ -70,7 +70,7 @@ struct Plan {
 
   const Design& design;
   std::unique_ptr<Response> response;
-  std::vector<Step> steps;
+  std::vector<Stage> stages;
   std::vector<Source> sources;
   std::vector<Effect> effects;
 };

@@ -1,7 +1,7 @@
 // R's way in to ordered and multinomial fits.
 #include "choice-fit.h"
 #include "r-plan.h"
-#include "step-rows.h"
+#include "stage-rows.h"
 
 using namespace marginsfast;
 
@@ -53,9 +53,9 @@ Rcpp::List core_index_gradients(const Rcpp::List& design, const Rcpp::List& plan
   }
   Workers workers = make_workers(threads);
   run_pass({model.rows(), job.operations_per_row()}, workers, [&]() -> Visitor {
-    return [&, rows = std::make_shared<StepRows>(job, thetas)](Span span, double* /*totals*/) {
+    return [&, rows = std::make_shared<StageRows>(job, thetas)](Span span, double* /*totals*/) {
       rows->read(span);
-      rows->evaluate(job.steps.at(0));
+      rows->evaluate(job.stages.at(0));
       for (int k = 0; k < count_of(shape.pairs); ++k) {
         const double* gradient = rows->gradient(kMoved, k);
         double* column = columns[shape.pairs[k].index] + span.first;

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "pass.h"
-#include "step-rows.h"
+#include "stage-rows.h"
 
 namespace marginsfast {
 
 namespace {
 
-// A step's share in one effect.
+// A stage's share in one effect.
 struct Use {
   int effect;
   double scale;
@@ -26,10 +26,10 @@ class UnitWriter {
   void visit(Span span, double* /*totals*/) {
     rows_.read(span);
     for (double* column : out_) std::fill_n(column + span.first, span.count, 0.0);
-    for (int step = 0; step < count_of(plan_.steps); ++step) {
-      rows_.evaluate(plan_.steps[step]);
+    for (int stage = 0; stage < count_of(plan_.stages); ++stage) {
+      rows_.evaluate(plan_.stages[stage]);
       const int outcomes = plan_.shape().outcomes;
-      for (const Use use : uses_[step]) {
+      for (const Use use : uses_[stage]) {
         for (int m = 0; m < outcomes; ++m) {
           rows_of(out_[use.effect * outcomes + m] + span.first, span.count) +=
               use.scale * rows_of(rows_.value(m), span.count);
@@ -42,7 +42,7 @@ class UnitWriter {
   const Plan& plan_;
   const Uses& uses_;
   const std::vector<double*>& out_;
-  StepRows rows_;
+  StageRows rows_;
 };
 
 // A variance is a sum of squared derivatives along the directions, so no row's Jacobian is needed.
@@ -85,19 +85,19 @@ class ErrorWriter {
  private:
   void add_derivatives(const Source& source, int share, int outcome, double sign, int rows) {
     const Shape& shape = plan_.shape();
-    const Step& step = plan_.steps[source.step + share];
+    const Stage& stage = plan_.stages[source.stage + share];
     const double scale = sign * source.scale(theta_.full[share]);
-    const bool known = kept_without_ != nullptr && *kept_without_ == step.moved_terms;
-    kept_without_ = &step.moved_terms;
-    rows_.evaluate(step);
+    const bool known = kept_without_ != nullptr && *kept_without_ == stage.moved_terms;
+    kept_without_ = &stage.moved_terms;
+    rows_.evaluate(stage);
     for (int j = 0; j < directions_; ++j) {
       const Thetas& direction = spread_.thetas[j];
       for (int k = 0; !known && k < shape.full; ++k) {
         rows_.block().index(direction.full[k].data(), kept_[j * shape.full + k],
-                            step.moved ? kept_without_ : nullptr);
+                            stage.moved ? kept_without_ : nullptr);
       }
       for (int k = 0; k < count_of(shape.pairs); ++k) {
-        if (shape.pairs[k].outcome == outcome) add_pair(step, k, j, scale, rows);
+        if (shape.pairs[k].outcome == outcome) add_pair(stage, k, j, scale, rows);
       }
       if (source.scaled)
         add_scaled(rows_.value(outcome), sign * source.scale(direction.full[share]), rows,
@@ -105,7 +105,7 @@ class ErrorWriter {
     }
   }
 
-  void add_pair(const Step& step, int pair, int j, double scale, int rows) {
+  void add_pair(const Stage& stage, int pair, int j, double scale, int rows) {
     const Thetas& direction = spread_.thetas[j];
     const int full = plan_.shape().full;
     const int index = plan_.shape().pairs[pair].index;
@@ -115,7 +115,7 @@ class ErrorWriter {
     kernels().add_product(rows_.gradient(kMoved, pair), kept_[j * full + index], scale, rows,
                           along_[j]);
     for (const Part part : {kMoved, kFirst, kSecond, kMixed}) {
-      if (step.parts[part].size() == 0) continue;
+      if (stage.parts[part].size() == 0) continue;
       rows_.part(part).index(direction.full[index].data(), scratch_[0]);
       kernels().add_product(rows_.gradient(part, pair), scratch_[0], scale, rows, along_[j]);
     }
@@ -126,7 +126,7 @@ class ErrorWriter {
   const Spread& spread_;
   const std::vector<double*>& out_;
   int directions_;
-  StepRows rows_;
+  StageRows rows_;
   Buffers kept_;  // Along each direction, the index of the terms outside `kept_without_`.
   Buffers along_;
   Buffers scratch_{1};
@@ -144,14 +144,14 @@ void unit_errors(const Plan& plan, const double* coefficients, const Spread& spr
 void unit_values(const Plan& plan, const double* coefficients, const std::vector<double*>& out,
                  Workers& workers) {
   const Thetas theta = plan.thetas(coefficients);
-  Uses uses(plan.steps.size());
+  Uses uses(plan.stages.size());
   for (int effect = 0; effect < count_of(plan.effects); ++effect) {
     for (int k = 0; k < count_of(kSigns); ++k) {
       const int quantity = plan.effects[effect][k];
       if (quantity == kNoQuantity) continue;
       const Source& source = plan.sources[quantity];
       for (int index = 0; index < source.shares(plan.shape()); ++index)
-        uses[source.step + index].push_back({effect, kSigns[k] * source.scale(theta.full[index])});
+        uses[source.stage + index].push_back({effect, kSigns[k] * source.scale(theta.full[index])});
     }
   }
   const Pass pass{plan.design.rows(), plan.operations_per_row() + 10.0 * count_of(out)};

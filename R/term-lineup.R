@@ -4,8 +4,8 @@
 # first that reproduces all the `columns`, or else the one that reproduces the most.
 freeze_terms <- function(model, expressions, columns, data) {
   best <- NULL
-  try_source <- function(source) {
-    frozen <- with_same_seed(freeze_against(source, expressions, columns))
+  try_lineup <- function(lineup) {
+    frozen <- with_same_seed(freeze_against(lineup, expressions, columns))
     if (is.null(best) || frozen$unmatched < best$unmatched) {
       best <<- frozen
     }
@@ -13,27 +13,27 @@ freeze_terms <- function(model, expressions, columns, data) {
   }
   frame <- list(data = model$frame, env = term_environment(model), size = model$design$rows)
   if (all(unlist(lapply(expressions, all.vars)) %in% names(model$frame))) {
-    frozen <- try_source(frame)
+    frozen <- try_lineup(frame)
     # Statistics were taken before any rows were dropped, so the frame may not give them.
     whole <- is.null(model$call$subset) && is.null(model$omitted)
     if (!is.null(frozen) && (whole || !has_statistics(frozen))) {
       return(frozen)
     }
   }
-  frozen <- with_fit_data(model, data, try_source)
+  frozen <- with_fit_data(model, data, try_lineup)
   if (has_statistics(frozen) && !is.null(data) && is.null(model$data)) {
-    check_unambiguous(frozen, with_fit_data(model, NULL, try_source))
+    check_unambiguous(frozen, with_fit_data(model, NULL, try_lineup))
   }
   if (is.null(frozen)) {
     frame$data <- c(as.list(model$frame), recover_variables(expressions, columns))
-    frozen <- try_source(frame)
+    frozen <- try_lineup(frame)
   }
   frozen %||% best
 }
 
 has_statistics <- function(frozen) isTRUE(frozen$findings$statistics > 0L)
 
-# `I(x - mean(x))` is the same for a shifted `x`, so two sources can both seem to be the fit's.
+# `I(x - mean(x))` is the same for a shifted `x`, so two lineups can both seem to be the fit's.
 check_unambiguous <- function(frozen, rival) {
   for (name in names(rival$values)) {
     if (!same_with_missing(frozen$values[[name]], rival$values[[name]])) {
@@ -46,14 +46,14 @@ check_unambiguous <- function(frozen, rival) {
   }
 }
 
-# A term that the source does not reproduce gets an error in place of its code.
-freeze_against <- function(source, expressions, columns) {
-  findings <- new_findings(source$size)
-  place <- new_place(findings, source$data, source$env)
+# A term that the lineup does not reproduce gets an error in place of its code.
+freeze_against <- function(lineup, expressions, columns) {
+  findings <- new_findings(lineup$size)
+  place <- new_place(findings, lineup$data, lineup$env)
   codes <- lapply(seq_along(expressions), function(k) {
     attempt(freeze(expressions[[k]], place, columns[[k]]))
   })
-  values <- lapply(findings$variables, take_rows, source$rows)
+  values <- lapply(findings$variables, take_rows, lineup$rows)
   coded <- names(values) %in% findings$categorical
   values[coded] <- lapply(values[coded], plain_codes)
   values[!coded] <- lapply(values[!coded], plain_values)

@@ -7,7 +7,7 @@ abort_changed_data <- function(..., also = NULL) {
   )
 }
 
-# Functions that each fetch a possible source, the most trustworthy first.
+# Functions that each fetch a possible copy of the data, the most trustworthy first.
 data_candidates <- function(model, data) {
   env <- environment(model$terms)
   expression <- model$call$data
@@ -63,13 +63,13 @@ is_harmless <- function(expression) {
     (length(expression) < 2L || is_harmless(expression[[2L]]))
 }
 
-# Calls `use` on each source whose rows line up with the model frame, until one gives a result.
-# A source has its `data`, the `env` behind that, its `size`, and the `rows` that were fitted.
+# Calls `use` on each lineup whose rows line up with the model frame, until one gives a result.
+# A lineup has its `data`, the `env` behind that, its `size`, and the `rows` that were fitted.
 with_fit_data <- function(model, data, use) {
   env <- term_environment(model)
   for (candidate in data_candidates(model, data)) {
-    source <- attempt(align_source(model, candidate(), env))
-    result <- if (!is.null(source) && !inherits(source, "error")) use(source)
+    lineup <- attempt(line_up(model, candidate(), env))
+    result <- if (!is.null(lineup) && !inherits(lineup, "error")) use(lineup)
     if (!is.null(result)) {
       return(result)
     }
@@ -83,23 +83,23 @@ term_environment <- function(model) {
   if (length(model$constants) > 0L) list2env(model$constants, parent = env) else env
 }
 
-align_source <- function(model, data, env) {
+line_up <- function(model, data, env) {
   if (is.environment(data) && identical(data, environment(model$terms))) {
     data <- env
   }
   outcome <- eval(attr(model$terms, "variables")[[2L]], data, env)
-  source <- list(data = data, env = env, size = NROW(outcome))
+  lineup <- list(data = data, env = env, size = NROW(outcome))
   names <- if (is.data.frame(data)) attr(data, "row.names") else rownames(as.array(outcome))
   # Row names record which rows were fitted, whatever has become of `subset` or of their order.
   for (find_rows in list(rows_by_name, rows_by_position)) {
-    rows <- find_rows(model, names %||% seq_len(source$size))
+    rows <- find_rows(model, names %||% seq_len(lineup$size))
     if (length(rows) != model$design$rows || anyNA(rows)) {
       next
     }
-    in_place <- length(rows) == source$size && !is.unsorted(rows, strictly = TRUE)
-    source["rows"] <- list(if (!in_place) rows)
-    if (lines_up(model, source)) {
-      return(source)
+    in_place <- length(rows) == lineup$size && !is.unsorted(rows, strictly = TRUE)
+    lineup["rows"] <- list(if (!in_place) rows)
+    if (lines_up(model, lineup)) {
+      return(lineup)
     }
   }
   NULL
@@ -121,16 +121,16 @@ rows_by_position <- function(model, names) {
   if (length(model$omitted) > 0L) seq_along(names)[-unclass(model$omitted)] else seq_along(names)
 }
 
-# Whether the source gives the frame. A spot check of the bare variables is enough for terms, whose
+# Whether the lineup gives the frame. A spot check of the bare variables is enough for terms, whose
 # results are checked in every row. `thorough` checks every variable in every row.
-lines_up <- function(model, source, thorough = FALSE) {
+lines_up <- function(model, lineup, thorough = FALSE) {
   spots <- if (!thorough) spread_rows(model$design$rows, 500L)
-  rows <- if (is.null(source$rows)) spots else take_rows(source$rows, spots)
+  rows <- if (is.null(lineup$rows)) spots else take_rows(lineup$rows, spots)
   variables <- as.list(attr(model$terms, "predvars") %||% attr(model$terms, "variables"))[-1L]
   for (k in which(thorough | vapply(variables, is.symbol, NA))) {
-    found <- with_same_seed(eval(variables[[k]], source$data, source$env))
+    found <- with_same_seed(eval(variables[[k]], lineup$data, lineup$env))
     fitted <- plain_values(take_rows(.subset2(model$frame, k), spots))
-    if (NROW(found) != source$size || !same_values(plain_values(take_rows(found, rows)), fitted)) {
+    if (NROW(found) != lineup$size || !same_values(plain_values(take_rows(found, rows)), fitted)) {
       return(FALSE)
     }
   }
@@ -139,19 +139,19 @@ lines_up <- function(model, source, thorough = FALSE) {
 
 # Nothing in the fit vouches for a column outside the model. Unless it comes from data that the fit
 # keeps, everything else must show that its rows are those of the fit.
-is_in_order <- function(model, source, expression) {
+is_in_order <- function(model, lineup, expression) {
   names <- all.vars(expression)
-  if (is.environment(source$data)) {
+  if (is.environment(lineup$data)) {
     # A vector that `glm_fast()` did not keep goes with the variables as they now are.
     kept <- names[1L] %in% names(model$constants)
-    source$data <- if (identical(source$data, source$env)) environment(model$terms) else source$data
-  } else if (!any(names %in% names(source$data)) && is.unsorted(source$rows)) {
+    lineup$data <- if (identical(lineup$data, lineup$env)) environment(model$terms) else lineup$data
+  } else if (!any(names %in% names(lineup$data)) && is.unsorted(lineup$rows)) {
     # The data has been sorted, and a vector outside it may or may not have been.
     return(FALSE)
   } else {
-    kept <- !inherits(source$data, "data.table") && identical(source$data, model[["data"]])
+    kept <- !inherits(lineup$data, "data.table") && identical(lineup$data, model[["data"]])
   }
-  kept || isTRUE(attempt(lines_up(model, source, thorough = TRUE)))
+  kept || isTRUE(attempt(lines_up(model, lineup, thorough = TRUE)))
 }
 
 # The value of `expression` in each row of the estimation sample, for `by`, `among` and clusters.
@@ -165,17 +165,17 @@ fit_column <- function(model, expression, argument, data = NULL, env = NULL) {
     data <- holder
   }
   known <- NULL
-  from_source <- function(source) {
-    found <- attempt(eval(expression, source$data, env %||% source$env))
-    if (!is.atomic(found) || NROW(found) != source$size) {
-      known <<- c(known, "", if (is.list(source$data)) names(source$data))
+  from_lineup <- function(lineup) {
+    found <- attempt(eval(expression, lineup$data, env %||% lineup$env))
+    if (!is.atomic(found) || NROW(found) != lineup$size) {
+      known <<- c(known, "", if (is.list(lineup$data)) names(lineup$data))
       return(NULL)
     }
-    if (is_in_order(model, source, expression)) {
-      take_rows(plain_codes(without_declared(found)), source$rows)
+    if (is_in_order(model, lineup, expression)) {
+      take_rows(plain_codes(without_declared(found)), lineup$rows)
     }
   }
-  column <- .subset2(model$frame, name) %||% with_fit_data(model, data, from_source)
+  column <- .subset2(model$frame, name) %||% with_fit_data(model, data, from_lineup)
   if (is.null(column) && is.null(known)) {
     abort_changed_data("`", argument, "` needs `", name, "`, which is not in the model")
   }

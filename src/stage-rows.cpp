@@ -1,4 +1,4 @@
-#include "step-rows.h"
+#include "stage-rows.h"
 
 #include <algorithm>
 
@@ -6,11 +6,11 @@ namespace marginsfast {
 
 namespace {
 
-int lowest_order(const Step& step) { return std::min(step.order, 1); }
+int lowest_order(const Stage& stage) { return std::min(stage.order, 1); }
 
 }  // namespace
 
-StepRows::StepRows(const Plan& plan, const Thetas& thetas)
+StageRows::StageRows(const Plan& plan, const Thetas& thetas)
     : plan_(plan),
       shape_(plan.shape()),
       thetas_(thetas),
@@ -23,12 +23,12 @@ StepRows::StepRows(const Plan& plan, const Thetas& thetas)
       value_(shape_.outcomes),
       spare_(count_of(shape_.pairs)) {
   std::array<int, kParts> strips{};
-  for (const Step& step : plan.steps) {
+  for (const Stage& stage : plan.stages) {
     for (int part = 0; part < kParts; ++part)
-      strips[part] = std::max(strips[part], step.parts[part].size());
-    if (step.moved) continue;
-    lowest_order_ = std::min(lowest_order_, lowest_order(step));
-    highest_order_ = std::max(highest_order_, step.order + 1);
+      strips[part] = std::max(strips[part], stage.parts[part].size());
+    if (stage.moved) continue;
+    lowest_order_ = std::min(lowest_order_, lowest_order(stage));
+    highest_order_ = std::max(highest_order_, stage.order + 1);
   }
   for (const int most : strips) {
     parts_.emplace_back(most);
@@ -42,7 +42,7 @@ StepRows::StepRows(const Plan& plan, const Thetas& thetas)
   for (const int value : {0, 1}) kernels().fill(value, kBlockRows, zero_and_one_[value]);
 }
 
-void StepRows::read(Span span) {
+void StageRows::read(Span span) {
   span_ = span;
   kept_without_ = nullptr;
   block_.read(plan_.design.form(), span);
@@ -51,53 +51,54 @@ void StepRows::read(Span span) {
     response_->read(indices_.columns, block_.rows(), lowest_order_, highest_order_);
 }
 
-Response& StepRows::response_of(const Step& step) {
-  if (!step.moved) return *response_;
+Response& StageRows::response_of(const Stage& stage) {
+  if (!stage.moved) return *response_;
   // The levels of a factor follow each other, and share the index of the terms that they leave
   // alone.
-  const bool known = kept_without_ != nullptr && *kept_without_ == step.moved_terms;
-  kept_without_ = &step.moved_terms;
-  parts_[kMoved].read(step.parts[kMoved], span_);
+  const bool known = kept_without_ != nullptr && *kept_without_ == stage.moved_terms;
+  kept_without_ = &stage.moved_terms;
+  parts_[kMoved].read(stage.parts[kMoved], span_);
   for (int k = 0; k < shape_.full; ++k) {
     const double* theta = thetas_.full[k].data();
     if (!known) block_.index(theta, kept_indices_[k], kept_without_);
     kernels().copy(kept_indices_[k], block_.rows(), moved_indices_.claim(k));
     parts_[kMoved].add_index(theta, moved_indices_.buffers[k]);
   }
-  moved_response_->read(moved_indices_.columns, block_.rows(), lowest_order(step), step.order + 1);
+  moved_response_->read(moved_indices_.columns, block_.rows(), lowest_order(stage),
+                        stage.order + 1);
   return *moved_response_;
 }
 
-// How fast one of the step's derivatives moves each full index.
-const Pointers& StepRows::direction(const Step& step, Part part) {
+// How fast one of the stage's derivatives moves each full index.
+const Pointers& StageRows::direction(const Stage& stage, Part part) {
   Output& out = directions_[part];
-  if (step.unit_index == kNoIndex) parts_[part].read(step.parts[part], span_);
+  if (stage.unit_index == kNoIndex) parts_[part].read(stage.parts[part], span_);
   for (int k = 0; k < shape_.full; ++k) {
-    if (step.unit_index == kNoIndex) {
+    if (stage.unit_index == kNoIndex) {
       parts_[part].index(thetas_.full[k].data(), out.claim(k));
     } else {
-      out.columns[k] = zero_and_one_[k == step.unit_index ? 1 : 0];
+      out.columns[k] = zero_and_one_[k == stage.unit_index ? 1 : 0];
     }
   }
   return out.columns;
 }
 
-void StepRows::evaluate(const Step& step) {
-  Response& response = response_of(step);
+void StageRows::evaluate(const Stage& stage) {
+  Response& response = response_of(stage);
   const int rows = block_.rows();
-  if (step.order == 0) {
+  if (stage.order == 0) {
     for (int m = 0; m < shape_.outcomes; ++m) value_.columns[m] = response.value(m);
     return response.derive(nullptr, nullptr, gradient_[kMoved]);
   }
-  const Pointers& first = direction(step, kFirst);
-  if (step.order == 1) {
+  const Pointers& first = direction(stage, kFirst);
+  if (stage.order == 1) {
     response.derive(nullptr, nullptr, gradient_[kFirst]);
     response.derive(&first, nullptr, gradient_[kMoved]);
     return contract(shape_, gradient_[kFirst].columns, first, rows, value_);
   }
   // The cross-derivative is F'' * first * second + F' * mixed.
-  const Pointers& second = direction(step, kSecond);
-  const Pointers& mixed = direction(step, kMixed);
+  const Pointers& second = direction(stage, kSecond);
+  const Pointers& mixed = direction(stage, kMixed);
   response.derive(&second, nullptr, gradient_[kFirst]);
   response.derive(&first, nullptr, gradient_[kSecond]);
   response.derive(nullptr, nullptr, gradient_[kMixed]);

@@ -1,6 +1,6 @@
-// The steps of a plan, worked out for each row of a block.
-#ifndef MARGINSFAST_STEP_ROWS_H
-#define MARGINSFAST_STEP_ROWS_H
+// The stages of a plan, worked out for each row of a block.
+#ifndef MARGINSFAST_STAGE_ROWS_H
+#define MARGINSFAST_STAGE_ROWS_H
 
 #include <vector>
 
@@ -9,18 +9,18 @@
 
 namespace marginsfast {
 
-class StepRows {
+class StageRows {
  public:
-  StepRows(const Plan& plan, const Thetas& thetas);
+  StageRows(const Plan& plan, const Thetas& thetas);
 
   void read(Span span);
-  void evaluate(const Step& step);
+  void evaluate(const Stage& stage);
 
   Block& block() { return block_; }
   // The first index, as the rows are.
   const double* index() const { return indices_.columns[0]; }
 
-  // Of the step evaluated last: an outcome's value, and for each of the response's pairs, its
+  // Of the stage evaluated last: an outcome's value, and for each of the response's pairs, its
   // derivative in the value of each part. The derivative in the moved part is that in the whole
   // index.
   const double* value(int outcome) const { return value_.columns[outcome]; }
@@ -28,18 +28,18 @@ class StepRows {
   Block& part(Part part) { return parts_[part]; }
 
  private:
-  Response& response_of(const Step& step);
-  const Pointers& direction(const Step& step, Part part);
+  Response& response_of(const Stage& stage);
+  const Pointers& direction(const Stage& stage, Part part);
 
   const Plan& plan_;
   const Shape& shape_;
   const Thetas& thetas_;
-  int lowest_order_ = 4;  // The derivatives of the response that unmoved steps need.
+  int lowest_order_ = 4;  // The derivatives of the response that unmoved stages need.
   int highest_order_ = -1;
   Block block_;
   std::vector<Block> parts_;
   Span span_{0, 0};
-  // The response as the rows are, and after a step has moved them.
+  // The response as the rows are, and after a stage has moved them.
   std::unique_ptr<Response> response_;
   std::unique_ptr<Response> moved_response_;
   Output indices_;
