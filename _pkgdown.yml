@@ -27,11 +27,14 @@ reference:
       - predict.glm_fast
       - anova.glm_fast
       - glm_fast-sandwich
+      - glm_fast-influence
   - title: Topics
     contents:
+      - marginsfast-models
       - marginsfast-formulas
       - marginsfast-errors
       - marginsfast-fixed-effects
+      - marginsfast-mixed
   - title: Extending
     contents:
       - as_margins_model
@@ -46,6 +49,7 @@ articles:
     contents:
       - marginsfast
       - mortgages
+      - panels
       - outcomes
       - recipes
       - methods

@@ -12,7 +12,9 @@
 #' merely large and have no standard errors, and the others are at their limits.
 #'
 #' @param formula A formula. The outcome may be 0/1, logical, a factor or character with two levels
-#'   (the second is the event), a proportion, or `cbind(successes, failures)`.
+#'   (the second is the event), a proportion, or `cbind(successes, failures)`. `y ~ x | id + year`
+#'   has [fixed effects][marginsfast-fixed-effects], and `y ~ x + (1 | id)` a
+#'   [random intercept][marginsfast-mixed].
 #' @param family `binomial()` with the link `"logit"`, `"probit"`, `"cloglog"` or `"cauchit"`, or
 #'   `gaussian()` for the linear probability model. For an outcome with more levels,
 #'   [ordered_logit()], [ordered_probit()] or [multinomial_logit()].

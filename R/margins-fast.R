@@ -31,7 +31,7 @@
 #' simulation or imputations, each model has its own errors, and cannot be tested against another.
 #'
 #' @param model A fit from [glm_fast()], `glm()`, `lm()`, `survey::svyglm()` or another supported
-#'   function (see [marginsfast-formulas]), or a `mira` object from mice. Or a formula, which is
+#'   function (see [marginsfast-models]), or a `mira` object from mice. Or a formula, which is
 #'   first fitted to `data` by [glm_fast()]. Or a named list of fits, or of formulas, to compare.
 #' @param data A data frame of rows to average over, or `NULL` for the estimation sample. Rows with
 #'   missing values are left out. With a formula, the data to fit.

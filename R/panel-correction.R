@@ -13,8 +13,6 @@ correct_panel <- function(model, correction, lags) {
     check_choice(correction, "correction", corrections)
   }
   order <- model$absorbed$written[1:2]
-  # Lags that were asked for say that their correction is wanted, so they need fewer rows.
-  least <- if (is.null(lags)) 10L else 6L
   if (!is.null(lags)) {
     lags <- check_lags(lags, correction)
   } else if (is.null(correction) || correction == "analytical") {
@@ -24,7 +22,7 @@ correct_panel <- function(model, correction, lags) {
   }
   lags <- lags %||% 0L
   if (is.null(correction)) {
-    check_panel_length(model, lags, if (lags > 0L) least else 4L)
+    check_panel_length(model, lags, if (lags > 0L) 60L else 4L)
     correction <- if (lags > 0L) "analytical" else "coefficients"
   }
   # Least squares has no bias, but for that from lags.
@@ -99,8 +97,8 @@ find_lagged_outcome <- function(model) {
 }
 
 # In simulations, the rows of a level with `size` rows lose about size^-2.3 of their effect: all of
-# it at one row, 20% at two, and 4% at four. With lags, 19% is lost at eight. A
-# panel is too short if it loses much more than one whose levels all have the `least` rows.
+# it at one row, 20% at two, and 4% at four. With lags, the loss nears 2% only at 60.
+# A panel is too short if it loses much more than one whose levels all have the `least` rows.
 check_panel_length <- function(model, lags = 0L, least = 4L, remedy = NULL) {
   if (model$least_squares && lags == 0L) {
     return(invisible())
@@ -116,7 +114,7 @@ check_panel_length <- function(model, lags = 0L, least = 4L, remedy = NULL) {
     abort(
       "The panel is too short for these fixed effects: ", share,
       "% of the rows are in a level of `", names(ways)[1L], "` with fewer than ", least, " rows. ",
-      "The estimates would be far off, with or without a correction. ",
+      "The estimates would be biased, with or without a correction. ",
       if (lags == 0L) "Use the linear probability model (`family = gaussian()`), or " else "Use ",
       "the Mundlak probit, which has each unit's means of the regressors",
       if (lags > 0L) " and its first outcome", " in place of its effect. ",

@@ -33,11 +33,10 @@
 #' `lags` is for regressors that depend on past outcomes. The first way after the bar is then the
 #' unit, and the second is the time. With one way, each unit's rows must be in the order of time.
 #' A 0/1 regressor that is the last outcome is noticed, and gets `lags = 1`. The correction leaves
-#' much of this bias: the effect of the last outcome is still about 20% too small at T = 8, and 7%
-#' at T = 20.
+#' much of this bias unless the panel is long: `vignette("panels")` has the figures.
 #'
-#' Unless you choose a `correction`, a panel is refused if its units have fewer than about 4 rows.
-#' That rises to 6 if you give `lags`, and to 10 if a lag is noticed. Use the LPM then, or the
+#' Unless you choose a `correction`, a panel is refused if its units have fewer than about 4 rows,
+#' or 60 with lags. Use the LPM then, or the
 #' Mundlak probit, which has each unit's means of the regressors in place of its effect.
 #'
 #' @section Standard errors:

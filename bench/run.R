@@ -3,7 +3,7 @@
 # root.
 sections <- commandArgs(trailingOnly = TRUE)
 if (length(sections) == 0) {
-  sections <- c("headline", "quantities", "errors", "scaling", "rows", "sweep", "coverage")
+  sections <- sub("^section-(.*)[.]R$", "\\1", list.files("bench", "^section-"))
 }
 
 # Each section has a process of its own, so that none collects another's garbage.
@@ -18,7 +18,7 @@ for (section in sections) {
 }
 
 source("bench/timing.R")
-peers <- c("marginaleffects", "fastglm", "fixest", "sandwich")
+peers <- c("marginaleffects", "fastglm", "fixest", "sandwich", "ordinal", "lme4", "glmmTMB")
 processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE)[1])
 publish(
   "machine",

@@ -68,8 +68,9 @@ simulate_design <- function(years, spread, carry = 0) {
 }
 
 designs <- function(years, spread, ...) do.call(rbind, Map(simulate_design, years, spread, ...))
-publish("panel-static", designs(c(2, 3, 4, 8, 8, 12, 20), c(0.7, 0.7, 0.7, 0.7, 1.6, 1.9, 2.2)))
-publish("panel-dynamic", designs(c(8, 12, 20), 0.7, 0.5))
+static <- designs(c(2, 3, 4, 8, 8, 12, 20), c(0.7, 0.7, 0.7, 0.7, 1.6, 1.9, 2.2))
+publish("panel-static", static, "vignettes/panels.Rmd")
+publish("panel-dynamic", designs(c(8, 12, 20, 60), 0.7, 0.5), "vignettes/panels.Rmd")
 
 # The LPM, against its own value in a large sample, when shocks persist.
 linear_row <- function(years) {

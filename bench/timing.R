@@ -68,12 +68,12 @@ bounded <- function(what, measured, target, met) {
 
 verdict <- function(met) if (met) "met" else "**missed**"
 
-# Rewrites what lies between a section's markers in bench/README.md.
-publish <- function(section, lines) {
+# Rewrites what lies between a section's markers in a page.
+publish <- function(section, lines, path = "bench/README.md") {
   if (is.data.frame(lines)) {
     lines <- gsub(" {2,}", " ", gsub("-{4,}", "---", knitr::kable(lines, row.names = FALSE)))
   }
-  page <- readLines("bench/README.md", encoding = "UTF-8")
+  page <- readLines(path, encoding = "UTF-8")
   ends <- match(paste0("<!-- ", c("", "/"), section, " -->"), page)
-  writeLines(c(page[seq_len(ends[1])], lines, page[ends[2]:length(page)]), "bench/README.md")
+  writeLines(c(page[seq_len(ends[1])], "", lines, "", page[ends[2]:length(page)]), path)
 }

@@ -29,7 +29,9 @@ glm_fast(
 }
 \arguments{
 \item{formula}{A formula. The outcome may be 0/1, logical, a factor or character with two levels
-(the second is the event), a proportion, or \code{cbind(successes, failures)}.}
+(the second is the event), a proportion, or \code{cbind(successes, failures)}. \code{y ~ x | id + year}
+has \link[=marginsfast-fixed-effects]{fixed effects}, and \code{y ~ x + (1 | id)} a
+\link[=marginsfast-mixed]{random intercept}.}
 
 \item{family}{\code{binomial()} with the link \code{"logit"}, \code{"probit"}, \code{"cloglog"} or \code{"cauchit"}, or
 \code{gaussian()} for the linear probability model. For an outcome with more levels,

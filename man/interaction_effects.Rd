@@ -33,7 +33,7 @@ interaction_effects(
 }
 \arguments{
 \item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
-function (see \link{marginsfast-formulas}), or a \code{mira} object from mice. Or a formula, which is
+function (see \link{marginsfast-models}), or a \code{mira} object from mice. Or a formula, which is
 first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
 
 \item{variables}{A character vector of two variables.}

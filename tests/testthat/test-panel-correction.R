@@ -119,11 +119,12 @@ test_that("a lagged outcome is found, in whatever order the rows and ways are", 
   panel <- panel[order(panel$id, panel$year), ]
   data <- transform(panel, last = ave(y, id, FUN = function(y) c(NA, head(y, -1))))
   data <- data[sample.int(nrow(data)), ]
-  expect_message(fit <- glm_fast(y ~ x + last | year + id, data = data), "`lags = 1`")
-  expect_equal(coef(fit), coef(glm_fast(y ~ x + last | id + year, data = data, lags = 1)))
-  short <- data[data$year <= 9, ]
-  expect_refusal(suppressMessages(glm_fast(y ~ last | id + year, data = short)), "too short")
-  expect_refusal(glm_fast(y ~ x | id + shift, data = data, lags = 1), "two rows at one time")
+  corrected <- function(formula, ...) glm_fast(formula, data = data, correction = "analytical", ...)
+  expect_message(fit <- corrected(y ~ x + last | year + id), "`lags = 1`")
+  expect_equal(coef(fit), coef(corrected(y ~ x + last | id + year, lags = 1)))
+  expect_refusal(suppressMessages(glm_fast(y ~ last | id + year, data = data)), "too short")
+  expect_refusal(glm_fast(y ~ last | id + year, data = data, lags = 1), "too short")
+  expect_refusal(corrected(y ~ x | id + shift, lags = 1), "two rows at one time")
   expect_refusal(glm_fast(y ~ x | id, data = data, lags = 1, correction = "none"), "analytical")
 })
 
