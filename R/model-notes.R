@@ -95,7 +95,7 @@ note_products <- function(scope) {
   names <- names(scope$values)
   found <- core_products(scope$values, scope$design$rows)
   for (k in which(lengths(found) > 0L)) {
-    factors <- names[sort(found[[k]])]
+    factors <- names[found[[k]]]
     written <- vapply(lapply(factors, as.name), deparse1, "", backtick = TRUE)
     term <- if (factors[1L] == factors[2L]) {
       paste0("I(", written[1L], "^", length(factors), ")")

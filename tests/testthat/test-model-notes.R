@@ -27,7 +27,7 @@ test_that("ready-made powers and products are named, with the term to write", {
   noted(lfp ~ nwifeinc + square, "`square`.*`nwifeinc`.*`I\\(nwifeinc\\^2\\)`")
   noted(lfp ~ cube + exper, "`I\\(exper\\^3\\)`")
   noted(lfp ~ educ + both + exper, "`both`.*`educ:exper`")
-  noted(lfp ~ two + age + rare, "`two:age`")
+  noted(lfp ~ two + age + rare, "`age:two`")
   noted(lfp ~ factor(city) + log(age) + urban, "`city:age`")
   data$both[700] <- data$both[700] + 1
   expect_silent(margins_fast(lfp ~ educ + both + exper + young + two + I(exper^2), data))
