@@ -44,7 +44,8 @@ choice_divergence <- function(problem) {
   if (any(abs(diff(thresholds)) > 1e-8)) {
     problem$diverging <- directions
     abort(
-      ticked(colnames(problem$design$coding)[diverging_terms(problem)]), " separates some levels of `", name,
+      ticked(colnames(problem$design$coding)[diverging_terms(problem)]),
+      " separates some levels of `", name,
       "` perfectly from the others, so the thresholds have no finite estimates. Merge those ",
       "levels, or take it out."
     )

@@ -64,7 +64,8 @@ resting_estimates <- function(run, covariance) {
     unit <- if (is.null(covariance$clusters)) "row" else "cluster"
     warn(
       "There is no standard error for ", describe_rows(job_key(job), resting), ", which rests on ",
-      "a single ", unit, ". The model fits that ", unit, " exactly, so its residuals show no noise.",
+      "a single ", unit, ". The model fits that ", unit,
+      " exactly, so its residuals show no noise.",
       if (unit == "row") " If the row counts many trials, use `vcov = \"model\"`."
     )
   }

@@ -22,7 +22,8 @@ screen_averages <- function(job, averages) {
   }
   averages$estimate[broken] <- NA
   verdict[broken] <- "undefined"
-  # A linear or log link reaches 0 or 1 without separation, and its robust error there is a false zero.
+  # A linear or log link reaches 0 or 1 without separation, and its robust error there is a false
+  # zero.
   if (job$predicts && !is_bounded(job$link) && job$options$type == "response") {
     floor <- if (job$link$kind == "identity") abs(averages$estimate) < 1e-10 else FALSE
     ends <- which(floor | abs(averages$estimate - 1) < 1e-7)

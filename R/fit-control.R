@@ -60,7 +60,8 @@ read_family <- function(family) {
   }
   if (!is_fittable(family) || family$family == "quasibinomial") {
     abort(
-      "`family` must be `gaussian()`, `ordered_logit()` or its companions, or `binomial()` with the ", "link ",
+      "`family` must be `gaussian()`, `ordered_logit()` or its companions, or `binomial()` ",
+      "with the link ",
       quoted(probability_links, "or"), ", not `", family$family, "(\"", family$link,
       "\")`", if (is.null(known_link(family))) " with a curve of its own",
       ". Fit that with `glm()`: effects can be taken from its result."

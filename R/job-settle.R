@@ -1,5 +1,5 @@
-# Functions in `at` or `values`, and rules in `change`, depend on the data. Several fits must be asked
-# about the same values, so the first fit that has a variable settles them for all.
+# Functions in `at` or `values`, and rules in `change`, depend on the data. Several fits must be
+# asked about the same values, so the first fit that has a variable settles them for all.
 
 # The options for each fit.
 settle_options <- function(fits, ask, options) {

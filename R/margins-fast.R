@@ -24,8 +24,8 @@
 #' A named list gives one table with a `model` column, and the covariance between the models, so
 #' that `test_effects(x, "pairwise", by = "factor")` tests whether an effect differs. The models may
 #' share all, some or none of their rows. Rows are matched by name, so fit the models to one data
-#' frame, and choose their rows with `subset`. Functions in `at` and rules in `change` are worked out
-#' in the first model that has the variable.
+#' frame, and choose their rows with `subset`. Functions in `at` and rules in `change` are worked
+#' out in the first model that has the variable.
 #'
 #' The errors are then robust, unless `vcov` gives clusters. With any other `vcov`, the bootstrap,
 #' simulation or imputations, each model has its own errors, and cannot be tested against another.

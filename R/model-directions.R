@@ -108,7 +108,8 @@ coefficient_scales <- function(model) {
 
 # The same for all the coefficients of a model with several indices.
 parameter_scales <- function(model) {
-  c(rep(coefficient_scales(model), model$response$full %||% 1L), rep(1, model$response$constants %||% 0L))
+  response <- model$response
+  c(rep(coefficient_scales(model), response$full %||% 1L), rep(1, response$constants %||% 0L))
 }
 
 # Directions of all the coefficients, as those of the design's columns that they move. Raising every
@@ -153,7 +154,8 @@ row_by_row <- function(design, fitted = FALSE) {
 }
 
 row_verdicts <- function(model, design) {
-  plan <- c(plan_prediction(), list(link = new_link("logit"), logarithm = FALSE, response = model$response))
+  curve <- list(link = new_link("logit"), logarithm = FALSE, response = model$response)
+  plan <- c(plan_prediction(), curve)
   judge_plan(model, plan, row_by_row(design))[seq_len(design$rows)]
 }
 

@@ -1,6 +1,6 @@
 # The model frame of `glm_fast()`. It shares the columns of `data` unless rows have to go, and holds
-# character columns as factors. `call` has the expressions for `weights`, `offset` and `subset`. Each
-# expression in the named list `groups` adds a column, with its name in brackets.
+# character columns as factors. `call` has the expressions for `weights`, `offset` and `subset`.
+# Each expression in the named list `groups` adds a column, with its name in brackets.
 build_frame <- function(formula, data, call, na_action, threads, groups = NULL) {
   terms <- explain_failure(
     terms(formula, data = if (is.list(data)) data), "The formula cannot be read"

@@ -26,7 +26,8 @@ read_outcome <- function(frame, binomial) {
     abort(
       "The outcome `", name, "` must lie between 0 and 1, but takes the value ",
       quoted(values[values < 0 | values > 1][1L]),
-      ". Recode it as 0 and 1, or give counts as `cbind(successes, failures)`. For several ", "categories, use `ordered_logit()` or `multinomial_logit()` as the `family`."
+      ". Recode it as 0 and 1, or give counts as `cbind(successes, failures)`. For several ",
+      "categories, use `ordered_logit()` or `multinomial_logit()` as the `family`."
     )
   }
   if (!is.null(weights)) {
@@ -57,7 +58,8 @@ check_two_levels <- function(values, name) {
     abort(
       "The outcome `", name, "` has ", nlevels(values), " levels (", quoted(levels(values)),
       "), but a binary model needs two. Say which is the event, as in `I(", name, " == ",
-      quoted(levels(values)[2L]), ")`, or fit all levels with `ordered_logit()` or `multinomial_logit()` as ", "the `family`.", describe_strays(levels(values))
+      quoted(levels(values)[2L]), ")`, or fit all levels with `ordered_logit()` or ",
+      "`multinomial_logit()` as the `family`.", describe_strays(levels(values))
     )
   }
 }

@@ -58,7 +58,8 @@ describe_separation <- function(model) {
   paste0(
     "`",
     names(model$frame)[1L],
-    if (has_choices(model)) "` never takes some of its levels in " else "` is predicted perfectly in ",
+    if (has_choices(model)) "` never takes some of its levels" else "` is predicted perfectly",
+    " in ",
     counted(sum(separated), "row"),
     if (length(places) > 0L) {
       paste(", where", enumerate(places, "or"))

@@ -23,8 +23,8 @@
 #'   `frame` lacks, such as `age` behind `log(age)`.
 #' @param levels,contrasts Lists named by factor, as `xlevels` and `contrasts` of an `lm`.
 #' @param omitted The rows that were dropped for missing values, as `na.action` of an `lm`.
-#' @param ... For `as_margins_model()`, the user's `random`. For `new_margins_model()`, further parts
-#'   that only the package's own methods supply.
+#' @param ... For `as_margins_model()`, the user's `random`. For `new_margins_model()`, further
+#'   parts that only the package's own methods supply.
 #' @returns A list of class `margins_model`, whose contents are internal.
 #' @examples
 #' # A class that holds an `lm`, and doubles its variances
@@ -110,8 +110,8 @@ optional_parts <- function(
   outcome = NULL,
   # The positions of the coefficients that are not aliased.
   kept = NULL,
-  # Directions, as columns: those of the design's coefficients that move no row's index, and those of
-  # all coefficients along which the likelihood rises for ever.
+  # Directions, as columns: those of the design's coefficients that move no row's index, and those
+  # of all coefficients along which the likelihood rises for ever.
   aliased = NULL,
   diverging = NULL,
   # The upper Cholesky factor of the kept coefficients' `information`, of either kind.

@@ -16,7 +16,8 @@ check_variables <- function(scope, names, argument, also = NULL) {
   if (any(unknown %in% scope$absorbed)) {
     abort(
       "`", argument, "` names `", intersect(unknown, scope$absorbed)[1L], "`, whose fixed effects ",
-      "are absorbed, so it stays as it is in each row. For a result at each of its levels, use `by`."
+      "are absorbed, so it stays as it is in each row. For a result at each of its levels, ",
+      "use `by`."
     )
   }
   if (length(unknown) > 0L) {

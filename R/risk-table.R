@@ -14,8 +14,8 @@
 #' @section A level with no events:
 #' Its risk is 0, a ratio to it is `Inf`, and the delta method gives no standard error. Such rows
 #' get score intervals instead: Wilson's for the risk, Newcombe's for a difference, and Donner and
-#' Zou's for a ratio. In a model with covariates, weights or clusters, they use each risk's effective
-#' sample size. The same holds for a level with only events.
+#' Zou's for a ratio. In a model with covariates, weights or clusters, they use each risk's
+#' effective sample size. The same holds for a level with only events.
 #'
 #' @inheritParams margins_fast
 #' @param variable A string: the exposure.

@@ -15,7 +15,8 @@
 #' @param deparse.level Not used.
 #' @returns `summary()` returns the table itself. `coef()` returns the estimates, `vcov()` their
 #'   covariance matrix and `confint()` a matrix of intervals, all named by row. `nobs()` returns the
-#'   number of rows in the fit, and `df.residual()` the degrees of freedom that `mice::pool()` needs.
+#'   number of rows in the fit, and `df.residual()` the degrees of freedom that `mice::pool()`
+#'   needs.
 #' @examples
 #' effects <- margins_fast(lfp ~ educ + age + kids5, data = mroz87)
 #' coef(effects)

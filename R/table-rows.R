@@ -70,9 +70,9 @@ table_estimates <- function(x) {
   if (is.null(marks[[1L]]) || length(unique(marks)) > 1L) {
     abort(
       "The rows of this table come from different calls, or from models whose errors were worked ",
-      "out apart, so the covariance between them is not known. Select one call's rows, or give the ",
-      "models in one named list, with robust or clustered errors and the delta method. A class that ",
-      "only reports its own errors, as `geeglm` does, cannot be tested against another."
+      "out apart, so the covariance between them is not known. Select one call's rows, or give ",
+      "the models in one named list, with robust or clustered errors and the delta method. A ",
+      "class that only reports its own errors, as `geeglm` does, cannot be tested against another."
     )
   }
   members <- split(seq_len(nrow(x)), match(place$source, numbers))

@@ -3,8 +3,8 @@
 # `codes` has frozen code for each column, and `values` the variables in the estimation sample.
 # Variable `parent[i]` feeds column `owner[i]`. A column with an entry in `blocked` cannot be
 # recomputed, for the reason given there, and that is an error only once something moves it.
-# `counted` marks the rows with weight, if there are others. `absorbed` variables pick fixed effects,
-# so they cannot be moved.
+# `counted` marks the rows with weight, if there are others. `absorbed` variables pick fixed
+# effects, so they cannot be moved.
 read_scope <- function(model, data = NULL) {
   check_column_classes(model$frame)
   check_missing_codes(model)

@@ -4,8 +4,8 @@
 #' table prints which were used, and its degrees of freedom.
 #'
 #' @section Defaults:
-#' A fit that chose its own errors keeps them. Otherwise they are `"model"`, except where the model's
-#' variance does not hold. These get `"robust"`:
+#' A fit that chose its own errors keeps them. Otherwise they are `"model"`, except where the
+#' model's variance does not hold. These get `"robust"`:
 #'
 #' * a 0/1 outcome in any family but `binomial()`, such as a linear probability or Poisson model;
 #' * an outcome between 0 and 1 that is not whole successes out of whole trials;
@@ -51,13 +51,14 @@
 #' `df` overrides these.
 #'
 #' @section Weights:
-#' Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts, whose
-#' errors differ 10 to 200 times. So they are an error unless `weight_type` or `vcov` is given.
+#' Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts,
+#' whose errors differ 10 to 200 times. So they are an error unless `weight_type` or `vcov` is
+#' given.
 #'
-#' * **Sampling weights** give the same result at any scale. Weights that are not whole are read this
-#'   way, and so are whole ones under robust or clustered errors.
-#' * **Frequency weights**, with `weight_type = "frequency"`, give the errors of the data expanded to
-#'   one row for each unit. Without it, `"model"` and `"HC0"` to `"HC3"` agree with `vcov()` and
+#' * **Sampling weights** give the same result at any scale. Weights that are not whole are read
+#'   this way, and so are whole ones under robust or clustered errors.
+#' * **Frequency weights**, with `weight_type = "frequency"`, give the errors of the data expanded
+#'   to one row for each unit. Without it, `"model"` and `"HC0"` to `"HC3"` agree with `vcov()` and
 #'   sandwich.
 #' * **Trials**, from `cbind()` or weighted proportions, make each row one unit of a robust error or
 #'   the bootstrap, which allows for overdispersion. With `weight_type = "frequency"`, each trial

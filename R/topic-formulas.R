@@ -70,14 +70,14 @@
 #' fit holds no record of them, and the effect is per unit of `x` as it now is.
 #'
 #' @section Effects that do not exist:
-#' What exists follows from the design and from where the outcomes lie. It does not depend on the base
-#' levels, the order of the rows or where the search stopped.
+#' What exists follows from the design and from where the outcomes lie. It does not depend on the
+#' base levels, the order of the rows or where the search stopped.
 #'
 #' | Cause | Result |
 #' |---|---|
 #' | Collinear terms, or an empty cell | `NA` for the effects that are not estimable |
 #' | An infinite slope, as of `sqrt(x)` at 0, or one that runs off under separation | `NA` |
-#' | Rows that are predicted perfectly, and stay so | They dilute the average, which keeps its error |
+#' | Rows predicted perfectly, that stay so | They dilute the average, which keeps its error |
 #' | Moving rows to or from a level that predicts the outcome perfectly | The limit, with no error |
 #' | The same, on the scale of the index or the logarithm | `Inf` or `-Inf` |
 #' | Moving rows to where the data fix no limit | `NA` |

@@ -128,7 +128,7 @@ test_that("two levels give the binary answer, under every kind of error", {
   }
 })
 
-test_that("a multinomial's effects do not depend on its base, or an ordered model's on its direction", {
+test_that("effects depend on neither a multinomial's base nor an ordered model's direction", {
   reversed <- transform(workers, work = factor(work, rev(levels(work))))
   for (fit in fits) {
     for (vcov in list(NULL, ~id)) {
