@@ -1,8 +1,8 @@
 #include "averages.h"
 
-#include <Eigen/Core>
 #include <algorithm>
 
+#include "eigen.h"
 #include "stage-rows.h"
 
 namespace marginsfast {

@@ -2,9 +2,9 @@
 #ifndef MARGINSFAST_CHOLESKY_H
 #define MARGINSFAST_CHOLESKY_H
 
-#include <Eigen/Core>
 #include <vector>
 
+#include "eigen.h"
 #include "workers.h"
 
 namespace marginsfast {

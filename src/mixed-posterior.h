@@ -5,9 +5,9 @@
 #ifndef MARGINSFAST_MIXED_POSTERIOR_H
 #define MARGINSFAST_MIXED_POSTERIOR_H
 
-#include <Eigen/Core>
 #include <vector>
 
+#include "eigen.h"
 #include "objective.h"
 
 namespace marginsfast {

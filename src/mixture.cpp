@@ -1,9 +1,9 @@
 #include "mixture.h"
 
-#include <Eigen/Core>
 #include <limits>
 #include <stdexcept>
 
+#include "eigen.h"
 #include "mixed-grid.h"
 
 namespace marginsfast {

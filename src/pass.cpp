@@ -1,10 +1,11 @@
 #include "pass.h"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <mutex>
 #include <optional>
 #include <utility>
+
+#include "eigen.h"
 
 namespace marginsfast {
 

@@ -6,12 +6,12 @@
 #ifndef MARGINSFAST_RESPONSE_H
 #define MARGINSFAST_RESPONSE_H
 
-#include <Eigen/Core>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "columns.h"
+#include "eigen.h"
 
 namespace marginsfast {
 
