@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "kernels-unaligned.h"
 #include "kernels.h"
 
 #ifdef MARGINSFAST_WIDE_TARGETS

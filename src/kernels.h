@@ -3,8 +3,7 @@
 #ifndef MARGINSFAST_KERNELS_H
 #define MARGINSFAST_KERNELS_H
 
-// MinGW misaligns AVX registers that it spills, so Windows stays on the baseline.
-#if defined(__x86_64__) && !defined(_WIN32)
+#ifdef __x86_64__
 #define MARGINSFAST_WIDE_TARGETS
 #endif
 
