@@ -647,9 +647,11 @@ static const R_CallMethodDef CallEntries[] = {
     {NULL, NULL, 0}
 };
 
+void check_arithmetic(DllInfo* /*library*/);
 void register_views(DllInfo* library);
 RcppExport void R_init_marginsfast(DllInfo *dll) {
     R_registerRoutines(dll, NULL, CallEntries, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
+    check_arithmetic(dll);
     register_views(dll);
 }
