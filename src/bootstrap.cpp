@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
+
+#include "draws.h"
 
 namespace marginsfast {
 
@@ -27,11 +28,11 @@ class Resample {
   }
 
   void draw(Index replicate) {
-    std::mt19937_64 engine(scheme_.seeds.at(replicate));
+    Engine engine(scheme_.seeds.at(replicate));
     if (by_units()) return draw_units(engine);
     std::fill(draws_.begin(), draws_.end(), 0);
-    std::uniform_int_distribution<std::size_t> pick(0, members_.size() - 1);
-    for (std::size_t k = 0; k < members_.size(); ++k) ++draws_[members_[pick(engine)]];
+    const std::uint64_t count = members_.size();
+    for (std::uint64_t k = 0; k < count; ++k) ++draws_[members_[draw_below(count, engine)]];
     for (Index i = 0; i < scheme_.rows; ++i) times_[i] = draws_[member_of(i)];
   }
 
@@ -50,23 +51,18 @@ class Resample {
   double weight(Index row) const { return scheme_.weights[row]; }
 
   // A multinomial draw as a chain of binomials, whose cost does not grow with the counts.
-  void draw_units(std::mt19937_64& engine) {
-    const auto binomial = [&](std::int64_t size, double share) {
-      return size == 0 || !(share > 0) ? 0
-             : share >= 1              ? size
-                          : std::binomial_distribution<std::int64_t>(size, share)(engine);
-    };
+  void draw_units(Engine& engine) {
     std::int64_t left = std::llround(units_);
     double mass = units_;
     for (Index i = 0; i < scheme_.rows; ++i) {
-      const std::int64_t count = binomial(left, weight(i) / mass);
+      const std::int64_t count = draw_binomial(left, weight(i) / mass, engine);
       left -= count;
       mass -= weight(i);
       times_[i] = count > 0 ? static_cast<double>(count) / weight(i) : 0;
       outcome_[i] = scheme_.outcome[i];
       if (scheme_.trials && count > 0)
-        outcome_[i] =
-            static_cast<double>(binomial(count, outcome_[i])) / static_cast<double>(count);
+        outcome_[i] = static_cast<double>(draw_binomial(count, outcome_[i], engine)) /
+                      static_cast<double>(count);
     }
   }
 
