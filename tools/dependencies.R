@@ -31,9 +31,11 @@ if ("--list" %in% arguments) {
     utils::chooseCRANmirror(ind = 1, local.only = TRUE)
   }
   if (length(lacking()) > 0) {
-    utils::install.packages(lacking(), Ncpus = 2)
+    # RcppEigen alone would print thousands of lines of compiler warnings.
+    message("Installing ", toString(lacking()), " from CRAN, which can take some minutes.")
+    utils::install.packages(lacking(), Ncpus = 2, quiet = TRUE)
   }
   if (length(lacking()) > 0) {
-    stop("Could not install ", toString(lacking()))
+    stop("Could not install ", toString(lacking()), ". Run install.packages() in R to see why.")
   }
 }
