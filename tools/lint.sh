@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 Rscript tools/lint.R
 
 ours() { find src -name "$1" ! -name 'RcppExports*' | sort; }
-{ ours '*.cpp'; ours '*.h'; } | xargs clang-format --dry-run --Werror
+{ ours '*.cpp'; ours '*.h'; ls tools/core-tests/*; } | xargs clang-format --dry-run --Werror
 
 flags=$(Rscript -e 'cat("-std=gnu++17 -DNDEBUG", paste("-isystem", c(R.home("include"),
   system.file("include", package = "Rcpp"), system.file("include", package = "RcppEigen"))))')
