@@ -26,7 +26,8 @@ Block::Block(int strips)
 const double* Block::read_product(const Strip& strip, Span span, double* out) const {
   auto column = strip.product.begin();
   const bool as_stored = strip.product.size() == 1 && strip.indicators.empty() && strip.scale == 1;
-  if (as_stored && column->reals != nullptr && span.count == rows_ && span.picks == nullptr)
+  if (as_stored && column->reals != nullptr && column->rows == nullptr && span.count == rows_ &&
+      span.picks == nullptr)
     return column->reals + span.first;
   if (strip.product.empty() || strip.scale != 1) {
     kernels().fill(strip.scale, rows_, out);

@@ -31,17 +31,26 @@ struct Span {
   int padded() const { return round_up(count, kMostLanes); }
 };
 
-// At most one pointer is set. With neither, the column is absent and reads as ones.
+// The block that starts at `first`, of rows that stop before `end`.
+inline Span block_from(Index first, Index end) {
+  return {first, static_cast<int>(end - first < kBlockRows ? end - first : kBlockRows)};
+}
+
+// At most one of `reals` and `integers` is set. With neither, the column is absent and reads as
+// ones.
 struct Column {
   const double* reals = nullptr;
   const int* integers = nullptr;
+  const int* rows = nullptr;  // If only some of the values count: their rising positions, from 1.
 
   explicit operator bool() const { return reals != nullptr || integers != nullptr; }
+  Index place(Index row) const { return rows != nullptr ? rows[row] - 1 : row; }
   double operator[](Index row) const {
-    if (reals != nullptr) return reals[row];
-    return integers != nullptr ? integers[row] : 1;
+    if (reals != nullptr) return reals[place(row)];
+    return integers != nullptr ? integers[place(row)] : 1;
   }
   Column from(Index row) const {
+    if (rows != nullptr) return {reals, integers, rows + row};
     return reals != nullptr ? Column{reals + row, nullptr} : Column{nullptr, integers + row};
   }
 };
@@ -56,6 +65,10 @@ double dot(const double* left, const double* right, int rows);
 
 // out += scale * values
 void add_scaled(const double* values, double scale, int rows, double* out);
+
+// Says that all of some fresh memory is about to be written. Linux then supplies it in large pages,
+// where faulting in the small ones would take longer than the writing.
+void expect_writes(void* start, Index bytes);
 
 // A vector that starts on a cache line. A load that straddles two cannot take its value from a
 // store still in flight, and scattered sums do little else.

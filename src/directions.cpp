@@ -41,7 +41,8 @@ std::vector<double> blend(const Design& design, const Matrix& directions) {
 
 void RowFilter::watch(Column column) {
   const auto same = [&](Column other) {
-    return other.reals == column.reals && other.integers == column.integers;
+    return other.reals == column.reals && other.integers == column.integers &&
+           other.rows == column.rows;
   };
   if (column && std::none_of(columns_.begin(), columns_.end(), same)) columns_.push_back(column);
 }

@@ -61,6 +61,9 @@ struct Kernels {
   // A copy from the data, which also asks memory for the same column's next block.
   void (*stream)(const double* values, int rows, double* out);
   void (*convert)(const int* values, int rows, double* out);
+  // The values at rising `places`, which start from 1. It too asks for the next block.
+  void (*pick)(const double* values, const int* places, int rows, double* out);
+  void (*pick_integers)(const int* values, const int* places, int rows, double* out);
   void (*multiply)(const double* left, const double* right, int rows, double* out);
   // out += scale * left * right
   void (*add_product)(const double* left, const double* right, double scale, int rows, double* out);

@@ -75,9 +75,7 @@ AlignedVector run_pass(const Pass& pass, Workers& workers, const std::function<V
     return [&, visit = start()](Index chunk) {
       AlignedVector totals = merger.blank_totals();
       for (Index block = blocks * chunk / chunks; block < blocks * (chunk + 1) / chunks; ++block) {
-        const Index first = block * step;
-        visit({first, static_cast<int>(std::min<Index>(kBlockRows, pass.rows - first))},
-              totals.data());
+        visit(block_from(block * step, pass.rows), totals.data());
         workers.checkpoint();
       }
       merger.hand_in(chunk, std::move(totals));

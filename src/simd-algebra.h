@@ -14,20 +14,42 @@ inline void copy(const double* values, int rows, double* out) {
   for (int i = 0; i < rows; i += kLanes) store(load(values + i), out + i);
 }
 
+// By way of an integer, since the address may lie past the end, which a pointer may not.
+template <class Value>
+inline void prefetch(const Value* values, int row) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(values) + sizeof(Value) * row;
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+}
+
 inline void stream(const double* values, int rows, double* out) {
-  // An integer, since the address may lie past the end, which a prefetch may but a pointer may not.
-  const std::uintptr_t next = reinterpret_cast<std::uintptr_t>(values) + sizeof(double) * rows;
   for (int i = 0; i < rows; i += kLanes) {
-    __builtin_prefetch(reinterpret_cast<const void*>(next + sizeof(double) * i), 0, 2);
+    prefetch(values, rows + i);
     store(load(values + i), out + i);
   }
 }
 
+inline Vec load(const int* from) {
+  Integers integers;
+  __builtin_memcpy(&integers, from, sizeof integers);
+  return __builtin_convertvector(integers, Vec);
+}
+
 inline void convert(const int* values, int rows, double* out) {
+  for (int i = 0; i < rows; i += kLanes) store(load(values + i), out + i);
+}
+
+// Where few rows are left out, most of the others lie next to each other.
+template <class Value>
+void pick(const Value* values, const int* places, int rows, double* out) {
   for (int i = 0; i < rows; i += kLanes) {
-    Integers integers;
-    __builtin_memcpy(&integers, values + i, sizeof integers);
-    store(__builtin_convertvector(integers, Vec), out + i);
+    const Value* first = values + places[i] - 1;
+    prefetch(first, places[rows - 1] - places[0] + kLanes);
+    if (places[i + kLanes - 1] - places[i] == kLanes - 1) {
+      store(load(first), out + i);
+      continue;
+    }
+#pragma GCC unroll 8
+    for (int k = i; k < i + kLanes; ++k) out[k] = values[places[k] - 1];
   }
 }
 
