@@ -14,11 +14,29 @@ class Averages::Adder {
       : job_(job), weights_(weights), rows_(job.plan_, thetas) {}
 
   void visit(Span span, double* totals) {
-    rows_.read(span);
+    read(span);
     if (job_.audit_) job_.audit_->add(rows_.block(), rows_.index(), span, audit_space_, totals);
+    add(totals);
+  }
+
+  // Visits the rows at each of several sets of coefficients.
+  void visit(Span span, const std::vector<Thetas>& thetas, std::vector<AlignedVector>& totals) {
+    read(span);
+    for (int k = 0; k < count_of(thetas); ++k) {
+      rows_.use(thetas[k]);
+      add(totals[k].data());
+    }
+  }
+
+ private:
+  void read(Span span) {
+    rows_.read(span);
     ones_.read(job_.ones_, span);
     space_.read_groups(job_.groups_, span);
     read_weights(weights_, span, weight_[0]);
+  }
+
+  void add(double* totals) {
     job_.weight_.add(ones_, weight_.first(1), space_, totals);
     const int stages = count_of(job_.plan_.stages);
     for (int first = 0; first < stages; first += job_.batch_) {
@@ -32,7 +50,6 @@ class Averages::Adder {
     }
   }
 
- private:
   void add_stage(int number, int place, double* totals) {
     const Stage& stage = job_.plan_.stages[number];
     const Shape& shape = job_.plan_.shape();
@@ -178,6 +195,32 @@ std::optional<AuditReport> Averages::compute(const double* coefficients, Column 
   assemble(totals.data(), thetas, out);
   if (!audit_) return std::nullopt;
   return audit_->report(totals.data());
+}
+
+// A block is read once for a batch of replicates. Each replicate's sums run through the rows in
+// order, so they do not depend on which others share its batch.
+void Averages::replicate(const double* coefficients, Index count, Column weights, double* out,
+                         Workers& workers) const {
+  constexpr Index kMostReplicates = 32;
+  constexpr Index kMostTotals = 1 << 16;
+  const Index batch = std::clamp<Index>(
+      std::min(kMostTotals / pass_.totals, count / workers.threads()), 1, kMostReplicates);
+  workers.run((count + batch - 1) / batch, [&]() -> Workers::Task {
+    return [&](Index task) {
+      const Index start = task * batch;
+      std::vector<Thetas> thetas;
+      for (Index k = start; k < std::min(count, start + batch); ++k)
+        thetas.push_back(plan_.thetas(coefficients + plan_.coefficients() * k));
+      std::vector<AlignedVector> totals(thetas.size(), AlignedVector(pass_.totals));
+      Adder adder(*this, thetas[0], weights);
+      for (Index first = 0; first < pass_.rows; first += kBlockRows) {
+        adder.visit(block_from(first, pass_.rows), thetas, totals);
+        workers.checkpoint();
+      }
+      for (int k = 0; k < count_of(thetas); ++k)
+        assemble(totals[k].data(), thetas[k], {out + size() * (start + k), nullptr});
+    };
+  });
 }
 
 }  // namespace marginsfast

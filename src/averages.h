@@ -29,6 +29,10 @@ class Averages {
   std::optional<AuditReport> compute(const double* coefficients, Column weights, AverageOutput out,
                                      Workers& workers) const;
 
+  // The estimates alone, for each of `count` columns of coefficients.
+  void replicate(const double* coefficients, Index count, Column weights, double* out,
+                 Workers& workers) const;
+
  private:
   // A stage has a plain sum for each outcome and then for each pair with a constant index, and a
   // sum against the design for each pair with a full one.

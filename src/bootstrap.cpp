@@ -109,16 +109,13 @@ std::vector<FitStatus> bootstrap_coefficients(const Design& design, const std::v
 }
 
 void replicate_averages(const Averages& averages, const Eigen::Map<const Matrix>& coefficients,
-                        Column weights, const Resampling* resampling, double* out,
+                        Column weights, const Resampling& resampling, double* out,
                         Workers& workers) {
   workers.run(coefficients.cols(), [&]() -> Workers::Task {
-    std::shared_ptr<Resample> resample =
-        resampling != nullptr ? std::make_shared<Resample>(*resampling) : nullptr;
-    return [&, resample](Index replicate) {
-      if (resample) resample->draw(replicate);
+    return [&, resample = Resample(resampling)](Index replicate) mutable {
+      resample.draw(replicate);
       Workers alone = Workers::inside(workers);
-      averages.compute(coefficients.col(replicate).data(),
-                       resample ? resample->reweigh(weights) : weights,
+      averages.compute(coefficients.col(replicate).data(), resample.reweigh(weights),
                        {out + averages.size() * replicate, nullptr}, alone);
     };
   });

@@ -33,10 +33,10 @@ std::vector<FitStatus> bootstrap_coefficients(const Design& design, const std::v
                                               const Resampling& resampling, double* out,
                                               Workers& workers);
 
-// Writes a column of averages for each column of `coefficients`. Rows are reweighted as in the
-// bootstrap if `resampling` is given.
+// Writes a column of averages for each column of `coefficients`, with the rows reweighted as in
+// its resample.
 void replicate_averages(const Averages& averages, const Eigen::Map<const Matrix>& coefficients,
-                        Column weights, const Resampling* resampling, double* out,
+                        Column weights, const Resampling& resampling, double* out,
                         Workers& workers);
 
 }  // namespace marginsfast

@@ -75,16 +75,17 @@ Rcpp::NumericMatrix core_replicates(const Rcpp::List& design, const Rcpp::List& 
   const Plan job = as_plan(plan, model);
   require_size(coefficients.nrow(), job.coefficients());
   const Averages averages(job, as_groups(groups, model.rows()), false);
-  std::optional<Resampling> scheme;
-  if (resampling != R_NilValue) {
-    scheme = as_resampling(resampling, model.rows());
-    require_size(count_of(scheme->seeds), coefficients.ncol());
-  }
   Workers workers = make_workers(threads);
   Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(averages.size()), coefficients.ncol());
+  const Column prior = as_column(weights, model.rows());
+  if (resampling == R_NilValue) {
+    averages.replicate(coefficients.begin(), coefficients.ncol(), prior, out.begin(), workers);
+    return out;
+  }
+  const Resampling scheme = as_resampling(resampling, model.rows());
+  require_size(count_of(scheme.seeds), coefficients.ncol());
   replicate_averages(averages, {coefficients.begin(), coefficients.nrow(), coefficients.ncol()},
-                     as_column(weights, model.rows()), scheme ? &*scheme : nullptr, out.begin(),
-                     workers);
+                     prior, scheme, out.begin(), workers);
   return out;
 }
 

@@ -13,7 +13,7 @@ int lowest_order(const Stage& stage) { return std::min(stage.order, 1); }
 StageRows::StageRows(const Plan& plan, const Thetas& thetas)
     : plan_(plan),
       shape_(plan.shape()),
-      thetas_(thetas),
+      thetas_(&thetas),
       block_(plan.design.form().size()),
       response_(plan.response->clone()),
       moved_response_(plan.response->clone()),
@@ -35,18 +35,23 @@ StageRows::StageRows(const Plan& plan, const Thetas& thetas)
     directions_.emplace_back(shape_.full);
     gradient_.emplace_back(count_of(shape_.pairs));
   }
-  for (int k = 0; k < shape_.constants; ++k) {
-    kernels().fill(thetas.constants[k], kBlockRows, indices_.claim(shape_.full + k));
-    moved_indices_.columns[shape_.full + k] = indices_.columns[shape_.full + k];
-  }
   for (const int value : {0, 1}) kernels().fill(value, kBlockRows, zero_and_one_[value]);
 }
 
 void StageRows::read(Span span) {
   span_ = span;
-  kept_without_ = nullptr;
   block_.read(plan_.design.form(), span);
-  for (int k = 0; k < shape_.full; ++k) block_.index(thetas_.full[k].data(), indices_.claim(k));
+  use(*thetas_);
+}
+
+void StageRows::use(const Thetas& thetas) {
+  thetas_ = &thetas;
+  kept_without_ = nullptr;
+  for (int k = shape_.full; k < shape_.indices(); ++k) {
+    kernels().fill(thetas.constants[k - shape_.full], block_.rows(), indices_.claim(k));
+    moved_indices_.columns[k] = indices_.columns[k];
+  }
+  for (int k = 0; k < shape_.full; ++k) block_.index(thetas_->full[k].data(), indices_.claim(k));
   if (highest_order_ > 0)
     response_->read(indices_.columns, block_.rows(), lowest_order_, highest_order_);
 }
@@ -59,7 +64,7 @@ Response& StageRows::response_of(const Stage& stage) {
   kept_without_ = &stage.moved_terms;
   parts_[kMoved].read(stage.parts[kMoved], span_);
   for (int k = 0; k < shape_.full; ++k) {
-    const double* theta = thetas_.full[k].data();
+    const double* theta = thetas_->full[k].data();
     if (!known) block_.index(theta, kept_indices_[k], kept_without_);
     kernels().copy(kept_indices_[k], block_.rows(), moved_indices_.claim(k));
     parts_[kMoved].add_index(theta, moved_indices_.buffers[k]);
@@ -75,7 +80,7 @@ const Pointers& StageRows::direction(const Stage& stage, Part part) {
   if (stage.unit_index == kNoIndex) parts_[part].read(stage.parts[part], span_);
   for (int k = 0; k < shape_.full; ++k) {
     if (stage.unit_index == kNoIndex) {
-      parts_[part].index(thetas_.full[k].data(), out.claim(k));
+      parts_[part].index(thetas_->full[k].data(), out.claim(k));
     } else {
       out.columns[k] = zero_and_one_[k == stage.unit_index ? 1 : 0];
     }

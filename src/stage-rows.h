@@ -14,6 +14,8 @@ class StageRows {
   StageRows(const Plan& plan, const Thetas& thetas);
 
   void read(Span span);
+  // Goes on with other coefficients, starting with the rows that were read last.
+  void use(const Thetas& thetas);
   void evaluate(const Stage& stage);
 
   Block& block() { return block_; }
@@ -33,7 +35,7 @@ class StageRows {
 
   const Plan& plan_;
   const Shape& shape_;
-  const Thetas& thetas_;
+  const Thetas* thetas_;
   int lowest_order_ = 4;  // The derivatives of the response that unmoved stages need.
   int highest_order_ = -1;
   Block block_;

@@ -24,6 +24,8 @@ class Workers {
   // Runs tasks 0 to count - 1. Each thread calls `start` once, for a task that owns its workspace.
   void run(Index count, const std::function<Task()>& start);
 
+  int threads() const { return threads_; }
+
   // Throws if the work is cancelled. Cheap enough to call for every block.
   void checkpoint();
 

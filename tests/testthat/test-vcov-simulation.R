@@ -32,3 +32,26 @@ test_that("draws at which an estimate is not defined are not dropped", {
 test_that("a matrix that is no covariance cannot be drawn from", {
   expect_refusal(simulate(probit(lfp ~ age), vcov = matrix(c(1, 2, 2, 1), 2)), "semi-definite")
 })
+
+test_that("draws that share a read of the rows are each averaged over all of them", {
+  data <- mixed_rows(1500)
+  fit <- glm_fast(y ~ x + z, binomial("probit"), data, weight, weight_type = "sampling")
+  draws <- function(...) table_estimates(simulate(fit, iterations = 70, ...))$draws
+  slopes <- draws(type = "link")
+  start <- withr::with_seed(1, {
+    predictions_fast(
+      fit,
+      at = list(x = 0, z = 0),
+      type = "link",
+      vce = "simulation",
+      iterations = 70
+    )
+  })
+  index <- cbind(table_estimates(start)$draws, slopes) %*% rbind(1, data$x, data$z)
+  means <- sapply(c(FALSE, TRUE), function(side) {
+    apply(dnorm(index), 1, weighted.mean, data$weight * (data$side == side))
+  })
+  found <- draws(variables = "x", by = "side", threads = 1)
+  expect_close(found, slopes[, 1] * means)
+  expect_identical(draws(variables = "x", by = "side", threads = 5), found)
+})
