@@ -49,6 +49,14 @@ core_is_finite <- function(columns, threads = 1L) {
     .Call(`_marginsfast_core_is_finite`, columns, threads)
 }
 
+core_complete_rows <- function(columns, rows, threads) {
+    .Call(`_marginsfast_core_complete_rows`, columns, rows, threads)
+}
+
+core_copy_columns <- function(columns, threads) {
+    .Call(`_marginsfast_core_copy_columns`, columns, threads)
+}
+
 core_is_bare <- function(columns) {
     .Call(`_marginsfast_core_is_bare`, columns)
 }
@@ -65,12 +73,12 @@ core_is_whole <- function(values) {
     .Call(`_marginsfast_core_is_whole`, values)
 }
 
-core_agree <- function(values, reference) {
-    .Call(`_marginsfast_core_agree`, values, reference)
+core_count_positive <- function(values) {
+    .Call(`_marginsfast_core_count_positive`, values)
 }
 
-core_medians <- function(columns, rows, groups, threads) {
-    .Call(`_marginsfast_core_medians`, columns, rows, groups, threads)
+core_agree <- function(values, reference) {
+    .Call(`_marginsfast_core_agree`, values, reference)
 }
 
 core_piecewise <- function(x, breaks, origins, coefficients, powers) {
@@ -177,7 +185,39 @@ core_products <- function(columns, rows) {
     .Call(`_marginsfast_core_products`, columns, rows)
 }
 
+core_number <- function(values) {
+    .Call(`_marginsfast_core_number`, values)
+}
+
+core_number_pairs <- function(outer, inner) {
+    .Call(`_marginsfast_core_number_pairs`, outer, inner)
+}
+
+core_quantiles <- function(columns, rows, weights, groups, probabilities, threads) {
+    .Call(`_marginsfast_core_quantiles`, columns, rows, weights, groups, probabilities, threads)
+}
+
+core_modes <- function(columns, rows, weights, groups, threads) {
+    .Call(`_marginsfast_core_modes`, columns, rows, weights, groups, threads)
+}
+
+core_dispersion <- function(values, weights) {
+    .Call(`_marginsfast_core_dispersion`, values, weights)
+}
+
 core_column_views <- function(matrix) {
     .Call(`_marginsfast_core_column_views`, matrix)
+}
+
+core_is_rising <- function(rows) {
+    .Call(`_marginsfast_core_is_rising`, rows)
+}
+
+core_row_views <- function(columns, rows) {
+    .Call(`_marginsfast_core_row_views`, columns, rows)
+}
+
+core_find_sources <- function(columns, sources) {
+    .Call(`_marginsfast_core_find_sources`, columns, sources)
 }
 

@@ -40,7 +40,7 @@ read_outcome <- function(frame, binomial) {
 }
 
 range_of <- function(values, weights) {
-  if (!is.null(weights) && min(weights) == 0) {
+  if (has_zeros(weights)) {
     values <- values[weights > 0]
   }
   c(min(values), max(values))

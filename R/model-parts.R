@@ -7,7 +7,7 @@ count_rows <- function(model, frequencies = FALSE) {
   } else if (frequencies) {
     sum(model$weights)
   } else {
-    sum(model$weights > 0)
+    core_count_positive(model$weights)
   }
 }
 

@@ -2,6 +2,9 @@
 
 is_categorical <- function(x) !is.double(x) && (!is.integer(x) || is.factor(x))
 
+# Whether some rows have no weight. `NULL` gives every row a weight of 1.
+has_zeros <- function(weights) !is.null(weights) && core_count_positive(weights) < length(weights)
+
 # Drops classes, such as haven's, that label numbers without changing what they mean.
 plain_values <- function(x) {
   if (inherits(x, "integer64")) {
@@ -44,6 +47,26 @@ like <- function(numbers, model) {
     attributes(numbers) <- attributes(unname(model[0L]))
   }
   numbers
+}
+
+# The `codes` of the values, from 1 in order of appearance, and the `first` row that has each.
+number_values <- function(values) {
+  numbered <- if (is.character(values) || is.numeric(unclass(values)) || is.logical(values)) {
+    core_number(values)
+  }
+  # Only R can tell that text in two encodings is the same.
+  if (is.null(numbered) || (is.character(values) && anyDuplicated(values[numbered$first]))) {
+    numbered <- core_number(match(values, values))
+  }
+  numbered
+}
+
+distinct_values <- function(values) unname(values[number_values(values)$first])
+
+# Comparing text by the rules of a locale is slow, and ids are mostly in the order of their bytes.
+sort_text <- function(values) {
+  values <- values[order(enc2utf8(values), method = "radix", na.last = NA)]
+  if (is.unsorted(values)) sort(values) else values
 }
 
 # A factor with these levels, matched by label. Other values become missing.

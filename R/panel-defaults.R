@@ -35,7 +35,7 @@ fewest_units <- function(model, sample) {
     return(nlevels(units))
   }
   groups <- sample$groups$codes %||% rep(1L, length(units))
-  min(tabulate(find_groups(list(groups, units), sample$weights)$labels[[1L]]))
+  min(tabulate(groups[cross_codes(list(core_number_pairs(groups, units)), sample$weights)$first]))
 }
 
 has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L

@@ -42,7 +42,7 @@ read_ways <- function(variables, frame, weights) {
     names <- vapply(parts, deparse1, "")
     columns <- Map(way_values, .subset(frame, paste0("(fixed effect ", names, ")")), names)
     way <- find_groups(`names<-`(columns, names), weights)
-    if (!is.null(weights) && min(weights) == 0) {
+    if (has_zeros(weights)) {
       codes <- find_groups(columns)$codes
       way$strays <- which(!codes %in% codes[weights > 0])
     }

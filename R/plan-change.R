@@ -1,12 +1,14 @@
 # The discrete changes that `change` asks for.
 
-# Splits `change` into what it says of `each` named variable, and of `all` continuous ones.
-read_changes <- function(change, scope) {
+# Splits `change` into what it says of `each` named variable, and of `all` continuous ones. Rules
+# such as "sd" take their `weights` from the sample.
+read_changes <- function(change, scope, sample) {
   if (is.null(change)) {
     return(NULL)
   }
+  weights <- unit_weights(sample)
   if (!is.list(change) && !names_variables(names(change), scope)) {
-    return(list(all = check_change(unname(change), "change")))
+    return(list(all = check_change(unname(change), "change"), weights = weights))
   }
   if (is.null(names(change)) || !all(nzchar(names(change))) || anyDuplicated(names(change))) {
     abort("A list in `change` must name each variable once, as in `list(age = 10)`.")
@@ -21,7 +23,7 @@ read_changes <- function(change, scope) {
       check_change(entry, paste0("change$", name))
     }
   }
-  list(each = Map(check, as.list(change), names(change)))
+  list(each = Map(check, as.list(change), names(change)), weights = weights)
 }
 
 check_pair <- function(pair, name, scope) {
@@ -60,11 +62,10 @@ check_change <- function(change, name) {
   change
 }
 
-change_target <- function(name, change, sample, options) {
-  values <- sample$values[[name]]
+change_target <- function(name, change, values, weights, options) {
   relative <- length(change) == 1L && !is.character(change)
   if (is.character(change)) {
-    levels <- change_ends(change, as.numeric(values), unit_weights(sample))
+    levels <- change_ends(change, values, weights)
     if (!all(is.finite(levels))) {
       abort("`change = \"", change, "\"` needs more than one value of `", name, "`.")
     }
@@ -106,36 +107,9 @@ in_own_units <- function(change, values, name) {
 
 # As in margins, "sd" runs from one standard deviation below the mean to one above.
 change_ends <- function(rule, values, weights) {
-  if (rule != "sd") {
-    return(weighted_quantile(values, weights, if (rule == "iqr") c(0.25, 0.75) else 0:1))
+  if (rule == "iqr") {
+    return(core_quantiles(list(values), length(values), weights, NULL, c(0.25, 0.75), 1L)[, 1L])
   }
-  if (is.null(weights)) {
-    return(mean(values, na.rm = TRUE) + c(-1, 1) * sd(values, na.rm = TRUE))
-  }
-  centre <- weighted.mean(values, weights, na.rm = TRUE)
-  total <- sum(weights[!is.na(values)])
-  centre + c(-1, 1) * sqrt(sum(weights * (values - centre)^2, na.rm = TRUE) / (total - 1))
-}
-
-# `quantile()` of the values, each repeated as often as its weight says.
-weighted_quantile <- function(values, weights, probabilities) {
-  if (is.null(weights)) {
-    return(quantile(values, probabilities, names = FALSE, na.rm = TRUE))
-  }
-  sorted <- order(values, na.last = NA)
-  sorted <- sorted[weights[sorted] > 0]
-  if (all(probabilities %in% 0:1)) {
-    return(values[sorted[1L + probabilities * (length(sorted) - 1L)]])
-  }
-  ends <- cumsum(weights[sorted])
-  starts <- ends - weights[sorted]
-  # Each quantile is the mean over a window one unit wide, which interpolates as type 7 does.
-  width <- min(1, ends[length(ends)])
-  vapply(
-    probabilities * (ends[length(ends)] - width),
-    function(start) {
-      weighted.mean(values[sorted], pmax(0, pmin(ends, start + width) - pmax(starts, start)))
-    },
-    0
-  )
+  spread <- core_dispersion(values, weights)
+  if (rule == "sd") spread$mean + c(-1, 1) * spread$sd else spread$range
 }

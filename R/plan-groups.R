@@ -1,47 +1,29 @@
 # Groups of rows, for `by` and for clusters: `codes` from 1 to `count`, and `labels` in sorted
-# order.
-
-# Missing values form a group of their own, after the others. Integers in a narrow range are
-# counted, which is faster than matching them.
-encode_column <- function(values) {
-  whole <- typeof(values) == "integer" && core_is_finite(list(values))
-  ends <- if (whole) c(min(unclass(values)), max(unclass(values)))
-  if (!whole || diff(as.double(ends)) >= 4 * length(values)) {
-    labels <- sort(unname(values[!duplicated(values)]), na.last = TRUE)
-    return(list(codes = look_up(values, labels, seq_along(labels)), labels = labels))
-  }
-  codes <- if (ends[1L] == 1L) values else unclass(values) - ends[1L] + 1L
-  present <- tabulate(codes, ends[2L] - ends[1L] + 1L) > 0L
-  labels <- like(which(present) + (ends[1L] - 1L), values)
-  list(codes = if (all(present)) unclass(codes) else cumsum(present)[codes], labels = labels)
+# order. Missing values form a group of their own, after the others.
+find_groups <- function(columns, weights = NULL) {
+  groups <- cross_codes(lapply(columns, number_values), weights)
+  labels <- lapply(columns, function(column) unname(column[groups$first]))
+  order <- do.call(order, unname(lapply(labels, sort_key)))
+  list(
+    codes = if (is.unsorted(order)) order(order)[groups$codes] else groups$codes,
+    labels = lapply(labels, `[`, order),
+    count = length(order)
+  )
 }
 
-# Groups whose rows have no weight are left out: those rows join another group, and add nothing to
-# it.
-find_groups <- function(columns, weights = NULL) {
-  groups <- encode_column(columns[[1L]])
-  groups$labels <- list(groups$labels)
-  for (column in columns[-1L]) {
-    inner <- encode_column(column)
-    size <- length(inner$labels)
-    pairs <- (groups$codes - 1) * size + inner$codes
-    crossed <- encode_column(if (max(pairs) < .Machine$integer.max) as.integer(pairs) else pairs)
-    labels <- c(
-      lapply(groups$labels, `[`, (crossed$labels - 1) %/% size + 1),
-      list(inner$labels[(crossed$labels - 1) %% size + 1])
-    )
-    groups <- list(codes = crossed$codes, labels = labels)
+# The crossing of several results of `number_values()`, in the same form. Groups whose rows have no
+# weight are left out: those rows join another group, and add nothing to it.
+cross_codes <- function(numbered, weights = NULL) {
+  groups <- Reduce(function(outer, inner) core_number_pairs(outer$codes, inner$codes), numbered)
+  if (!has_zeros(weights)) {
+    return(groups)
   }
-  if (!is.null(weights) && min(weights) == 0) {
-    weighty <- tabulate(groups$codes[weights > 0], length(groups$labels[[1L]])) > 0L
-    groups <- list(
-      codes = pmax(cumsum(weighty), 1L)[groups$codes],
-      labels = lapply(groups$labels, `[`, weighty)
-    )
-  }
-  names(groups$labels) <- names(columns)
-  groups$count <- length(groups$labels[[1L]])
-  groups
+  weighty <- tabulate(groups$codes[weights > 0], length(groups$first)) > 0L
+  list(codes = pmax(cumsum(weighty), 1L)[groups$codes], first = groups$first[weighty])
+}
+
+sort_key <- function(values) {
+  if (is.character(values)) match(values, sort_text(unique(values))) else values
 }
 
 # The weighted mean of each column in each group, as a matrix with a column for each group. A factor

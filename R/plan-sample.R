@@ -118,7 +118,7 @@ unit_weights <- function(sample) {
   if (is.null(weights) || (!sample$sampling && core_is_whole(weights))) {
     weights
   } else {
-    weights / mean(weights[weights > 0])
+    weights * (core_count_positive(weights) / sum(weights))
   }
 }
 
@@ -127,7 +127,7 @@ averaging_weights <- function(model, sample, options) {
   if (isFALSE(weighted) || (isTRUE(weighted) && is.null(model$weights))) {
     # Rows that the fit gave no weight are outside its sample.
     return(
-      if (sample$fitted && !is.null(model$weights) && min(model$weights) == 0) {
+      if (sample$fitted && has_zeros(model$weights)) {
         as.double(model$weights > 0)
       }
     )

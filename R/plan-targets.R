@@ -11,7 +11,7 @@ effect_targets <- function(scope, sample, options) {
     check_variables(scope, names, "variables", step_names)
     names <- intersect(c(model_variables(scope, offsets = TRUE), step_names), names)
   }
-  changes <- read_changes(options$change, scope)
+  changes <- read_changes(options$change, scope, sample)
   targets <- list()
   listed <- NULL
   own_columns <- if (is.null(changes) && !is_elastic(options)) {
@@ -77,7 +77,7 @@ variable_target <- function(scope, sample, name, steps, changes, options) {
   columns <- columns_fed(scope, name)
   if (!is.null(change) && !identical(change, "dydx") && length(columns) > 0L) {
     check_unblocked(scope, columns)
-    return(change_target(name, change, sample, options))
+    return(change_target(name, change, sample$values[[name]], changes$weights, options))
   }
   stepped <- function(k) k %in% steps || length(comparisons_behind(scope, k, name)) > 0L
   if (!all(vapply(columns, stepped, NA))) {
@@ -120,7 +120,7 @@ step_target <- function(scope, k, options) {
   } else if (is.factor(column)) {
     as_levels(levels(column), levels(column))
   } else {
-    sort(unique(as.vector(column)))
+    sort(distinct_values(as.vector(column)))
   }
   if (NCOL(column) > 1L || (is.numeric(levels) && length(levels) > limits$steps)) {
     abort(

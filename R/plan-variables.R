@@ -53,7 +53,7 @@ variable_levels <- function(scope, name) {
   ) {
     return(structure(seq_len(nlevels(values)), levels = levels(values), class = class(values)))
   }
-  levels <- sort(unname(values[!duplicated(values)]), na.last = TRUE)
+  levels <- sort(distinct_values(values), na.last = TRUE)
   # `relevel(g, "c")` and the like choose the base.
   for (k in columns[scope$design$level_counts[columns] == length(levels)]) {
     if (identical(all.vars(scope$codes[[k]]), name) && is.null(scope$blocked[[k]])) {
@@ -167,6 +167,6 @@ counted_levels <- function(levels, values, counted) {
   if (length(values) != length(counted)) {
     return(levels)
   }
-  present <- levels %in% unique(values[counted])
+  present <- levels %in% distinct_values(values[counted])
   if (sum(present) > 1L) levels[present] else levels
 }

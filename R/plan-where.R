@@ -99,34 +99,22 @@ level_codes <- function(values, levels) {
 central_values <- function(sample, scope, where, threads) {
   values <- sample$values
   modal <- where == "modes" | vapply(names(values), is_categorical_variable, NA, scope = scope)
-  simple <- !modal & is.null(sample$weights) & core_is_finite(values, threads)
-  codes <- sample$groups$codes
-  medians <- core_medians(values[simple], sample$design$rows, codes, threads)
-  values[simple] <- Map(like, split(medians, col(medians)), values[simple])
-  if (all(simple)) {
-    return(values)
-  }
-  groups <- if (is.null(codes)) list(NULL) else unname(split(seq_along(codes), codes))
   weights <- unit_weights(sample)
-  for (k in which(!simple)) {
-    centre <- if (modal[k]) weighted_mode else weighted_median
-    centres <- lapply(groups, function(rows) {
-      centre(take_rows(values[[k]], rows), take_rows(weights, rows))
-    })
-    values[[k]] <- do.call(c, centres)
-  }
+  rows <- sample$design$rows
+  codes <- sample$groups$codes
+  medians <- core_quantiles(values[!modal], rows, weights, codes, 0.5, threads)
+  values[!modal] <- Map(like, split(medians, col(medians)), values[!modal])
+  text <- vapply(values, is.character, NA)
+  encoded <- lapply(values[text], function(column) find_groups(list(column)))
+  values[text] <- lapply(encoded, `[[`, "codes")
+  modes <- core_modes(values[modal], rows, weights, codes, threads)
+  values[modal] <- Map(
+    function(mode, column) like(as.vector(mode, typeof(column)), column),
+    split(modes, col(modes)),
+    values[modal]
+  )
+  values[text] <- Map(function(mode, groups) groups$labels[[1L]][mode], values[text], encoded)
   values
-}
-
-weighted_median <- function(values, weights) {
-  like(weighted_quantile(as.numeric(values), weights, 0.5), values)
-}
-
-weighted_mode <- function(values, weights) {
-  encoded <- encode_column(values)
-  encoded$labels[which.max(
-    if (is.null(weights)) tabulate(encoded$codes) else rowsum(weights, encoded$codes)
-  )]
 }
 
 describe_point <- function(values) {

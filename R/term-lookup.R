@@ -23,7 +23,7 @@ hold_categories <- function(expression, varying, value, place) {
 # `NULL` unless `value` is the same wherever `key` is.
 lookup_code <- function(code, key, value) {
   bare <- function(x) as.vector(unclass(x))
-  first <- which(!duplicated(key))
+  first <- number_values(key)$first
   keys <- unname(key[first])
   values <- `dim<-`(plain_values(unname(value[first])), NULL)
   if (identical(bare(look_up(key, keys, values)), bare(value))) {

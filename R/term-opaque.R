@@ -11,7 +11,7 @@ opaque_code <- function(expression, code, value, place) {
     }
   }
   if (is.factor(value)) {
-    levels <- unname(value[!duplicated(value)])
+    levels <- distinct_values(value)
     return(call("look_up", code, levels, levels))
   }
   flat <- is.logical(value) ||

@@ -22,7 +22,7 @@ read_scope <- function(model, data = NULL) {
     held = list(),
     categorical = NULL,
     absorbed = absorbed_variables(model$absorbed),
-    counted = if (!is.null(model$weights) && min(model$weights) == 0) model$weights > 0
+    counted = if (has_zeros(model$weights)) model$weights > 0
   )
   scope <- add_plain_variables(scope, names)
   if (!all(plain)) {
@@ -51,7 +51,7 @@ adopt_labels <- function(scope, k) {
   if (!is_categorical(values) && !name %in% scope$categorical && !core_is_binary(list(values))) {
     return(scope)
   }
-  first <- !duplicated(values)
+  first <- number_values(values)$first
   codes <- unname(values[first])
   labels <- unname(column[first])
   shared <- sum(scope$parent == name) > 1L || name %in% unlist(lapply(scope$held, all.vars))

@@ -54,9 +54,10 @@ evaluate_call <- function(expression, env) {
     return(on(x))
   }
   x <- as.double(x)
-  ends <- c(min(x, na.rm = TRUE), max(x, na.rm = TRUE))
+  ends <- core_dispersion(x, NULL)$range
   knots <- length(attr(suppressWarnings(on(ends)), "knots"))
-  sketch <- on(quantile(x, seq.int(0, 1, length.out = knots + 2L), names = FALSE, na.rm = TRUE))
+  inner <- core_quantiles(list(x), length(x), NULL, NULL, seq_len(knots) / (knots + 1), 1L)
+  sketch <- on(c(ends, inner))
   # With a knot on the boundary, the basis jumps there.
   if (any(attr(sketch, "knots") %in% ends)) {
     return(on(x))

@@ -35,13 +35,14 @@ make_clusters <- function(choice, columns, weights) {
     lapply(seq_len(ways), function(size) utils::combn(ways, size, simplify = FALSE)),
     recursive = FALSE
   )
+  numbered <- lapply(columns, number_values)
   clusters <- lapply(subsets, function(subset) {
-    groups <- find_groups(columns[rowSums(members[, subset, drop = FALSE]) > 0L], weights)
+    groups <- cross_codes(numbered[rowSums(members[, subset, drop = FALSE]) > 0L], weights)
     name <- colnames(members)[subset]
-    if (groups$count < 2L) {
+    if (length(groups$first) < 2L) {
       abort("`", name[1L], "` forms a single cluster, and clustered errors need at least two.")
     }
-    list(name = name, codes = groups$codes, count = groups$count)
+    list(name = name, codes = groups$codes, count = length(groups$first))
   })
   factor <- function(count) count / (count - 1)
   lapply(clusters, function(one) {

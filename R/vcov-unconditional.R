@@ -49,7 +49,7 @@ deletion_weights <- function(sample, clusters) {
   totals <- function(codes) {
     core_group_sums(columns_design(1, rows), sample$weights, codes, 1L)[codes]
   }
-  rest <- 1 - totals(find_groups(list(groups, clusters$codes))$codes) / totals(groups)
+  rest <- 1 - totals(core_number_pairs(groups, clusters$codes)$codes) / totals(groups)
   (sample$weights %||% 1) * (1 - 1 / clusters$count) * ifelse(rest > 1e-10, 1 / rest, 0)
 }
 

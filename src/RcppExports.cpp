@@ -178,6 +178,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_complete_rows
+Rcpp::List core_complete_rows(const Rcpp::List& columns, int rows, int threads);
+RcppExport SEXP _marginsfast_core_complete_rows(SEXP columnsSEXP, SEXP rowsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_complete_rows(columns, rows, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_copy_columns
+Rcpp::List core_copy_columns(const Rcpp::List& columns, int threads);
+RcppExport SEXP _marginsfast_core_copy_columns(SEXP columnsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_copy_columns(columns, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_is_bare
 Rcpp::LogicalVector core_is_bare(const Rcpp::List& columns);
 RcppExport SEXP _marginsfast_core_is_bare(SEXP columnsSEXP) {
@@ -218,6 +241,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_count_positive
+int core_count_positive(SEXP values);
+RcppExport SEXP _marginsfast_core_count_positive(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_positive(values));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_agree
 bool core_agree(SEXP values, SEXP reference);
 RcppExport SEXP _marginsfast_core_agree(SEXP valuesSEXP, SEXP referenceSEXP) {
@@ -226,19 +259,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type reference(referenceSEXP);
     rcpp_result_gen = Rcpp::wrap(core_agree(values, reference));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_medians
-Rcpp::NumericMatrix core_medians(const Rcpp::List& columns, double rows, SEXP groups, int threads);
-RcppExport SEXP _marginsfast_core_medians(SEXP columnsSEXP, SEXP rowsSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_medians(columns, rows, groups, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -587,6 +607,67 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_number
+Rcpp::List core_number(SEXP values);
+RcppExport SEXP _marginsfast_core_number(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_number(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_number_pairs
+Rcpp::List core_number_pairs(const Rcpp::IntegerVector& outer, const Rcpp::IntegerVector& inner);
+RcppExport SEXP _marginsfast_core_number_pairs(SEXP outerSEXP, SEXP innerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type outer(outerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type inner(innerSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_number_pairs(outer, inner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_quantiles
+Rcpp::NumericMatrix core_quantiles(const Rcpp::List& columns, double rows, SEXP weights, SEXP groups, const std::vector<double>& probabilities, int threads);
+RcppExport SEXP _marginsfast_core_quantiles(SEXP columnsSEXP, SEXP rowsSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP probabilitiesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type probabilities(probabilitiesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_quantiles(columns, rows, weights, groups, probabilities, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_modes
+Rcpp::NumericMatrix core_modes(const Rcpp::List& columns, double rows, SEXP weights, SEXP groups, int threads);
+RcppExport SEXP _marginsfast_core_modes(SEXP columnsSEXP, SEXP rowsSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_modes(columns, rows, weights, groups, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_dispersion
+Rcpp::List core_dispersion(SEXP values, SEXP weights);
+RcppExport SEXP _marginsfast_core_dispersion(SEXP valuesSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_dispersion(values, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_column_views
 Rcpp::List core_column_views(SEXP matrix);
 RcppExport SEXP _marginsfast_core_column_views(SEXP matrixSEXP) {
@@ -594,6 +675,38 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type matrix(matrixSEXP);
     rcpp_result_gen = Rcpp::wrap(core_column_views(matrix));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_is_rising
+bool core_is_rising(const Rcpp::IntegerVector& rows);
+RcppExport SEXP _marginsfast_core_is_rising(SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_is_rising(rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_row_views
+Rcpp::List core_row_views(const Rcpp::List& columns, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _marginsfast_core_row_views(SEXP columnsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_row_views(columns, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_find_sources
+Rcpp::IntegerVector core_find_sources(const Rcpp::List& columns, const Rcpp::List& sources);
+RcppExport SEXP _marginsfast_core_find_sources(SEXP columnsSEXP, SEXP sourcesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sources(sourcesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_find_sources(columns, sources));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -611,12 +724,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_fit_choices", (DL_FUNC) &_marginsfast_core_fit_choices, 6},
     {"_marginsfast_core_index_gradients", (DL_FUNC) &_marginsfast_core_index_gradients, 5},
     {"_marginsfast_core_is_finite", (DL_FUNC) &_marginsfast_core_is_finite, 2},
+    {"_marginsfast_core_complete_rows", (DL_FUNC) &_marginsfast_core_complete_rows, 3},
+    {"_marginsfast_core_copy_columns", (DL_FUNC) &_marginsfast_core_copy_columns, 2},
     {"_marginsfast_core_is_bare", (DL_FUNC) &_marginsfast_core_is_bare, 1},
     {"_marginsfast_core_is_labelled", (DL_FUNC) &_marginsfast_core_is_labelled, 1},
     {"_marginsfast_core_is_binary", (DL_FUNC) &_marginsfast_core_is_binary, 1},
     {"_marginsfast_core_is_whole", (DL_FUNC) &_marginsfast_core_is_whole, 1},
+    {"_marginsfast_core_count_positive", (DL_FUNC) &_marginsfast_core_count_positive, 1},
     {"_marginsfast_core_agree", (DL_FUNC) &_marginsfast_core_agree, 2},
-    {"_marginsfast_core_medians", (DL_FUNC) &_marginsfast_core_medians, 4},
     {"_marginsfast_core_piecewise", (DL_FUNC) &_marginsfast_core_piecewise, 5},
     {"_marginsfast_core_averages", (DL_FUNC) &_marginsfast_core_averages, 7},
     {"_marginsfast_core_replicates", (DL_FUNC) &_marginsfast_core_replicates, 7},
@@ -643,7 +758,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_mixed_fit", (DL_FUNC) &_marginsfast_core_mixed_fit, 8},
     {"_marginsfast_core_mixture", (DL_FUNC) &_marginsfast_core_mixture, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},
+    {"_marginsfast_core_number", (DL_FUNC) &_marginsfast_core_number, 1},
+    {"_marginsfast_core_number_pairs", (DL_FUNC) &_marginsfast_core_number_pairs, 2},
+    {"_marginsfast_core_quantiles", (DL_FUNC) &_marginsfast_core_quantiles, 6},
+    {"_marginsfast_core_modes", (DL_FUNC) &_marginsfast_core_modes, 5},
+    {"_marginsfast_core_dispersion", (DL_FUNC) &_marginsfast_core_dispersion, 2},
     {"_marginsfast_core_column_views", (DL_FUNC) &_marginsfast_core_column_views, 1},
+    {"_marginsfast_core_is_rising", (DL_FUNC) &_marginsfast_core_is_rising, 1},
+    {"_marginsfast_core_row_views", (DL_FUNC) &_marginsfast_core_row_views, 2},
+    {"_marginsfast_core_find_sources", (DL_FUNC) &_marginsfast_core_find_sources, 2},
     {NULL, NULL, 0}
 };
 

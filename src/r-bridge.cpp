@@ -11,14 +11,15 @@ namespace marginsfast {
 namespace {
 
 // Each column has the design's rows, or one row that stands for all.
-void add_columns(SEXP values, Index rows, Values& view) {
+void add_columns(SEXP values, Index rows, int levels, Values& view) {
   if (TYPEOF(values) == VECSXP) {
-    for (Index k = 0; k < Rf_xlength(values); ++k) add_columns(VECTOR_ELT(values, k), rows, view);
+    for (Index k = 0; k < Rf_xlength(values); ++k)
+      add_columns(VECTOR_ELT(values, k), rows, levels, view);
     return;
   }
   const Index own_rows = Rf_isMatrix(values) != FALSE ? Rf_nrows(values) : Rf_xlength(values);
   if (own_rows != 1) require_size(own_rows, rows);
-  const Column data = as_column(values, Rf_xlength(values));
+  const Column data = (levels > 0 ? as_column : as_view)(values, Rf_xlength(values));
   for (Index first = 0; first < Rf_xlength(values); first += own_rows)
     view.columns.push_back({data.from(first), own_rows == 1});
 }
@@ -26,7 +27,7 @@ void add_columns(SEXP values, Index rows, Values& view) {
 // From a vector, a matrix, or a list of its columns.
 Values as_values(SEXP values, Index rows, int levels) {
   Values view{{}, TYPEOF(values) == LGLSXP ? 0 : 1};
-  add_columns(values, rows, view);
+  add_columns(values, rows, levels, view);
   if (levels > 0) require_size(count_of(view.columns), TYPEOF(values) == REALSXP ? levels : 1);
   return view;
 }
@@ -56,6 +57,11 @@ Column as_column(SEXP values, Index rows) {
   if (TYPEOF(values) == INTSXP) return {nullptr, INTEGER_RO(values)};
   if (TYPEOF(values) == LGLSXP) return {nullptr, LOGICAL_RO(values)};
   throw std::invalid_argument("expected numbers");
+}
+
+bool is_bare(SEXP values) {
+  const bool number = TYPEOF(values) == REALSXP || TYPEOF(values) == INTSXP;
+  return number && Rf_isObject(values) == 0 && Rf_isArray(values) == 0;
 }
 
 Link as_link(const Rcpp::List& link) {

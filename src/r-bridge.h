@@ -11,6 +11,10 @@ namespace marginsfast {
 
 // NULL gives an absent column. Any other must have `rows` values.
 Column as_column(SEXP values, Index rows);
+// The same, but some rows of another vector are read where they lie.
+Column as_view(SEXP values, Index rows);
+// Whether it is a plain vector of numbers, with no class and no dimensions.
+bool is_bare(SEXP values);
 Link as_link(const Rcpp::List& link);
 Groups as_groups(SEXP codes, Index rows);
 Design as_design(const Rcpp::List& design);

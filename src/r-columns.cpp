@@ -8,38 +8,58 @@ using namespace marginsfast;
 
 namespace {
 
+// Counts the values that pass, until there are `enough`. The compiler turns the runs of fixed
+// length into vector code.
 template <class Test>
-bool all_values(SEXP values, const Test& test) {
+Index count_values(SEXP values, Index enough, const Test& test) {
+  constexpr int kRun = 256;
   const Index size = Rf_xlength(values);
-  const Column column = as_column(values, size);
-  return column.reals != nullptr ? std::all_of(column.reals, column.reals + size, test)
-                                 : std::all_of(column.integers, column.integers + size, test);
+  const Column column = as_view(values, size);
+  const auto count_in = [&](const auto* numbers) {
+    Index count = 0;
+    Index row = 0;
+    for (; column.rows == nullptr && row + kRun <= size && count < enough; row += kRun) {
+      int passed = 0;
+      for (int i = 0; i < kRun; ++i) passed += test(numbers[row + i]) ? 1 : 0;
+      count += passed;
+    }
+    for (; row < size && count < enough; ++row) count += test(numbers[column.place(row)]) ? 1 : 0;
+    return count;
+  };
+  return column.reals != nullptr ? count_in(column.reals) : count_in(column.integers);
 }
 
 bool is_number(SEXP values) {
   return TYPEOF(values) == REALSXP || TYPEOF(values) == INTSXP || TYPEOF(values) == LGLSXP;
 }
 
-bool is_finite(Column column, Index size) {
+// Looks at all that lies between the rows too, which is faster than picking them out.
+bool is_surely_finite(Column column, Span span) {
+  const Index first = column.place(span.first);
+  const Index end = column.place(span.first + span.count - 1) + 1;
   if (column.integers != nullptr)
-    return std::find(column.integers, column.integers + size, NA_INTEGER) == column.integers + size;
+    return std::find(column.integers + first, column.integers + end, NA_INTEGER) ==
+           column.integers + end;
   // Zero times a value is zero unless the value is missing or infinite.
-  static const std::vector<double> zeros(kBlockRows);
-  Index first = 0;
-  for (; first + kBlockRows <= size; first += kBlockRows) {
-    if (dot(column.reals + first, zeros.data(), kBlockRows) != 0) return false;
-  }
-  return std::all_of(column.reals + first, column.reals + size,
+  static const std::vector<double> zeros(Index{8} * kBlockRows);
+  const Index whole = std::min<Index>((end - first) / kMostLanes * kMostLanes, count_of(zeros));
+  return dot(column.reals + first, zeros.data(), static_cast<int>(whole)) == 0 &&
+         std::all_of(column.reals + first + whole, column.reals + end,
                      [](double value) { return std::isfinite(value); });
 }
 
-// Reorders the values.
-double median(std::vector<double>& values) {
-  if (values.empty()) return NA_REAL;
-  const auto middle = values.begin() + count_of(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return values.size() % 2 == 1 ? *middle
-                                : (*middle + *std::max_element(values.begin(), middle)) / 2;
+bool is_finite(Column column, Index size) {
+  for (Index first = 0; first < size; first += kBlockRows) {
+    const Span span = block_from(first, size);
+    if (is_surely_finite(column, span)) continue;
+    double values[kBlockRows];
+    read_values(column, span, values);
+    const auto usable = [&](double value) {
+      return column.integers != nullptr ? value != NA_INTEGER : std::isfinite(value);
+    };
+    if (!std::all_of(values, values + span.count, usable)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -53,7 +73,7 @@ Rcpp::LogicalVector core_is_finite(const Rcpp::List& columns, int threads = 1) {
   for (int k = 0; k < columns.size(); ++k) {
     SEXP values = columns[k];
     sizes[k] = Rf_xlength(values);
-    if (is_number(values)) numbers[k] = as_column(values, sizes[k]);
+    if (is_number(values)) numbers[k] = as_view(values, sizes[k]);
     if (TYPEOF(values) == STRSXP) {
       const SEXP* strings = STRING_PTR_RO(values);
       finite[k] =
@@ -69,15 +89,83 @@ Rcpp::LogicalVector core_is_finite(const Rcpp::List& columns, int threads = 1) {
   return finite;
 }
 
-// Whether each column is a plain vector of numbers, with no class and no dimensions.
+// The rows in which no column is missing, which are `kept`, and the others, which are `omitted`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_complete_rows(const Rcpp::List& columns, int rows, int threads) {
+  std::vector<char> missing(rows);
+  std::vector<Column> numbers;
+  for (SEXP values : columns) {
+    const Index size = Rf_xlength(values);
+    if (rows == 0 || size % rows != 0) throw std::length_error("expected whole columns");
+    const SEXP* strings = TYPEOF(values) == STRSXP ? STRING_PTR_RO(values) : nullptr;
+    for (Index first = 0; first < size; first += rows) {
+      if (strings == nullptr) numbers.push_back(as_view(values, size).from(first));
+      for (int i = 0; strings != nullptr && i < rows; ++i) {
+        if (strings[first + i] == NA_STRING) missing[i] = 1;
+      }
+    }
+  }
+  Workers workers = make_workers(threads);
+  run_pass({rows, 4.0 * count_of(numbers)}, workers, [&]() -> Visitor {
+    return [&](Span span, double* /*totals*/) {
+      double values[kBlockRows];
+      char* marks = &missing[span.first];
+      for (const Column column : numbers) {
+        read_values(column, span, values);
+        const double code = column.integers != nullptr ? NA_INTEGER : NA_REAL;
+        for (int i = 0; i < span.count; ++i) {
+          if (std::isnan(values[i]) || values[i] == code) marks[i] = 1;
+        }
+      }
+    };
+  });
+  const Index count = std::count(missing.begin(), missing.end(), 1);
+  Rcpp::IntegerVector kept = Rcpp::no_init(rows - count);
+  Rcpp::IntegerVector omitted = Rcpp::no_init(count);
+  int* next_kept = kept.begin();
+  int* next_omitted = omitted.begin();
+  for (int i = 0; i < rows; ++i) *(missing[i] != 0 ? next_omitted++ : next_kept++) = i + 1;
+  return Rcpp::List::create(Rcpp::_["kept"] = kept, Rcpp::_["omitted"] = omitted);
+}
+
+// Copies of the columns, which edits in place cannot reach.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_copy_columns(const Rcpp::List& columns, int threads) {
+  struct Piece {
+    const char* from;
+    char* to;
+    Index bytes;
+  };
+  std::vector<Piece> pieces;
+  Rcpp::List copies(columns.size());
+  for (int k = 0; k < columns.size(); ++k) {
+    SEXP values = columns[k];
+    if (!is_number(values)) {
+      copies[k] = Rf_shallow_duplicate(values);
+      continue;
+    }
+    SEXP copy = copies[k] = Rf_allocVector(TYPEOF(values), Rf_xlength(values));
+    DUPLICATE_ATTRIB(copy, values);
+    const bool real = TYPEOF(values) == REALSXP;
+    void* to = real ? static_cast<void*>(REAL(copy)) : INTEGER(copy);
+    pieces.push_back(
+        {static_cast<const char*>(DATAPTR_RO(values)), static_cast<char*>(to),
+         Rf_xlength(values) * static_cast<Index>(real ? sizeof(double) : sizeof(int))});
+  }
+  make_workers(threads).run(count_of(pieces), [&]() -> Workers::Task {
+    return [&](Index k) {
+      expect_writes(pieces[k].to, pieces[k].bytes);
+      std::copy_n(pieces[k].from, pieces[k].bytes, pieces[k].to);
+    };
+  });
+  copies.names() = Rf_duplicate(columns.names());
+  return copies;
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::LogicalVector core_is_bare(const Rcpp::List& columns) {
   Rcpp::LogicalVector bare(columns.size());
-  for (int k = 0; k < columns.size(); ++k) {
-    SEXP values = columns[k];
-    const bool number = TYPEOF(values) == REALSXP || TYPEOF(values) == INTSXP;
-    bare[k] = static_cast<int>(number && Rf_isObject(values) == 0 && Rf_isArray(values) == 0);
-  }
+  for (int k = 0; k < columns.size(); ++k) bare[k] = static_cast<int>(is_bare(columns[k]));
   return bare;
 }
 
@@ -98,18 +186,24 @@ Rcpp::LogicalVector core_is_labelled(const Rcpp::List& columns) {
 Rcpp::LogicalVector core_is_binary(const Rcpp::List& columns) {
   Rcpp::LogicalVector binary(columns.size());
   for (int k = 0; k < columns.size(); ++k) {
-    // The product is zero at 0 and 1 alone, and needs no branch that depends on which.
-    binary[k] = static_cast<int>(is_number(columns[k]) &&
-                                 all_values(columns[k], [](double x) { return x * (x - 1) == 0; }));
+    // The sum needs no branch that depends on which of the two a value is.
+    const auto other = [](auto x) { return int{x == 0} + int{x == 1} == 0; };
+    binary[k] = static_cast<int>(is_number(columns[k]) && count_values(columns[k], 1, other) == 0);
   }
   return binary;
 }
 
 // [[Rcpp::export(rng = false)]]
 bool core_is_whole(SEXP values) {
-  return TYPEOF(values) != REALSXP || all_values(values, [](double x) {
-           return std::abs(x - std::rint(x)) <= 1e-9 * std::abs(x);
-         });
+  const auto broken = [](double x) {
+    return x != std::rint(x) && !(std::abs(x - std::rint(x)) <= 1e-9 * std::abs(x));
+  };
+  return TYPEOF(values) != REALSXP || count_values(values, 1, broken) == 0;
+}
+
+// [[Rcpp::export(rng = false)]]
+int core_count_positive(SEXP values) {
+  return static_cast<int>(count_values(values, Rf_xlength(values), [](auto x) { return x > 0; }));
 }
 
 // Whether `values` equal `reference` but for rounding, given the size of each value and its
@@ -118,8 +212,8 @@ bool core_is_whole(SEXP values) {
 bool core_agree(SEXP values, SEXP reference) {
   const Index size = Rf_xlength(reference);
   if (!is_number(values) || !is_number(reference) || Rf_xlength(values) != size) return false;
-  const Column found = as_column(values, size);
-  const Column expected = as_column(reference, size);
+  const Column found = as_view(values, size);
+  const Column expected = as_view(reference, size);
   for (Index first = 0; first < size; first += kBlockRows) {
     const Index end = std::min(size, first + kBlockRows);
     double largest = 0;
@@ -131,26 +225,6 @@ bool core_agree(SEXP values, SEXP reference) {
     }
   }
   return true;
-}
-
-// The median of each column within each group, as a matrix with a row for each group.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_medians(const Rcpp::List& columns, double rows, SEXP groups, int threads) {
-  const auto size = static_cast<Index>(rows);
-  const Groups grouping = as_groups(groups, size);
-  std::vector<Column> numbers;
-  for (SEXP values : columns) numbers.push_back(as_column(values, size));
-  Rcpp::NumericMatrix medians(grouping.count, count_of(numbers));
-  double* out = medians.begin();
-  make_workers(threads).run(count_of(numbers), [&]() -> Workers::Task {
-    return [&, members = std::vector<std::vector<double>>(grouping.count)](Index k) mutable {
-      for (auto& values : members) values.clear();
-      for (Index i = 0; i < size; ++i)
-        members[grouping.codes != nullptr ? grouping.codes[i] - 1 : 0].push_back(numbers[k][i]);
-      std::transform(members.begin(), members.end(), out + k * grouping.count, median);
-    };
-  });
-  return medians;
 }
 
 // Evaluates a basis of piecewise polynomials, which are continuous from the right. `coefficients`

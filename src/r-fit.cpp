@@ -48,6 +48,8 @@ Rcpp::List core_fit(const Rcpp::List& design, const Rcpp::List& link, SEXP outco
   Workers workers = make_workers(threads);
   Rcpp::NumericVector index = Rcpp::no_init(model.rows());
   Rcpp::NumericVector mean = Rcpp::no_init(model.rows());
+  for (double* fitted : {index.begin(), mean.begin()})
+    expect_writes(fitted, model.rows() * Index{sizeof(double)});
   const Fit fit = fit_model(model, as_objective(link, outcome, weights, model.rows()),
                             as_control(control, model), {index.begin(), mean.begin()}, workers);
   Rcpp::IntegerVector kept(fit.kept.begin(), fit.kept.end());

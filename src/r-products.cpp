@@ -123,7 +123,7 @@ Rcpp::List core_products(const Rcpp::List& columns, double rows) {
     SEXP values = columns[k];
     const bool factor = Rf_isFactor(values) != 0;
     if (factor ? Rf_nlevels(values) == 2 : Rf_isNumeric(values) != 0)
-      variables.push_back({as_column(values, size), k + 1, factor ? 1.0 : 0.0});
+      variables.push_back({as_view(values, size), k + 1, factor ? 1.0 : 0.0});
   }
   Rcpp::List found(columns.size());
   std::vector<Index> signed_rows;
