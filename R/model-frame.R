@@ -1,6 +1,6 @@
-# The model frame of `glm_fast()`. It shares the columns of `data` unless rows have to go, and holds
-# character columns as factors. `call` has the expressions for `weights`, `offset` and `subset`.
-# Each expression in the named list `groups` adds a column, with its name in brackets.
+# The model frame of `glm_fast()`. It shares the columns of `data`, and holds character columns as
+# factors. `call` has the expressions for `weights`, `offset` and `subset`. Each expression in the
+# named list `groups` adds a column, with its name in brackets.
 build_frame <- function(formula, data, call, na_action, threads, groups = NULL) {
   terms <- explain_failure(
     terms(formula, data = if (is.list(data)) data), "The formula cannot be read"
@@ -95,15 +95,28 @@ subset_rows <- function(subset, frame) {
   if (is.character(subset)) {
     subset <- match(subset, row.names(frame))
   }
+  if (is.logical(subset) && length(subset) == rows && !anyNA(subset)) {
+    return(unname(which(subset)))
+  }
   explain_failure(seq_len(rows)[subset], "`subset` does not select rows")
 }
 
+# Plain numbers are not copied, unless the rows are out of order, or so few that reading past the
+# others would cost more.
 frame_rows <- function(frame, rows) {
-  names <- attr(frame, "row.names")[rows]
-  if (is.unsorted(rows, na.rm = TRUE, strictly = TRUE) && anyDuplicated(rows, incomparables = NA)) {
+  rising <- core_is_rising(rows)
+  numbered <- .row_names_info(frame) < 0L
+  names <- if (numbered && rising) rows else attr(frame, "row.names")[rows]
+  if (!rising && anyDuplicated(rows, incomparables = NA)) {
     names <- make.unique(as.character(names))
   }
-  new_frame(lapply(frame, take_rows, rows), names)
+  columns <- .subset(frame, TRUE)
+  shared <- core_is_bare(columns) & (rising && length(rows) > .row_names_info(frame, 2L) / 4)
+  if (any(shared)) {
+    columns[shared] <- core_row_views(columns[shared], rows)
+  }
+  columns[!shared] <- lapply(columns[!shared], take_rows, rows)
+  new_frame(columns, names)
 }
 
 drop_missing <- function(frame, na_action, threads) {
@@ -123,24 +136,24 @@ drop_missing <- function(frame, na_action, threads) {
       ticked(names(frame)[suspects])
     )
   } else {
-    complete <- complete.cases(.subset(frame, suspects))
-    omitted <- which(!complete)
-    if (length(omitted) == length(complete)) {
+    rows <- core_complete_rows(.subset(frame, suspects), .row_names_info(frame, 2L), threads)
+    omitted <- rows$omitted
+    if (length(rows$kept) == 0L) {
       abort("No row is complete: values are missing in ", ticked(names(frame)[suspects]), ".")
     }
     if (length(omitted) > 0L) {
       names <- attr(frame, "row.names")[omitted]
       names <- if (anyNA(names)) make.unique(paste(names)) else names
       omitted <- structure(omitted, names = names, class = kind)
-      frame <- structure(frame_rows(frame, which(complete)), na.action = omitted)
+      frame <- `attr<-`(frame_rows(frame, rows$kept), "na.action", omitted)
     }
   }
-  check_finite(.subset(frame, suspects), attr(frame, "row.names"))
+  check_finite(.subset(frame, suspects), attr(frame, "row.names"), threads)
   frame
 }
 
-check_finite <- function(columns, row_names) {
-  for (k in which(!core_is_finite(columns))) {
+check_finite <- function(columns, row_names, threads = 1L) {
+  for (k in which(!core_is_finite(columns, threads))) {
     values <- unclass(columns[[k]])
     bad <- which(if (is.character(values)) is.na(values) else !is.finite(values))[1L]
     abort(
@@ -156,12 +169,11 @@ settle_levels <- function(frame) {
   for (k in seq_along(frame)) {
     column <- frame[[k]]
     if (is.character(column) && is.null(dim(column))) {
-      seen <- unique(as.vector(column))
+      text <- number_values(column)
+      seen <- as.vector(column[text$first])
       # Sorting an id column is slow, and its model will be refused for its size.
-      frame[[k]] <- as_levels(
-        column,
-        if (length(seen) > limits$coefficients + 1L) seen else sort(seen)
-      )
+      levels <- if (length(seen) > limits$coefficients + 1L) seen else sort_text(seen)
+      frame[[k]] <- as_levels(seen, levels)[text$codes]
     } else if (is.factor(column)) {
       used <- tabulate(column, nlevels(column)) > 0L
       if (all(used)) {
