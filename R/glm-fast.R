@@ -19,7 +19,8 @@
 #'   `gaussian()` for the linear probability model. For an outcome with more levels,
 #'   [ordered_logit()], [ordered_probit()] or [multinomial_logit()].
 #' @param data A data frame, list or environment. The fit shares its columns, except that it copies
-#'   those of a data.table, which can be changed in place.
+#'   those of a data.table, which can be changed in place. A saved fit holds each column once. As
+#'   with `glm()`, it also holds the variables of any function that the formula was written in.
 #' @param weights,offset Numeric vectors, looked up in `data` first.
 #' @param subset A logical or integer vector of rows, looked up in `data` first.
 #' @param na.action A function, by default `getOption("na.action")`.
@@ -105,7 +106,7 @@ glm_fast <- function(
     call["subset"] <- list(substitute(subset))
   }
   data <- if (!missing(data) && !is.null(data)) {
-    own_data(data, formula, call)
+    own_data(data, formula, call, threads)
   } else {
     environment(formula)
   }
@@ -167,12 +168,13 @@ glm_fast <- function(
   fit$covariance <- coefficient_covariance(model, choice)
   fit$df <- fit$covariance$df
   fit$weight_type <- choice$weight_type
+  fit$model <- store_frame(model$frame, data)
   warn_about_fit(model)
   fit
 }
 
 # The fit shares the columns of `data`, but a data.table's can be changed in place.
-own_data <- function(data, formula, call) {
+own_data <- function(data, formula, call, threads = NULL) {
   if (!is.list(data) && !is.environment(data)) {
     abort("`data` must be a data frame, not ", describe_value(data), ".")
   }
@@ -180,7 +182,8 @@ own_data <- function(data, formula, call) {
     abort("`data` is a survey design. Fit it with `survey::svyglm()`, and take effects from that.")
   }
   if (inherits(data, "data.table")) {
-    data <- new_frame(lapply(data, take_rows, TRUE), .row_names_info(data, 0L))
+    copies <- core_copy_columns(data, choose_threads(threads, sum(lengths(data))))
+    data <- new_frame(copies, .row_names_info(data, 0L))
   }
   # `log(x)` or `x > 12` would take a declared missing code for a number.
   used <- if (is.list(data)) .subset(data, c(all.vars(formula), all.vars(call)))

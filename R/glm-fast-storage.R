@@ -1,0 +1,42 @@
+# A fit holds each column once. In memory its model frame and its data could share them, but
+# `saveRDS()` would write both. So the frame is stored without the data's own columns, and gets them
+# back whenever it is taken from the fit.
+
+# `shared` has the name in `data` of each column that is left out, and `rows` those that were fitted.
+store_frame <- function(frame, data) {
+  sources <- if (is.list(data)) core_find_sources(frame, data)
+  shared <- names(data)[sources]
+  found <- which(match(shared, names(data)) == sources & nzchar(shared))
+  if (length(found) == 0L) {
+    return(frame)
+  }
+  class(frame) <- NULL
+  frame[found] <- list(NULL)
+  stored <- list(
+    frame = frame,
+    places = found,
+    shared = shared[found],
+    rows = attr(sources, "rows")
+  )
+  `class<-`(stored, "marginsfast_stored_frame")
+}
+
+restore_frame <- function(stored, data) {
+  columns <- .subset(data, .subset2(stored, "shared"))
+  rows <- .subset2(stored, "rows")
+  if (length(columns) == 0L || anyNA(names(columns))) {
+    abort("The fit's `data` has lost columns that its model frame needs. Refit the model.")
+  }
+  frame <- .subset2(stored, "frame")
+  frame[.subset2(stored, "places")] <- if (is.null(rows)) columns else core_row_views(columns, rows)
+  `class<-`(frame, "data.frame")
+}
+
+#' @export
+`[[.glm_fast` <- function(x, ...) {
+  part <- .subset2(x, ...)
+  if (inherits(part, "marginsfast_stored_frame")) restore_frame(part, .subset2(x, "data")) else part
+}
+
+#' @export
+`$.glm_fast` <- function(x, name) `[[.glm_fast`(x, name, exact = FALSE)
