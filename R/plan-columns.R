@@ -69,20 +69,22 @@ mixed_column_values <- function(scope, k, code, inputs) {
     return(mix$shares)
   }
   rows <- nrow(mix$shares)
-  total <- 0
+  total <- if (count > 0L) matrix(0, rows, count) else 0
   for (level in seq_along(mix$levels)) {
     inputs[[name]] <- rep(mix$levels[level], rows)
     value <- column_values(scope, k, code, inputs)
     if (count > 0L && !is.double(value)) {
-      value <- outer(as.integer(value) + is.logical(value), seq_len(count), `==`)
+      cells <- cbind(seq_len(rows), as.integer(value) + is.logical(value))
+      total[cells] <- total[cells] + mix$shares[, level]
+    } else {
+      value <- take_rows(unclass(value), rep_len(seq_len(NROW(value)), rows))
+      total <- total + mix$shares[, level] * value
     }
-    total <- total +
-      mix$shares[, level] * take_rows(unclass(value), rep_len(seq_len(NROW(value)), rows))
   }
   total
 }
 
-# The scope with a step's value written into every column that holds the step.
+# The scope with a step's value written into every column that holds the step. Those are `stepped`.
 set_step <- function(scope, step) {
   code <- step$code %||% scope$codes[[step$column]]
   while (
@@ -92,9 +94,9 @@ set_step <- function(scope, step) {
   ) {
     code <- code[[2L]]
   }
-  if (!is.null(code)) {
-    scope$codes <- lapply(scope$codes, replace_code, code, step$value)
-  }
+  holders <- if (!is.null(code)) which(core_holds(scope$codes, code))
+  scope$codes[holders] <- lapply(scope$codes[holders], replace_code, code, step$value)
+  scope$stepped <- c(scope$stepped, step$column, holders)
   scope$codes[step$column] <- list(step$value)
   scope$blocked[step$column] <- list(NULL)
   scope

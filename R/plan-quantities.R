@@ -25,7 +25,7 @@ shifted <- function(values, step) {
 # The prediction, slope or cross-derivative with all of `states` in force.
 make_quantity <- function(states, scope, sample, elastic) {
   values <- sample$values
-  moved <- slopes <- stepped <- NULL
+  moved <- slopes <- NULL
   for (state in states) {
     if (!is.null(state$slope)) {
       slopes <- c(slopes, state$slope)
@@ -33,11 +33,10 @@ make_quantity <- function(states, scope, sample, elastic) {
       values[[state$name]] <- state$value
       moved <- c(moved, state$name)
     } else {
-      before <- scope$codes
       scope <- set_step(scope, state$step)
-      stepped <- c(stepped, state$step$column, which(!mapply(identical, before, scope$codes)))
     }
   }
+  stepped <- scope$stepped
   slopes_in <- function(names) column_slopes(scope, values, names, elastic, sample$weights)
   new_quantity(
     if (!is.null(moved) || !is.null(stepped)) changed_columns(scope, values, moved, stepped),
