@@ -45,6 +45,10 @@ core_index_gradients <- function(design, plan, coefficients, outcome, threads) {
     .Call(`_marginsfast_core_index_gradients`, design, plan, coefficients, outcome, threads)
 }
 
+core_holds <- function(codes, part) {
+    .Call(`_marginsfast_core_holds`, codes, part)
+}
+
 core_is_finite <- function(columns, threads = 1L) {
     .Call(`_marginsfast_core_is_finite`, columns, threads)
 }
@@ -183,6 +187,10 @@ core_mixture <- function(link, index, variance, threads) {
 
 core_products <- function(columns, rows) {
     .Call(`_marginsfast_core_products`, columns, rows)
+}
+
+core_combined_products <- function(left, right, from, slopes) {
+    .Call(`_marginsfast_core_combined_products`, left, right, from, slopes)
 }
 
 core_number <- function(values) {

@@ -14,7 +14,7 @@ limit_bounds <- function(run, estimates) {
     return(NULL)
   }
   risk <- estimates$estimate
-  size <- risk * (1 - risk) / core_variances(estimates$root, estimates$meat)
+  size <- risk * (1 - risk) / root_variances(estimates$root, estimates$meat)
   independent <- independent_sizes(run)
   ratios <- (independent / size)[which(size > 0)]
   plain <- run$choice$kind == "model" && is.null(run$job$model$survey)

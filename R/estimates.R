@@ -4,7 +4,8 @@
 # it is taken `at`, and of the group it is averaged `by`.
 #
 # The covariance is t(root) %*% meat %*% root, where a missing `meat` is the identity. A column of
-# `NA` in `root` means that no standard error exists. `draws` has a row for each replicate.
+# `NA` in `root` means that no standard error exists. The root of comparisons may be a recipe: see
+# `combine_root()`. `draws` has a row for each replicate.
 #
 # `df`, and the `scale` on which an interval is symmetric, have one value or one for each estimate.
 # `bounds` is for risks that have no standard error: see `score_bounds()`.
@@ -20,7 +21,7 @@ new_estimates <- function(
   details = list()
 ) {
   size <- length(estimate)
-  stopifnot(ncol(root) == size, length(df) == 1L || length(df) == size)
+  stopifnot(root_size(root) == size, length(df) == 1L || length(df) == size)
   list(
     key = key,
     estimate = estimate,
@@ -39,7 +40,7 @@ select_estimates <- function(estimates, rows) {
   new_estimates(
     lapply(estimates$key, lapply, `[`, rows),
     estimates$estimate[rows],
-    estimates$root[, rows, drop = FALSE],
+    select_root(estimates$root, rows),
     estimates$meat,
     if (!is.null(estimates$draws)) estimates$draws[, rows, drop = FALSE],
     by_row(estimates$df),
@@ -58,7 +59,7 @@ bind_estimates <- function(parts) {
   new_estimates(
     do.call(Map, c(function(...) Map(c, ...), gather("key"))),
     unlist(gather("estimate")),
-    do.call(cbind, gather("root")),
+    do.call(cbind, lapply(gather("root"), root_matrix)),
     first$meat,
     do.call(cbind, gather("draws")),
     by_row("df"),
@@ -93,21 +94,18 @@ new_gradient <- function(from, to, slope) {
 # without a standard error has none.
 transform_estimates <- function(estimates, key, value, gradient, draws = NULL, scale = "identity") {
   count <- length(value)
-  combine <- function(columns, slope = gradient$slope) {
-    core_combine(columns, gradient$from, gradient$to, slope, count)
-  }
-  root <- combine(estimates$root)
-  root[, !is.finite(colSums(root) + value)] <- NA
+  root <- combine_root(estimates$root, gradient, count)
+  variance <- abs(root_variances(root, estimates$meat))
+  root <- change_root(root, which(!is.finite(variance + value)), function(columns) NA)
 
   # Estimates that are equal by construction, as a linear model's are in every group, differ by
   # rounding alone. Its ratio to its own standard error would pass for a test statistic.
-  error <- sqrt(abs(core_variances(estimates$root, estimates$meat)))
-  sizes <- combine(rbind(abs(estimates$estimate) + error, error), abs(gradient$slope))
-  cancelled <- which(
-    abs(value) <= 1e-10 * sizes[1L, ] &
-      abs(core_variances(root, estimates$meat)) <= 1e-14 * sizes[2L, ]^2
-  )
-  value[cancelled] <- root[, cancelled] <- 0
+  error <- sqrt(abs(root_variances(estimates$root, estimates$meat)))
+  sizes <- rbind(abs(estimates$estimate) + error, error)
+  sizes <- core_combine(sizes, gradient$from, gradient$to, abs(gradient$slope), count)
+  cancelled <- which(abs(value) <= 1e-10 * sizes[1L, ] & variance <= 1e-14 * sizes[2L, ]^2)
+  value[cancelled] <- 0
+  root <- change_root(root, cancelled, function(columns) 0)
   if (!is.null(draws)) {
     draws[, cancelled] <- 0
   }

@@ -99,6 +99,6 @@ numbers_needed <- function(differences) {
     "inverse"
   )
   needed$bounds <- differences$bounds %||% score_bounds(length(rows))
-  needed$bounds$error <- sqrt(core_variances(differences$root, differences$meat))
+  needed$bounds$error <- sqrt(root_variances(differences$root, differences$meat))
   needed
 }

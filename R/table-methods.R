@@ -55,7 +55,8 @@ coef.marginsfast <- function(object, ...) {
 vcov.marginsfast <- function(object, ...) {
   estimates <- table_estimates(object)
   check_table_size(nrow(object), nrow(object))
-  `dimnames<-`(covariances(estimates$root, estimates$meat), rep(list(row_terms(object)), 2L))
+  covariance <- covariances(root_matrix(estimates$root), estimates$meat)
+  `dimnames<-`(covariance, rep(list(row_terms(object)), 2L))
 }
 
 #' @rdname marginsfast-methods

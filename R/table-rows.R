@@ -47,8 +47,9 @@ match_rows <- function(columns, source) {
 # Rows that read the same cannot be told apart, which matters if their covariances differ.
 drop_ambiguous <- function(rows, first, root) {
   later <- which(first != seq_along(first))
-  gaps <- abs(root[, later, drop = FALSE] - root[, first[later], drop = FALSE])
-  differ <- colSums(gaps) > 1e-8 * colSums(abs(root[, later, drop = FALSE]))
+  own <- root_matrix(select_root(root, later))
+  gaps <- abs(own - root_matrix(select_root(root, first[later])))
+  differ <- colSums(gaps) > 1e-8 * colSums(abs(own))
   replace(rows, rows %in% first[later[which(differ)]], NA)
 }
 

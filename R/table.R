@@ -8,7 +8,7 @@ fixed_columns <- c(effect_columns, "AME", "Prediction", "SE", "z", "p", "lower",
 
 new_table <- function(estimates, level) {
   key <- estimates$key
-  variance <- core_variances(estimates$root, estimates$meat)
+  variance <- root_variances(estimates$root, estimates$meat)
   if (any(variance < 0, na.rm = TRUE)) {
     variance <- drop_negative(variance, estimates)
   }
@@ -64,8 +64,9 @@ as_table <- function(columns, sources) {
 }
 
 drop_negative <- function(variance, estimates) {
-  rounding <- 1e-12 * core_variances(abs(estimates$root), abs(estimates$meat))
-  negative <- which(variance < -rounding)
+  negative <- which(variance < 0)
+  root <- root_matrix(select_root(estimates$root, negative))
+  negative <- negative[variance[negative] < -1e-12 * core_variances(abs(root), abs(estimates$meat))]
   if (length(negative) > 0L) {
     warn(
       "The covariance matrix gives a negative variance for ",

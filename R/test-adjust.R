@@ -33,7 +33,7 @@ family_curve <- function(tests, alternative) {
   if (!requireNamespace("mvtnorm", quietly = TRUE)) {
     abort("`adjust = \"single-step\"` needs the mvtnorm package. Install it, or use \"holm\".")
   }
-  correlation <- stats::cov2cor(covariances(tests$root, tests$meat))
+  correlation <- stats::cov2cor(covariances(root_matrix(tests$root), tests$meat))
   df <- max(floor(min(tests$df)), 1)
   df <- if (df > 1e5) Inf else df
   alone <- c(exp(seq(log(1e-3 / count), log(0.2), length.out = 12L)), 0.35, 0.5, 0.7, 0.9, 0.99)

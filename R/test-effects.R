@@ -177,7 +177,7 @@ testable_groups <- function(groups, kind, x, estimates) {
   sizes <- lengths(groups)
   check_table_size(
     sum(if (kind == "pairwise") choose(sizes, 2) else sizes),
-    max(nrow(estimates$root), NROW(estimates$draws))
+    NROW(estimates$draws)
   )
   groups
 }
@@ -280,7 +280,7 @@ unlog_ratios <- function(tests) {
   }
   ratios <- exp(tests$estimate[logged])
   tests$estimate[logged] <- ratios
-  tests$root[, logged] <- tests$root[, logged] * rep(ratios, each = nrow(tests$root))
+  tests$root <- change_root(tests$root, logged, function(part) sweep(part, 2L, ratios, `*`))
   if (!is.null(tests$draws)) {
     tests$draws[, logged] <- exp(tests$draws[, logged])
   }

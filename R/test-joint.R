@@ -45,7 +45,8 @@ wald_test <- function(tests, alone) {
       with_commas(length(labels)), "."
     )
   }
-  spread <- sqrt(abs(core_variances(tests$root, tests$meat)))
+  root <- root_matrix(tests$root)
+  spread <- sqrt(abs(core_variances(root, tests$meat)))
   unknown <- is.na(spread) | is.na(tests$estimate) | (spread == 0 & tests$estimate != 0)
   if (any(unknown) || all(spread == 0)) {
     (if (alone) abort else warn)(
@@ -56,41 +57,77 @@ wald_test <- function(tests, alone) {
     return(result)
   }
   spread[spread == 0] <- 1
-  axes <- principal_axes(tests$root / rep(spread, each = nrow(tests$root)), tests$meat)
-  check_enough_clusters(tests)
-  check_consistent(axes$vectors, cbind(tests$estimate, tests$null) / spread, result$hypothesis)
-  result$wald <- sum(crossprod(axes$vectors, tests$estimate / spread)^2 / axes$values)
-  result$df <- length(axes$values)
+  axes <- pivoted_cholesky(root, tests$meat, spread)
+  check_enough_clusters(root, tests$details$clusters)
+  sides <- cbind(tests$estimate, tests$null) / spread
+  whitened <- regress(axes$factor, axes$pivots, sides)
+  check_consistent(sides, sides - axes$factor %*% whitened, result$hypothesis)
+  result$wald <- sum(whitened[, 1L]^2)
+  result$df <- length(axes$pivots)
   result
 }
 
-# The eigenvalues of a correlation matrix that are not zero, with their vectors. So restrictions
-# that repeat others cost no degree of freedom.
-principal_axes <- function(root, meat) {
-  # The rank is at most the root's number of rows, so no larger matrix need be decomposed.
-  rotation <- if (ncol(root) > nrow(root)) svd(root, nu = 0L)$v
-  if (!is.null(rotation)) {
-    root <- root %*% rotation
+# A `factor` whose `tcrossprod()` is the covariance of `root / spread`. Its rows at the `pivots` form
+# a triangle. Restrictions that repeat others add no column, and so cost no degree of freedom.
+#
+# The covariance is made a few columns at a time, as they are needed. Between those R can be
+# interrupted, which it cannot be inside one call to LAPACK.
+pivoted_cholesky <- function(root, meat = NULL, spread = sqrt(core_variances(root, NULL))) {
+  spread[spread == 0] <- 1
+  left <- core_variances(root, meat) / spread^2
+  panels <- list()
+  pivots <- NULL
+  # What is left is rounding once it is a tiny share of the largest column.
+  rounding <- 1e-10
+  while (sum(left) > rounding && min(left) >= -1e-8) {
+    best <- order(left, decreasing = TRUE)[seq_len(min(64L, sum(left > 0)))]
+    chosen <- root[, best, drop = FALSE] / rep(spread[best], each = nrow(root))
+    columns <- crossprod(root, if (is.null(meat)) chosen else meat %*% chosen) / spread
+    for (panel in panels) {
+      columns <- columns - tcrossprod(panel, panel[best, , drop = FALSE])
+    }
+    panel <- matrix(0, length(left), length(best))
+    size <- 0L
+    # A pivot that is far from the largest would magnify rounding.
+    while (sum(left) > rounding && max(left[best]) > max(left) / 4) {
+      k <- which.max(left[best])
+      size <- size + 1L
+      panel[, size] <- (columns[, k] - panel %*% panel[best[k], ]) / sqrt(left[best[k]])
+      left <- replace(left - panel[, size]^2, best[k], 0)
+      pivots <- c(pivots, best[k])
+      rounding <- max(rounding, 1e-10 * sum(panel[, size]^2))
+    }
+    panels[[length(panels) + 1L]] <- panel[, seq_len(size), drop = FALSE]
   }
-  parts <- eigen(covariances(root, meat), symmetric = TRUE)
-  if (min(parts$values) < -1e-8) {
+  if (min(left) < -1e-8) {
     abort(
       "The covariance of these estimates is not positive semi-definite, as can happen with ",
       "multi-way clustering, so no joint test can be made. Test fewer rows, or cluster one way."
     )
   }
-  used <- parts$values > 1e-10 * parts$values[1L]
-  vectors <- parts$vectors[, used, drop = FALSE]
-  list(
-    values = parts$values[used],
-    vectors = if (is.null(rotation)) vectors else rotation %*% vectors
-  )
+  list(factor = do.call(cbind, panels), pivots = pivots)
+}
+
+# The coefficients of each of `sides` on the columns of `factor`.
+regress <- function(factor, pivots, sides) {
+  if (length(pivots) == nrow(factor)) {
+    triangle <- t(factor[pivots, , drop = FALSE])
+    return(solve_upper(triangle, sides[pivots, , drop = FALSE], transpose = TRUE))
+  }
+  spread <- sqrt(core_variances(factor, NULL))
+  normal <- pivoted_cholesky(factor, NULL, spread)
+  pivots <- normal$pivots
+  triangle <- t(normal$factor[pivots, , drop = FALSE] * spread[pivots])
+  right <- solve_upper(triangle, crossprod(factor, sides)[pivots, , drop = FALSE], transpose = TRUE)
+  coefficients <- matrix(0, ncol(factor), ncol(sides))
+  coefficients[pivots, ] <- solve_upper(triangle, right)
+  coefficients
 }
 
 # Hypotheses that restrict one thing must agree on its value. Then either their estimates or the
-# values that they claim, the two columns of `sides`, lie within the span of the `axes`.
-check_consistent <- function(axes, sides, hypothesis) {
-  outside <- sqrt(colSums((sides - axes %*% crossprod(axes, sides))^2))
+# values that they claim, the two columns of `sides`, lie within the span of their covariance.
+check_consistent <- function(sides, residuals, hypothesis) {
+  outside <- sqrt(colSums(residuals^2))
   if (all(outside > 1e-4 * (1 + sqrt(sum(sides[, 1L]^2))))) {
     abort(
       "The hypotheses ", hypothesis, " contradict each other, or restrict the same thing in ",
@@ -100,12 +137,11 @@ check_consistent <- function(axes, sides, hypothesis) {
 }
 
 # G clusters give a covariance of rank G - 1 at most, whatever rounding adds.
-check_enough_clusters <- function(tests) {
-  clusters <- tests$details$clusters
-  if (is.null(clusters) || length(tests$estimate) < clusters) {
+check_enough_clusters <- function(root, clusters) {
+  if (is.null(clusters) || ncol(root) < clusters) {
     return(invisible())
   }
-  restrictions <- qr(tests$root, tol = 1e-10)$rank
+  restrictions <- length(pivoted_cholesky(root)$pivots)
   if (restrictions >= clusters) {
     abort(
       "A joint test of ", counted(restrictions, "restriction"), " needs more than ",

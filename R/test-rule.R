@@ -27,8 +27,7 @@ read_test_rule <- function(adjust, alternative, equivalence, joint) {
 test_table <- function(tests, rule, level) {
   single_step <- rule$adjust == "single-step"
   tests$details$alternative <- rule$alternative
-  error <- sqrt(pmax(core_variances(tests$root, tests$meat), 0))
-  tested <- which(error > 0)
+  tested <- if (rule$adjust != "none") which(root_variances(tests$root, tests$meat) > 0)
   if (single_step) {
     tests$details$simultaneous <- TRUE
     tests$details$family_curve <- family_curve(select_estimates(tests, tested), rule$alternative)

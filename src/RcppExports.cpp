@@ -167,6 +167,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_holds
+Rcpp::LogicalVector core_holds(const Rcpp::List& codes, SEXP part);
+RcppExport SEXP _marginsfast_core_holds(SEXP codesSEXP, SEXP partSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type part(partSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_holds(codes, part));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_is_finite
 Rcpp::LogicalVector core_is_finite(const Rcpp::List& columns, int threads);
 RcppExport SEXP _marginsfast_core_is_finite(SEXP columnsSEXP, SEXP threadsSEXP) {
@@ -607,6 +618,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_combined_products
+Rcpp::NumericVector core_combined_products(const Rcpp::NumericMatrix& left, const Rcpp::NumericMatrix& right, const Rcpp::IntegerMatrix& from, const Rcpp::NumericMatrix& slopes);
+RcppExport SEXP _marginsfast_core_combined_products(SEXP leftSEXP, SEXP rightSEXP, SEXP fromSEXP, SEXP slopesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type left(leftSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type from(fromSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type slopes(slopesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_combined_products(left, right, from, slopes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_number
 Rcpp::List core_number(SEXP values);
 RcppExport SEXP _marginsfast_core_number(SEXP valuesSEXP) {
@@ -723,6 +747,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_effect_noise", (DL_FUNC) &_marginsfast_core_effect_noise, 6},
     {"_marginsfast_core_fit_choices", (DL_FUNC) &_marginsfast_core_fit_choices, 6},
     {"_marginsfast_core_index_gradients", (DL_FUNC) &_marginsfast_core_index_gradients, 5},
+    {"_marginsfast_core_holds", (DL_FUNC) &_marginsfast_core_holds, 2},
     {"_marginsfast_core_is_finite", (DL_FUNC) &_marginsfast_core_is_finite, 2},
     {"_marginsfast_core_complete_rows", (DL_FUNC) &_marginsfast_core_complete_rows, 3},
     {"_marginsfast_core_copy_columns", (DL_FUNC) &_marginsfast_core_copy_columns, 2},
@@ -758,6 +783,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_mixed_fit", (DL_FUNC) &_marginsfast_core_mixed_fit, 8},
     {"_marginsfast_core_mixture", (DL_FUNC) &_marginsfast_core_mixture, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},
+    {"_marginsfast_core_combined_products", (DL_FUNC) &_marginsfast_core_combined_products, 4},
     {"_marginsfast_core_number", (DL_FUNC) &_marginsfast_core_number, 1},
     {"_marginsfast_core_number_pairs", (DL_FUNC) &_marginsfast_core_number_pairs, 2},
     {"_marginsfast_core_quantiles", (DL_FUNC) &_marginsfast_core_quantiles, 6},

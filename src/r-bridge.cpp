@@ -154,7 +154,14 @@ Resampling as_resampling(const Rcpp::List& resampling, Index rows) {
           {seeds.begin(), seeds.end()}};
 }
 
-Workers make_workers(int threads) { return {threads, Rcpp::checkUserInterrupt}; }
+// R's own jump goes on once the threads have stopped, so a time limit ends in its usual error.
+Workers make_workers(int threads) {
+  const auto check = [](void* /*nothing*/) {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  };
+  return {threads, [check] { Rcpp::unwindProtect(check, nullptr); }};
+}
 
 Matrix as_matrix(const Rcpp::NumericMatrix& matrix, Index rows, Index columns) {
   require_size(matrix.nrow(), rows);

@@ -74,3 +74,16 @@ test_that("the number of threads is checked, and small jobs start none", {
   expect_identical(choose_threads(NULL, work = 5000), 1L)
   expect_identical(choose_threads(NULL, work = 1e8), min(unname(parallelly::availableCores()), 8L))
 })
+
+test_that("a time limit stops the core, and a large joint test, with R's own error", {
+  skip_on_cran()
+  limited <- function(code) {
+    on.exit(setTimeLimit())
+    setTimeLimit(elapsed = 0.2)
+    code
+  }
+  fit <- glm_fast(y ~ x + group, data = large)
+  expect_error(limited(margins_fast(fit, vce = "bootstrap", iterations = 1e5)), "time limit")
+  root <- withr::with_seed(1, matrix(rnorm(4000^2), 4000))
+  expect_error(limited(pivoted_cholesky(root)), "time limit")
+})

@@ -312,3 +312,30 @@ test_that("numbers needed to treat are tested through their risk differences", {
   expect_setequal(setdiff(test_effects(risks)$measure, "risk"), measures[1])
   expect_refusal(test_effects(risks[risks$measure == measures[2], ]), "risk differences")
 })
+
+test_that("comparisons of many groups keep a recipe for their covariance, and not its root", {
+  data <- transform(mixed_rows(4000), cluster = factor(cluster))
+  for (vcov in c("model", "robust")) {
+    table <- predictions_fast(y ~ x + cluster, data, by = "cluster", vcov = vcov)
+    pairs <- test_effects(table)
+    contrasts <- combn(30, 2, function(pair) replace(numeric(30), pair, c(-1, 1)))
+    expected <- crossprod(contrasts, vcov(table) %*% contrasts)
+    expect_close(pairs$SE, sqrt(diag(expected)))
+    expect_equal(unname(vcov(pairs[c(400, 3, 4), ])), expected[c(400, 3, 4), c(400, 3, 4)])
+    expect_lt(object.size(attr(pairs, "sources")[[1]]$root), 8 * 31 * 435 / 4)
+    expect_close(test_effects(pairs, "b2 - b1")$SE, pairs$SE[30])
+    expect_close(test_effects(pairs, "joint")$chisq, test_effects(table, joint = TRUE)$chisq)
+  }
+})
+
+test_that("a joint test of hundreds of restrictions, some repeated, is the Wald test", {
+  data <- transform(mixed_rows(20000), many = factor(seq_len(20000) %% 150))
+  fit <- glm_fast(y ~ x + many, data = data, vcov = "robust")
+  table <- margins_fast(fit, variables = "many")
+  wald <- drop(coef(table) %*% solve(vcov(table), coef(table)))
+  for (hypothesis in list("joint", cbind(diag(149), diag(149)[, 1:80] - diag(149)[, 2:81]))) {
+    joint <- test_effects(table, hypothesis, joint = TRUE)
+    expect_close(joint$chisq, wald)
+    expect_identical(joint$df, 149L)
+  }
+})
