@@ -2,14 +2,16 @@
 
 #' @export
 as_margins_model.glm_fast <- function(fit, data = NULL, ...) {
-  fit <- upgrade_fit(fit)
+  original <- upgrade_fit(fit)
+  # Each `$` on the fit itself would call a method.
+  fit <- unclass(original)
   call <- fit$call
   # The fit keeps its data, so the workspace has nothing to add.
   call$data <- NULL
   new_margins_model(
-    fit,
+    original,
     fit$terms,
-    fit$model,
+    original[["model"]],
     fit$coefficients,
     fit$linear.predictors,
     fit$family,

@@ -12,7 +12,7 @@ new_covariance <- function(
   clusters = NULL,
   blind = NULL
 ) {
-  as.list(environment())
+  as.list.environment(environment())
 }
 
 residual_df <- function(model, choice) {
@@ -58,7 +58,7 @@ new_inference <- function(
   covariance = NULL,
   rows = NULL
 ) {
-  as.list(environment())
+  as.list.environment(environment())
 }
 
 # The eigensystem of a covariance's correlations, which no choice of units can spoil, and its

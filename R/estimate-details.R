@@ -9,7 +9,7 @@ describe_job <- function(job, choice, inference) {
     slope = options$slope,
     type = options$type,
     outcome = names(model$frame)[1L],
-    event = if (!has_choices(model)) levels(.subset2(model$frame, 1L))[2L],
+    event = if (!has_choices(model)) attr(.subset2(model$frame, 1L), "levels")[2L],
     outcomes = job$response$outcomes,
     among = if (!is.null(options$among)) deparse1(options$among[[2L]]),
     model = paste0(model_name(model, choice$binary), describe_absorbed(model$absorbed)),

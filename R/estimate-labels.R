@@ -32,7 +32,8 @@ variable_labels <- function(job) {
 column_attributes <- function(data, names) {
   if (is.list(data)) {
     columns <- .subset(data, names)
-    lapply(columns[core_is_labelled(columns)], attributes)
+    labelled <- core_is_labelled(columns)
+    if (any(labelled)) lapply(columns[labelled], attributes)
   }
 }
 

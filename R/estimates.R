@@ -20,8 +20,6 @@ new_estimates <- function(
   bounds = NULL,
   details = list()
 ) {
-  size <- length(estimate)
-  stopifnot(root_size(root) == size, length(df) == 1L || length(df) == size)
   list(
     key = key,
     estimate = estimate,

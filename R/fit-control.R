@@ -58,17 +58,17 @@ read_family <- function(family) {
   if (is_choice_family(family)) {
     return(family)
   }
-  if (!is_fittable(family) || family$family == "quasibinomial") {
+  kind <- known_link(family)$kind
+  if (!is_fittable(family, kind) || family$family == "quasibinomial") {
     abort(
       "`family` must be `gaussian()`, `ordered_logit()` or its companions, or `binomial()` ",
       "with the link ",
       quoted(probability_links, "or"), ", not `", family$family, "(\"", family$link,
-      "\")`", if (is.null(known_link(family))) " with a curve of its own",
+      "\")`", if (is.null(kind)) " with a curve of its own",
       ". Fit that with `glm()`: effects can be taken from its result."
     )
   }
   # A fit carries the family that it was really made with.
-  kind <- known_link(family)$kind
   if (identical(family$link, kind)) {
     family
   } else if (kind == "identity") {

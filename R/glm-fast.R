@@ -152,23 +152,22 @@ glm_fast <- function(
     frame <- read_frame()
     fit_large_factors(frame, read_frame, family, settings) %||% fit_plain(frame, family, settings)
   }
-  fit[c("call", "formula", "data", "constants")] <- list(
-    call,
-    formula,
-    data,
-    term_constants(fit$terms, call, data)
-  )
+  constants <- term_constants(fit[["terms"]], call, data)
+  fit[c("call", "formula", "data", "constants")] <- list(call, formula, data, constants)
   model <- as_model(fit, threads = threads)
   # `own_data()` has seen to the columns of `data`, but not to variables from outside it.
-  if (length(fit$constants) > 0L) {
+  if (length(constants) > 0L) {
     check_missing_codes(model)
   }
   # A fit with a random intercept has made the choice of errors its own.
   choice <- choose_covariance(model, if (is.null(bars$random)) errors else list())
-  fit$covariance <- coefficient_covariance(model, choice)
-  fit$df <- fit$covariance$df
-  fit$weight_type <- choice$weight_type
-  fit$model <- store_frame(model$frame, data)
+  covariance <- coefficient_covariance(model, choice)
+  fit[c("covariance", "df", "weight_type", "model")] <- list(
+    covariance,
+    covariance$df,
+    choice$weight_type,
+    store_frame(model$frame, data)
+  )
   warn_about_fit(model)
   fit
 }
@@ -186,8 +185,7 @@ own_data <- function(data, formula, call, threads = NULL) {
     data <- new_frame(copies, .row_names_info(data, 0L))
   }
   # `log(x)` or `x > 12` would take a declared missing code for a number.
-  used <- if (is.list(data)) .subset(data, c(all.vars(formula), all.vars(call)))
-  if (any(vapply(used, declares_missing, NA))) {
+  if (is.list(data) && any(vapply(.subset(data, !core_is_bare(data)), declares_missing, NA))) {
     expressions <- c(as.list(formula), as.list(call)[c("weights", "offset", "subset")])
     for (name in intersect(vapply(computed_variables(expressions), leaf_name, ""), names(data))) {
       data[[name]] <- without_declared(data[[name]])
@@ -207,18 +205,14 @@ portable_vcov <- function(vcov) {
 
 # The values that the terms took from outside `data` and outside packages, as they were at the fit.
 term_constants <- function(terms, call, data) {
-  names <- unique(c(
-    all.names(attr(terms, "variables"))[-1L], all.names(call$offset), all.names(call$weights)
-  ))
-  names <- if (is.list(data)) names[!names %in% names(data)] else names
-  constants <- mget(
-    names,
-    if (is.list(data)) environment(terms) else data,
-    ifnotfound = list(NULL),
-    inherits = TRUE
-  )
-  from_user <- function(value) if (is.function(value)) is_users_function(value) else !is.null(value)
-  constants[vapply(constants, from_user, NA)]
+  names <- all.names(call("c", attr(terms, "variables"), call$offset, call$weights))[-(1:2)]
+  env <- if (is.list(data)) environment(terms) else data
+  constants <- list()
+  for (name in if (is.list(data)) names[!names %in% names(data)] else names) {
+    value <- get0(name, env)
+    if (!is.function(value) || is_users_function(value)) constants[[name]] <- value
+  }
+  constants
 }
 
 warn_about_fit <- function(model) {

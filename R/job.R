@@ -14,7 +14,7 @@ new_question <- function(
   values = NULL,
   finish = function(estimates, job) estimates
 ) {
-  as.list(environment())
+  as.list.environment(environment())
 }
 
 # `ask(scope, sample, options)` gives the question, whose fields the job takes over. `observed` is
@@ -127,13 +127,16 @@ job_layout <- function(job) {
 
 # What each estimate is: see `new_estimates()`.
 job_key <- function(job) {
+  if (is.null(c(job$points$labels, job$response$outcomes, job$sample$groups))) {
+    return(list(effect = job$labels, at = list(), by = list()))
+  }
   layout <- job_layout(job)
   at <- lapply(job$points$labels, `[`, layout$point)
   if (!is.null(job$response$outcomes)) {
     at <- c(list(outcome = job$response$outcomes[layout$outcome]), unclash(at, "_at", "outcome"))
   }
   list(
-    effect = if (job$size == job$count) job$labels else lapply(job$labels, `[`, layout$effect),
+    effect = lapply(job$labels, `[`, layout$effect),
     at = at,
     by = lapply(job$sample$groups$labels, `[`, layout$group)
   )
@@ -213,7 +216,7 @@ job_units <- function(job, sample, plan) {
 
 # Puts a verified model into the job. Under separation, the job then runs at the limit.
 with_model <- function(job, model) {
-  job$model <- model
+  job["model"] <- list(model)
   at_limit <- is_diverging(model) &&
     is.null(model$response) &&
     !link_tails(job$link, job$logarithm)$linear

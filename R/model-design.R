@@ -8,8 +8,9 @@ make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
   if (attr(terms, "response") == 1L && any(coding[1L, ] > 0L)) {
     abort("The outcome `", names(frame)[1L], "` is also on the right of the formula.")
   }
-  predictors <- which(.rowSums(coding, nrow(coding), ncol(coding)) > 0)
-  offsets <- c(attr(terms, "offset"), which(names(frame) == "(offset)"))
+  size <- dim(coding)
+  predictors <- seq_len(size[1L])[.rowSums(coding, size[1L], size[2L]) > 0]
+  offsets <- c(attr(terms, "offset"), seq_along(frame)[attr(frame, "names") == "(offset)"])
   design <- list(
     values = .subset(frame, c(predictors, offsets)),
     positions = c(predictors, offsets),
@@ -124,7 +125,9 @@ contrast_matrix <- function(contrast, levels, name) {
 }
 
 # Factors and matrices: the columns that can give a term more than one coefficient.
-is_expanding <- function(design) design$level_counts > 0L | lengths(design$values) > design$rows
+is_expanding <- function(design) {
+  design$level_counts > 0L | lengths(design$values, FALSE) > design$rows
+}
 
 # The number of coefficients in each term. In `coding`, 1 is contrasts and 2 is every level.
 term_widths <- function(design) {
@@ -160,8 +163,9 @@ check_model_size <- function(design) {
 
 # The column names of `model.matrix()`.
 coefficient_names <- function(design) {
-  names <- as.list(colnames(design$coding))
-  for (term in which(colSums(design$coding[is_expanding(design), , drop = FALSE]) > 0L)) {
+  names <- as.vector(dimnames(design$coding)[[2L]], "list")
+  expanding <- is_expanding(design)
+  for (term in if (any(expanding)) which(colSums(design$coding * expanding) > 0L)) {
     parts <- lapply(which(design$coding[, term] > 0L), function(k) {
       paste0(rownames(design$coding)[k], column_suffixes(design, k, design$coding[k, term] == 1L))
     })

@@ -28,38 +28,69 @@ build_frame <- function(formula, data, call, na_action, threads, groups = NULL) 
   settle_levels(frame)
 }
 
-# `model.frame()` evaluates `predvars` if there are any, which lets each call go through
-# `evaluate_term()`. The real `predvars` are then made from the columns.
+# What `model.frame()` makes before it drops rows, but with each call run by `evaluate_term()`.
 evaluate_frame <- function(terms, data, call, groups) {
-  variables <- attr(terms, "predvars") <- attr(terms, "predvars") %||% attr(terms, "variables")
-  calls <- which(vapply(variables, is.call, NA))
-  for (k in calls) {
-    if (k > 2L) {
-      check_no_bar(variables[[k]])
+  written <- attr(terms, "variables")
+  variables <- framing <- attr(terms, "predvars") %||% written
+  names <- character(length(written) - 1L)
+  calls <- NULL
+  for (k in seq_along(names)) {
+    variable <- variables[[k + 1L]]
+    names[k] <- leaf_name(written[[k + 1L]])
+    if (is.call(variable)) {
+      calls <- c(calls, k)
+      if (k > 1L) {
+        check_no_bar(variable)
+      }
+      framing[[k + 1L]] <- as.call(c(evaluate_term, call("quote", variable)))
     }
-    attr(terms, "predvars")[[k]] <- as.call(c(evaluate_term, call("quote", variables[[k]])))
   }
-  framing <- quote(model.frame.default(terms, data, na.action = na.pass))
-  framing$weights <- call$weights
-  framing$offset <- call$offset
-  framing[names(groups)] <- groups
-  frame <- unclass(explain_failure(eval(framing), "The model's variables cannot be read"))
-  for (k in seq_along(frame)) {
-    column <- frame[[k]]
-    if (is.complex(column) || is.raw(column) || length(dim(column)) > 2L) {
-      abort(
-        "`", names(frame)[k], "` is ", describe_value(column),
-        ". A model takes numbers, logicals, characters and factors."
-      )
-    }
+  extras <- c(list(weights = call$weights, offset = call$offset), groups)
+  framing[length(framing) + seq_along(extras)] <- extras
+  frame <- explain_failure(
+    eval(framing, data, environment(terms)), "The model's variables cannot be read"
+  )
+  names(frame) <- c(names, sprintf("(%s)", names(extras)))
+  frame <- frame[seq_along(frame) <= length(names) | !vapply(frame, is.null, NA)]
+  rows <- NROW(frame[[1L]])
+  classes <- `names<-`(rep("numeric", length(frame)), names(frame))
+  for (k in which(!core_is_bare(frame) | lengths(frame) != rows)) {
+    column <- check_column(frame[[k]], names(frame)[k], rows)
+    classes[k] <- .MFclass(column)
     if (inherits(column, c("integer64", "haven_labelled_spss"))) {
       frame[[k]] <- plain_values(column)
-    } else if (is.matrix(column) && any(calls == k + 1L)) {
+    } else if (is.matrix(column) && any(calls == k)) {
       variables[[k + 1L]] <- makepredictcall(column, variables[[k + 1L]])
     }
   }
-  attr(attr(frame, "terms"), "predvars") <- variables
-  `class<-`(frame, "data.frame")
+  attr(terms, "predvars") <- variables
+  attr(terms, "dataClasses") <- classes
+  attr(frame, "terms") <- terms
+  new_frame(frame, frame_row_names(data, frame[[1L]], rows))
+}
+
+check_column <- function(column, name, rows) {
+  usable <- any(typeof(column) == c("double", "integer", "logical", "character"))
+  if (!usable || length(dim(column)) > 2L) {
+    abort(
+      "`", name, "` is ", describe_value(column),
+      ". A model takes numbers, logicals, characters and factors."
+    )
+  }
+  if (NROW(column) != rows) {
+    abort(
+      "The variables' lengths differ: `", name, "` has ", counted(NROW(column), "row"),
+      ", and the outcome has ", with_commas(rows), "."
+    )
+  }
+  column
+}
+
+frame_row_names <- function(data, outcome, rows) {
+  if (.row_names_info(data, 2L) == rows && rows > 0L) {
+    return(.row_names_info(data, 0L))
+  }
+  (if (is.matrix(outcome)) rownames(outcome) else names(outcome)) %||% .set_row_names(rows)
 }
 
 # `glm()` would fit the syntax of lme4 or fixest as a logical "or".
@@ -120,8 +151,8 @@ frame_rows <- function(frame, rows) {
 }
 
 drop_missing <- function(frame, na_action, threads) {
-  suspects <- which(!core_is_finite(frame, threads))
-  if (length(suspects) == 0L) {
+  suspects <- !core_is_finite(frame, threads)
+  if (!any(suspects)) {
     return(frame)
   }
   na_action <- explain_failure(match.fun(na_action %||% na.pass), "`na.action` must be a function")
@@ -166,7 +197,7 @@ check_finite <- function(columns, row_names, threads = 1L) {
 # Makes factors of characters, and drops the levels that no row has.
 settle_levels <- function(frame) {
   class(frame) <- NULL
-  for (k in seq_along(frame)) {
+  for (k in seq_along(frame)[!core_is_bare(frame)]) {
     column <- frame[[k]]
     if (is.character(column) && is.null(dim(column))) {
       text <- number_values(column)

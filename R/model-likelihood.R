@@ -7,7 +7,7 @@ normal_log_likelihood <- function(squares, rows, weights) {
 
 weighted_total <- function(values, weights) sum(if (is.null(weights)) values else weights * values)
 
-x_log_x <- function(x) ifelse(x > 0, x * log(x), 0)
+x_log_x <- function(x) x * log(x + (x == 0))
 
 saturated_objective <- function(model) {
   if (model$family$family != "binomial" || has_binary_outcome(model)) {

@@ -1,15 +1,17 @@
-named_links <- sapply(c(probability_links, "identity", "log"), make.link, simplify = FALSE)
+link_curves <- c("linkinv", "mu.eta")
+
+named_links <- sapply(c(probability_links, "identity", "log"), simplify = FALSE, function(name) {
+  list(link = new_link(name), curves = .subset(make.link(name), link_curves))
+})
 
 # The core's form of a family's link. Names can mislead, so only its curve counts.
 read_link <- function(family) known_link(family) %||% tabulate_link(family)
 
 # The link that the core has a formula for, or `NULL` if the curve is none of those.
 known_link <- function(family) {
-  name <- as.character(family$link)[1L]
-  own <- named_links[[name]]
-  curves <- c("linkinv", "mu.eta")
-  if (!is.null(own) && identical(family[curves], own[curves], ignore.srcref = FALSE)) {
-    return(new_link(name))
+  named <- named_links[[as.character(.subset2(family, "link"))[1L]]]
+  if (identical(.subset(family, link_curves), named$curves, ignore.srcref = FALSE)) {
+    return(named$link)
   }
   if (identical(family$linkinv, identity) && is.null(family$mu.eta)) {
     return(identity_link)
@@ -29,7 +31,7 @@ match_curve <- function(family) {
   matches <- function(link, rows = TRUE) {
     isTRUE(all(agrees(mean, link, 0L)[rows], if (!is.null(slope)) agrees(slope, link, 1L)[rows]))
   }
-  for (link in lapply(names(named_links), new_link)) {
+  for (link in lapply(named_links, `[[`, "link")) {
     if (matches(link)) {
       return(link)
     }
@@ -42,14 +44,13 @@ match_curve <- function(family) {
 
 is_binomial <- function(family) any(family$family == c("binomial", "quasibinomial"))
 
-is_least_squares <- function(family) {
-  family$family == "gaussian" && identical(known_link(family)$kind, "identity")
+is_least_squares <- function(family, kind = known_link(family)$kind) {
+  family$family == "gaussian" && identical(kind, "identity")
 }
 
 # Whether the core can fit the family, as well as take effects from it.
-is_fittable <- function(family) {
-  is_least_squares(family) ||
-    (is_binomial(family) && any(known_link(family)$kind == probability_links))
+is_fittable <- function(family, kind = known_link(family)$kind) {
+  is_least_squares(family, kind) || (is_binomial(family) && any(kind == probability_links))
 }
 
 # The index at which a link's curve gives `mean`. A family's own `linkfun` may belong to another

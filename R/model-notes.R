@@ -10,7 +10,7 @@ data_at_hand <- function(model) {
 # `lm()` and `glm()` read the bits of an `integer64` as a double. They notice SPSS's missing codes
 # only if haven is loaded.
 check_column_classes <- function(frame) {
-  for (name in names(frame)[!core_is_bare(frame)]) {
+  for (name in attr(frame, "names")[!core_is_bare(frame)]) {
     if (!inherits(.subset2(frame, name), c("integer64", "haven_labelled_spss"))) {
       next
     }
@@ -27,12 +27,11 @@ check_column_classes <- function(frame) {
 # A call such as `log(x)` takes a declared missing code for a number, unless the formula deals with
 # the codes itself through `is.na(x)`.
 check_missing_codes <- function(model) {
-  extras <- as.vector(model$call, "list")[c("weights", "offset", "subset")]
-  calls <- c(as.vector(attr(model$terms, "variables"), "list"), extras)
+  call <- model$call
+  calls <- c(as.vector(attr(model$terms, "variables"), "list"), list(call$weights, call$offset, call$subset))
   calls <- calls[lengths(calls) > 1L]
-  names <- all.vars(as.expression(calls))
-  columns <- if (is.list(model$data)) .subset(model$data, names)
-  if (length(columns) == length(names) && all(core_is_bare(as.list(columns)))) {
+  names <- variables_in(calls)
+  if (is.list(model$data) && all(core_is_bare(.subset(model$data, names)))) {
     return(invisible())
   }
   for (variable in computed_variables(Filter(is.call, calls))) {
@@ -67,7 +66,7 @@ note_data <- function(model, scope, options) {
 
 note_grouping <- function(data, by) {
   groups <- if (inherits(data, "grouped_df")) setdiff(names(attr(data, "groups")), ".rows")
-  if (!all(groups %in% by)) {
+  if (length(groups) > 0L && !all(groups %in% by)) {
     inform(
       "The data is grouped by ", ticked(groups), ", but one model covers all its rows. ",
       "For a result in each group, use `by = ", deparse1(groups), "`."
@@ -114,7 +113,7 @@ note_products <- function(scope) {
 note_false_powers <- function(terms) {
   formula <- terms[[length(terms)]]
   # Most powers are inside a variable, such as `I(x^2)`, where they mean what they say.
-  if (sum(all.names(formula) == "^") <= sum(all.names(attr(terms, "variables")[-2L]) == "^")) {
+  if (sum(all.names(terms) == "^") <= sum(all.names(attr(terms, "variables")) == "^")) {
     return(invisible())
   }
   for (power in false_powers(formula)) {

@@ -4,7 +4,7 @@
 # such as thresholds, have one each and come last. `outcomes` are the levels whose probabilities the
 # response gives, or `NULL` if it gives one.
 new_response <- function(kind, link, full = 1L, constants = 0L, outcomes = NULL) {
-  as.list(environment())
+  as.list.environment(environment())
 }
 
 # What a job reports on the scale of the link: the first index, or a multinomial's log-odds.

@@ -61,7 +61,7 @@ new_margins_model <- function(
   omitted = attr(frame, "na.action"),
   ...
 ) {
-  if (!inherits(terms, "terms") || !is.data.frame(frame) || !is.numeric(coefficients)) {
+  if (!inherits(terms, "terms") || !inherits(frame, "data.frame") || !is.numeric(coefficients)) {
     abort("A model needs its `terms`, its model `frame` and numeric `coefficients`.")
   }
   design <- make_design(terms, frame, levels, contrasts)
@@ -146,7 +146,7 @@ optional_parts <- function(
   # The values and functions that the terms took from the workspace at the fit.
   constants = NULL
 ) {
-  as.list(environment())
+  as.list.environment(environment())
 }
 
 as_model <- function(fit, data = NULL, threads = NULL, ...) {

@@ -8,7 +8,7 @@ fit_absorbed <- function(read_frame, absorbed, family, settings) {
 # A factor with thousands of levels and a term of its own is absorbed too, since its dummies would
 # take minutes. `NULL` if there is none.
 fit_large_factors <- function(frame, read_frame, family, settings) {
-  levels <- lengths(lapply(frame, attr, "levels"))
+  levels <- lengths(lapply(unclass(frame), attr, "levels"))
   if (max(levels) < 2000L || settings$firth || !is.null(settings$start)) {
     return(NULL)
   }

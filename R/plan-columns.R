@@ -20,7 +20,9 @@ column_values <- function(scope, k, code, values, apart = FALSE) {
     }
     rows <- max(lengths(inputs), 1L)
     short <- lengths(inputs) < rows
-    inputs[short] <- lapply(inputs[short], rep, rows)
+    if (any(short)) {
+      inputs[short] <- lapply(inputs[short], rep, rows)
+    }
     value <- explain_failure(
       suppressWarnings(run_code(code, inputs)), "`", names(scope$design$values)[k],
       "` cannot be evaluated at the values asked for"

@@ -77,7 +77,7 @@ plan_effects <- function(targets, scope, sample, options, differences = TRUE) {
     effects[[k]] <- if (differences && !is.null(targets[[k]]$levels)) {
       rbind(numbers[-1L], numbers[1L], 0L, 0L)
     } else {
-      rbind(numbers, 0L, 0L, 0L)
+      rep(numbers, each = 4L) * c(1L, 0L, 0L, 0L)
     }
     quantities[[k]] <- states
     count <- count + length(states)
@@ -133,9 +133,11 @@ join_plans <- function(plans) {
 }
 
 target_labels <- function(targets) {
-  list(
-    factor = unlist(lapply(targets, `[[`, "factor")),
-    variable = unlist(lapply(targets, function(one) rep_len(one$variable, length(one$factor)))),
-    contrast = unlist(lapply(targets, `[[`, "contrast"))
-  )
+  factor <- variable <- contrast <- NULL
+  for (target in targets) {
+    factor <- c(factor, target$factor)
+    variable <- c(variable, rep_len(target$variable, length(target$factor)))
+    contrast <- c(contrast, target$contrast)
+  }
+  list(factor = factor, variable = variable, contrast = contrast)
 }

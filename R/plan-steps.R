@@ -3,14 +3,12 @@
 # The columns that are steps and nothing else.
 step_columns <- function(scope, options) {
   is_step <- function(k) {
-    if (k %in% scope$design$offsets) {
+    categorical <- scope$design$level_counts[k] > 0L
+    jumps <- categorical || any(all.names(scope$codes[[k]]) %in% flat_functions)
+    if (!jumps || k %in% scope$design$offsets) {
       return(FALSE)
     }
     parents <- setdiff(scope$parent[scope$owner == k], names(scope$held))
-    categorical <- scope$design$level_counts[k] > 0L
-    if (!categorical && !is.null(scope$blocked[[k]])) {
-      return(FALSE)
-    }
     continuous <- parents[
       !vapply(parents, is_discrete_variable, NA, scope = scope, options = options)
     ]
@@ -18,7 +16,7 @@ step_columns <- function(scope, options) {
       (categorical ||
         all(vapply(continuous, function(name) is_zero(differentiate(scope$codes[[k]], name)), NA)))
   }
-  computed <- which(lengths(scope$codes) != 1L)
+  computed <- seq_along(scope$codes)[lengths(scope$codes) != 1L]
   computed[vapply(computed, is_step, NA)]
 }
 
@@ -44,7 +42,7 @@ comparisons_behind <- function(scope, k, name) {
 # The comparisons inside other columns that no step column's contrast moves already.
 inner_steps <- function(scope, name, steps) {
   columns <- columns_fed(scope, name)
-  if (!any(all.names(as.expression(scope$codes[columns])) %in% comparisons)) {
+  if (!any(all.names(as.vector(scope$codes[columns], "expression")) %in% comparisons)) {
     return(NULL)
   }
   behind <- function(columns) {

@@ -21,8 +21,9 @@ effect_targets <- function(scope, sample, options) {
   }
   plain <- !is.na(own_columns)
   # Neighbouring variables that are one column each share a target.
-  run <- cumsum(!plain | c(TRUE, !plain[-length(plain)]))
-  for (position in match(unique(run), run)) {
+  starts <- !plain | c(TRUE, !plain)[seq_along(plain)]
+  run <- cumsum(starts)
+  for (position in seq_along(names)[starts]) {
     name <- names[position]
     if (plain[position]) {
       same <- run == run[position]
@@ -34,11 +35,12 @@ effect_targets <- function(scope, sample, options) {
     targets[[length(targets) + 1L]] <- target
     # A discrete change moves the variable through its steps. A slope holds them, so they get rows.
     if (is.null(target$levels)) {
-      targets <- c(
-        targets,
-        lapply(setdiff(own_steps, listed), step_target, scope = scope, options = options),
-        lapply(inner_steps(scope, name, steps), inner_step_target, name, options)
-      )
+      for (k in own_steps[!own_steps %in% listed]) {
+        targets[[length(targets) + 1L]] <- step_target(scope, k, options)
+      }
+      for (code in inner_steps(scope, name, steps)) {
+        targets[[length(targets) + 1L]] <- inner_step_target(code, name, options)
+      }
       listed <- c(listed, own_steps)
     }
   }
@@ -52,7 +54,7 @@ effect_targets <- function(scope, sample, options) {
 # the column of each of those, and `NA` for the others.
 own_numeric_columns <- function(scope, names) {
   columns <- scope$owner[match(names, scope$parent)]
-  own <- !names %in% scope$parent[duplicated(scope$parent)] &
+  own <- tabulate(match(scope$parent, names), length(names)) == 1L &
     lengths(scope$codes[columns]) == 1L &
     scope$design$level_counts[columns] == 0L &
     !core_is_binary(scope$values[names])

@@ -3,9 +3,9 @@
 # The variables in the formula's order. A variable found only in offsets or held statistics gets no
 # effect unasked.
 model_variables <- function(scope, offsets = FALSE) {
-  names <- unique(
-    if (offsets) scope$parent else scope$parent[!scope$owner %in% scope$design$offsets]
-  )
+  # Offsets are the last columns.
+  last <- length(scope$codes) - if (offsets) 0L else length(scope$design$offsets)
+  names <- unique.default(scope$parent[scope$owner <= last])
   fixed <- c(names(scope$held), scope$absorbed)
   if (length(fixed) > 0L) setdiff(names, fixed) else names
 }

@@ -11,8 +11,9 @@ check_saved_format <- function(format) {
 # A fit in format 1 keeps the errors that it was made with, so the defaults of its day are written
 # into it as choices.
 upgrade_fit <- function(fit) {
-  check_saved_format(fit$format)
-  if (fit$format == 1L) {
+  format <- .subset2(fit, "format")
+  check_saved_format(format)
+  if (format == 1L) {
     fit$covariance$df <- fit$df
     if (!is.null(fit$covariance$clusters)) {
       fit$errors[c("cluster_type", "df")] <- list("conventional", fit$df)

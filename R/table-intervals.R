@@ -50,7 +50,7 @@ percentile_intervals <- function(draws, error, coverage) {
 # Symmetric on each estimate's scale.
 wald_intervals <- function(estimate, margin, scales) {
   ends <- cbind(estimate - margin, estimate + margin, deparse.level = 0L)
-  for (scale in unique(scales[scales != "identity" & scales != "inverse"])) {
+  for (scale in unique.default(scales[scales != "identity" & scales != "inverse"])) {
     if (scale != "log") {
       inside <- which(scales == scale & estimate <= 1 + 1e-12)
       ends[inside, ] <- pmin(pmax(ends[inside, ], 0), 1)

@@ -17,7 +17,10 @@ with_same_seed <- function(code) {
 }
 
 # Frozen code sees its variables and this package's functions, and nothing of the workspace.
-run_code <- function(code, values) eval(code, values, topenv())
+run_code <- function(code, values) eval(code, values, parent.env(environment()))
+
+# The variables that any of a list of expressions name.
+variables_in <- function(expressions) all.vars(as.vector(expressions, "expression"))
 
 # In frozen code, whatever is not a constant varies with the rows.
 varies <- is.language
@@ -69,7 +72,7 @@ is_selection <- function(expression) {
 }
 
 leaf_name <- function(expression) {
-  if (is.symbol(expression)) as.character(expression) else deparse1(expression)
+  if (is.symbol(expression)) as.character(expression) else deparse1(expression, backtick = TRUE)
 }
 
 # The name of the column that a leaf spells out, or `NULL`.

@@ -96,10 +96,11 @@ binary_slopes <- list(
   `*` = function(a, b, da, db) plus(times(da, b), times(a, db)),
   `/` = function(a, b, da, db) minus(over(da, b), over(times(a, db), power(b, 2))),
   `^` = function(a, b, da, db) {
-    plus(
-      times(times(b, power(a, minus(b, 1))), da),
-      times(call("*", call("^", a, b), call("log", a)), db)
-    )
+    by_base <- times(times(b, power(a, minus(b, 1))), da)
+    if (is_zero(db)) {
+      return(by_base)
+    }
+    plus(by_base, times(call("*", call("^", a, b), call("log", a)), db))
   },
   `%%` = function(a, b, da, db) minus(da, times(call("%/%", a, b), db)),
   pmin = extremum_slope("pmin", "<"),

@@ -59,10 +59,15 @@ find_function <- function(head, place) {
 freeze_call <- function(expression, name, callee, place) {
   findings <- place$findings
   statistics <- findings$statistics
-  arguments <- as.list(expression)[-1L]
-  given <- !vapply(arguments, is_empty_argument, NA)
-  arguments[given] <- lapply(arguments[given], freeze, place)
-  varying <- given & vapply(arguments, varies, NA)
+  arguments <- as.vector(expression, "list")[-1L]
+  given <- varying <- logical(length(arguments))
+  for (k in seq_along(arguments)) {
+    given[k] <- !is_empty_argument(arguments[[k]])
+    if (given[k]) {
+      arguments[k] <- list(freeze(arguments[[k]], place))
+      varying[k] <- varies(arguments[[k]])
+    }
+  }
   code <- if (any(varying) && all(given) && !involves_time(arguments, place)) {
     ruled_code(name, arguments)
   }

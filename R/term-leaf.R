@@ -48,13 +48,12 @@ split_variable <- function(name, value) {
 
 # `age`, `d$age` and `d[, 5]` in one formula are one variable if they hold the same values.
 merge_twins <- function(scope) {
-  if (all(lengths(lapply(scope$origins, `[[`, "expression")) == 1L)) {
-    return(scope)
+  accessed <- NULL
+  for (name in names(scope$origins)) {
+    accessed <- c(accessed, if (is.call(scope$origins[[name]]$expression)) name)
   }
-  for (name in rev(intersect(names(scope$values), names(scope$origins)))) {
-    twin <- if (is.call(scope$origins[[name]]$expression)) {
-      Find(function(other) are_twins(scope, name, other), names(scope$values))
-    }
+  for (name in if (!is.null(accessed)) rev(intersect(names(scope$values), accessed))) {
+    twin <- Find(function(other) are_twins(scope, name, other), names(scope$values))
     if (!is.null(twin)) {
       scope$codes <- lapply(scope$codes, replace_code, as.name(name), as.name(twin))
       scope$held <- lapply(scope$held, replace_code, as.name(name), as.name(twin))

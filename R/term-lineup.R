@@ -12,7 +12,7 @@ freeze_terms <- function(model, expressions, columns, data) {
     if (frozen$unmatched == 0L) frozen
   }
   frame <- list(data = model$frame, env = term_environment(model), size = model$design$rows)
-  if (all(unlist(lapply(expressions, all.vars)) %in% names(model$frame))) {
+  if (all(variables_in(expressions) %in% names(model$frame))) {
     frozen <- try_lineup(frame)
     # Statistics were taken before any rows were dropped, so the frame may not give them.
     whole <- is.null(model$call$subset) && is.null(model$omitted)
@@ -50,18 +50,27 @@ check_unambiguous <- function(frozen, rival) {
 freeze_against <- function(lineup, expressions, columns) {
   findings <- new_findings(lineup$size)
   place <- new_place(findings, lineup$data, lineup$env)
-  codes <- lapply(seq_along(expressions), function(k) {
-    attempt(freeze(expressions[[k]], place, columns[[k]]))
-  })
-  values <- lapply(findings$variables, take_rows, lineup$rows)
-  coded <- names(values) %in% findings$categorical
-  values[coded] <- lapply(values[coded], plain_codes)
-  values[!coded] <- lapply(values[!coded], plain_values)
-  settled <- function(code, column) {
-    inherits(code, "marginsfast_not_rowwise") ||
-      (varies(code) && isTRUE(attempt(same_values(run_code(code, values), column))))
+  codes <- expressions
+  for (k in seq_along(codes)) {
+    codes[k] <- list(attempt(freeze(expressions[[k]], place, columns[[k]])))
   }
-  unmatched <- !unlist(Map(settled, codes, columns))
-  codes[unmatched] <- list(simpleError(""))
-  list(codes = codes, values = values, findings = findings, unmatched = sum(unmatched))
+  values <- findings$variables
+  for (name in names(values)) {
+    column <- take_rows(values[[name]], lineup$rows)
+    if (is.object(column)) {
+      column <- if (name %in% findings$categorical) plain_codes(column) else plain_values(column)
+    }
+    values[[name]] <- column
+  }
+  unmatched <- 0L
+  for (k in seq_along(codes)) {
+    code <- codes[[k]]
+    settled <- inherits(code, "marginsfast_not_rowwise") ||
+      (varies(code) && isTRUE(attempt(same_values(run_code(code, values), columns[[k]]))))
+    if (!settled) {
+      codes[[k]] <- simpleError("")
+      unmatched <- unmatched + 1L
+    }
+  }
+  list(codes = codes, values = values, findings = findings, unmatched = unmatched)
 }

@@ -54,7 +54,7 @@ adopt_labels <- function(scope, k) {
   first <- number_values(values)$first
   codes <- unname(values[first])
   labels <- unname(column[first])
-  shared <- sum(scope$parent == name) > 1L || name %in% unlist(lapply(scope$held, all.vars))
+  shared <- sum(scope$parent == name) > 1L || name %in% variables_in(scope$held)
   # Other terms may tell apart the codes that this one merges.
   if (identical(as.character(codes), as.character(labels)) || (shared && anyDuplicated(labels))) {
     return(scope)
@@ -70,7 +70,7 @@ adopt_labels <- function(scope, k) {
 
 design_expressions <- function(model) {
   terms <- model$terms
-  expressions <- as.list(attr(terms, "predvars") %||% attr(terms, "variables"))[-1L]
+  expressions <- as.vector(attr(terms, "predvars") %||% attr(terms, "variables"), "list")[-1L]
   offset <- match("(offset)", names(model$frame))
   if (!is.na(offset)) {
     # Numbers passed by `do.call()` leave no expression, and stand for themselves.
@@ -96,7 +96,7 @@ own_variable_names <- function(expressions, design) {
         is.symbol(expression[[2L]]) &&
         function_name(expression[[1L]]) %in%
           c("factor", "as.factor", "ordered", "as.ordered", "offset")
-      alone <- wraps && !any(unlist(lapply(expressions[-k], all.vars)) == expression[[2L]])
+      alone <- wraps && !any(variables_in(expressions[-k]) == expression[[2L]])
       names[k] <- if (alone) as.character(expression[[2L]]) else NA
     }
   }
@@ -107,7 +107,7 @@ add_plain_variables <- function(scope, names) {
   columns <- scope$design$values
   # Most columns are bare numbers under a bare name, and need no more than listing.
   bare <- core_is_bare(columns) & lengths(scope$expressions) == 1L
-  scope$values <- `names<-`(columns[bare], names[bare])[!duplicated(names[bare])]
+  scope$values[names[bare]] <- columns[bare]
   scope$codes[bare] <- lapply(names[bare], as.name)
   for (k in which(!bare & !is.na(names))) {
     column <- columns[[k]]
@@ -139,11 +139,8 @@ add_frozen_terms <- function(scope, positions, frozen) {
       scope$blocked[[k]] <- code
     }
   }
-  used <- intersect(
-    names(frozen$values),
-    unlist(lapply(c(scope$codes[positions], frozen$findings$held), all.vars))
-  )
-  scope$values[used] <- frozen$values[used]
+  used <- names(frozen$values) %in% variables_in(c(scope$codes[positions], frozen$findings$held))
+  scope$values[names(frozen$values)[used]] <- frozen$values[used]
   scope$origins[names(frozen$findings$origins)] <- frozen$findings$origins
   scope$held <- frozen$findings$held
   scope$categorical <- frozen$findings$categorical
@@ -151,11 +148,18 @@ add_frozen_terms <- function(scope, positions, frozen) {
 }
 
 link_parents <- function(scope) {
-  parents <- lapply(scope$codes, all.vars)
-  for (k in which(lengths(scope$blocked) > 0L)) {
-    parents[[k]] <- possible_parents(scope, scope$expressions[[k]])
+  parents <- scope$codes
+  for (k in seq_along(parents)) {
+    code <- parents[[k]]
+    parents[[k]] <- if (is.symbol(code)) {
+      as.character(code)
+    } else if (is.null(scope$blocked[[k]])) {
+      all.vars(code)
+    } else {
+      possible_parents(scope, scope$expressions[[k]])
+    }
   }
-  scope$parent <- unlist(parents) %||% character()
+  scope$parent <- as.character(unlist(parents))
   scope$owner <- rep(seq_along(parents), lengths(parents))
   scope
 }

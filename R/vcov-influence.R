@@ -22,7 +22,7 @@ new_part <- function(
   extra = NULL,
   sums = NULL
 ) {
-  as.list(environment())
+  as.list.environment(environment())
 }
 
 # A part whose design is at hand.
