@@ -124,7 +124,9 @@ subset_rows <- function(subset, frame) {
     abort("`subset` must be a condition, or the numbers or names of rows, not a factor.")
   }
   if (is.character(subset)) {
-    subset <- match(subset, row.names(frame))
+    # Numbers are matched much faster than their text.
+    names <- attr(frame, "row.names")
+    subset <- match(if (is.integer(names)) strtoi(subset, 10L) else subset, names)
   }
   if (is.logical(subset) && length(subset) == rows && !anyNA(subset)) {
     return(unname(which(subset)))
