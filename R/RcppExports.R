@@ -149,10 +149,6 @@ core_null_space <- function(matrix, least) {
     .Call(`_marginsfast_core_null_space`, matrix, least)
 }
 
-core_variances <- function(root, meat) {
-    .Call(`_marginsfast_core_variances`, root, meat)
-}
-
 core_combine <- function(columns, from, to, slope, count) {
     .Call(`_marginsfast_core_combine`, columns, from, to, slope, count)
 }
@@ -187,6 +183,14 @@ core_mixture <- function(link, index, variance, threads) {
 
 core_products <- function(columns, rows) {
     .Call(`_marginsfast_core_products`, columns, rows)
+}
+
+core_product <- function(left, right, transpose_left = FALSE, transpose_right = FALSE, symmetric = FALSE, threads = 1L) {
+    .Call(`_marginsfast_core_product`, left, right, transpose_left, transpose_right, symmetric, threads)
+}
+
+core_variances <- function(root, meat) {
+    .Call(`_marginsfast_core_variances`, root, meat)
 }
 
 core_combined_products <- function(left, right, from, slopes) {

@@ -72,11 +72,8 @@ scaled_eigen <- function(covariance) {
 }
 
 covariances <- function(root, meat) {
-  if (is.null(meat)) {
-    return(crossprod(root))
-  }
-  product <- crossprod(root, meat %*% root)
-  (product + t(product)) / 2
+  weighted <- if (is.null(meat)) root else core_product(meat, root)
+  core_product(root, weighted, transpose_left = TRUE, symmetric = TRUE)
 }
 
 describe_clusters <- function(clusters) {

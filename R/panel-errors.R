@@ -18,19 +18,20 @@ solve_out_effects <- function(run) {
     ways <- model$absorbed$ways
     solved <- core_absorbed_solve(ways, model$row_information(model), by_level, NULL, model$threads)
     # Most estimates move with the same few combinations, as all linear terms' slopes do.
-    variances <- solved %*% by_level
+    product <- function(...) core_product(..., threads = model$threads)
+    variances <- product(solved, by_level)
     parts <- scaled_eigen((variances + t(variances)) / 2)
     kept <- which(parts$values > 1e-13 * parts$values[1L])
     vectors <- parts$vectors[, kept, drop = FALSE] * (diag(variances) > 0)
     basis <- t(t(vectors / parts$sizes) / sqrt(parts$values[kept]))
     jacobian <- rbind(
-      jacobian - model$absorbed$projection %*% by_level,
+      jacobian - product(model$absorbed$projection, by_level),
       t(vectors * parts$sizes) * sqrt(parts$values[kept])
     )
     model$triangle <- block_diagonal(list(model$triangle, diag(length(kept))))
     model$absorbed$extra <- length(kept)
-    model$absorbed$combinations <- crossprod(basis, solved)
-    model$absorbed$loadings <- function() by_level %*% basis
+    model$absorbed$combinations <- product(basis, solved, transpose_left = TRUE)
+    model$absorbed$loadings <- function() product(by_level, basis)
   }
   run$job$model <- model
   run$averages$jacobian <- jacobian

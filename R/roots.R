@@ -52,7 +52,7 @@ root_variances <- function(root, meat) {
   if (is.matrix(root)) {
     core_variances(root, meat)
   } else {
-    weighted <- if (is.null(meat)) root$base else meat %*% root$base
+    weighted <- if (is.null(meat)) root$base else core_product(meat, root$base)
     core_combined_products(root$base, weighted, root$from, root$slopes)
   }
 }

@@ -70,8 +70,8 @@ wald_test <- function(tests, alone) {
 # A `factor` whose `tcrossprod()` is the covariance of `root / spread`. Its rows at the `pivots` form
 # a triangle. Restrictions that repeat others add no column, and so cost no degree of freedom.
 #
-# The covariance is made a few columns at a time, as they are needed. Between those R can be
-# interrupted, which it cannot be inside one call to LAPACK.
+# The covariance is made a few columns at a time, as they are needed. So a low rank is
+# quick, and the work can be interrupted, which one call to LAPACK cannot.
 pivoted_cholesky <- function(root, meat = NULL, spread = sqrt(core_variances(root, NULL))) {
   spread[spread == 0] <- 1
   left <- core_variances(root, meat) / spread^2
@@ -82,9 +82,10 @@ pivoted_cholesky <- function(root, meat = NULL, spread = sqrt(core_variances(roo
   while (sum(left) > rounding && min(left) >= -1e-8) {
     best <- order(left, decreasing = TRUE)[seq_len(min(64L, sum(left > 0)))]
     chosen <- root[, best, drop = FALSE] / rep(spread[best], each = nrow(root))
-    columns <- crossprod(root, if (is.null(meat)) chosen else meat %*% chosen) / spread
+    chosen <- if (is.null(meat)) chosen else core_product(meat, chosen)
+    columns <- core_product(root, chosen, transpose_left = TRUE) / spread
     for (panel in panels) {
-      columns <- columns - tcrossprod(panel, panel[best, , drop = FALSE])
+      columns <- columns - core_product(panel, panel[best, , drop = FALSE], transpose_right = TRUE)
     }
     panel <- matrix(0, length(left), length(best))
     size <- 0L

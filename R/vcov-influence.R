@@ -99,8 +99,9 @@ cluster_sums <- function(parts, count, clustering) {
     codes <- replace(cumsum(shared), !shared, groups + 1L)[codes]
   }
   check_table_size(length(stacked_kept(parts)), groups)
-  totals <- lapply(parts, part_totals, codes, groups)
-  meat + tcrossprod(do.call(rbind, totals))
+  totals <- Reduce(rbind, lapply(parts, part_totals, codes, groups))
+  threads <- parts[[1L]]$threads
+  meat + core_product(totals, totals, transpose_right = TRUE, symmetric = TRUE, threads = threads)
 }
 
 part_totals <- function(part, codes, groups) {
@@ -118,7 +119,7 @@ part_totals <- function(part, codes, groups) {
     present <- seq_len(min(ncol(sums), groups))
     totals[, present] <- totals[, present] + sums[part$kept, present]
   }
-  solve_upper(part$triangle, totals, transpose = TRUE)
+  solve_upper(part$triangle, totals, transpose = TRUE, part$threads)
 }
 
 # Each row's influence on each estimate, for the survey package to sum.

@@ -486,17 +486,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_variances
-Rcpp::NumericVector core_variances(const Rcpp::NumericMatrix& root, SEXP meat);
-RcppExport SEXP _marginsfast_core_variances(SEXP rootSEXP, SEXP meatSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type root(rootSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type meat(meatSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_variances(root, meat));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_combine
 Rcpp::NumericMatrix core_combine(const Rcpp::NumericMatrix& columns, const Rcpp::IntegerVector& from, const Rcpp::IntegerVector& to, const Rcpp::NumericVector& slope, int count);
 RcppExport SEXP _marginsfast_core_combine(SEXP columnsSEXP, SEXP fromSEXP, SEXP toSEXP, SEXP slopeSEXP, SEXP countSEXP) {
@@ -615,6 +604,32 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_products(columns, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_product
+Rcpp::NumericMatrix core_product(const Rcpp::NumericMatrix& left, const Rcpp::NumericMatrix& right, bool transpose_left, bool transpose_right, bool symmetric, int threads);
+RcppExport SEXP _marginsfast_core_product(SEXP leftSEXP, SEXP rightSEXP, SEXP transpose_leftSEXP, SEXP transpose_rightSEXP, SEXP symmetricSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type left(leftSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< bool >::type transpose_left(transpose_leftSEXP);
+    Rcpp::traits::input_parameter< bool >::type transpose_right(transpose_rightSEXP);
+    Rcpp::traits::input_parameter< bool >::type symmetric(symmetricSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_product(left, right, transpose_left, transpose_right, symmetric, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_variances
+Rcpp::NumericVector core_variances(const Rcpp::NumericMatrix& root, SEXP meat);
+RcppExport SEXP _marginsfast_core_variances(SEXP rootSEXP, SEXP meatSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type meat(meatSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_variances(root, meat));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -773,7 +788,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_contributions", (DL_FUNC) &_marginsfast_core_contributions, 6},
     {"_marginsfast_core_backsolve", (DL_FUNC) &_marginsfast_core_backsolve, 4},
     {"_marginsfast_core_null_space", (DL_FUNC) &_marginsfast_core_null_space, 2},
-    {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
     {"_marginsfast_core_combine", (DL_FUNC) &_marginsfast_core_combine, 5},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
     {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 5},
@@ -783,6 +797,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_mixed_fit", (DL_FUNC) &_marginsfast_core_mixed_fit, 8},
     {"_marginsfast_core_mixture", (DL_FUNC) &_marginsfast_core_mixture, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},
+    {"_marginsfast_core_product", (DL_FUNC) &_marginsfast_core_product, 6},
+    {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
     {"_marginsfast_core_combined_products", (DL_FUNC) &_marginsfast_core_combined_products, 4},
     {"_marginsfast_core_number", (DL_FUNC) &_marginsfast_core_number, 1},
     {"_marginsfast_core_number_pairs", (DL_FUNC) &_marginsfast_core_number_pairs, 2},

@@ -59,6 +59,14 @@ Vector Cholesky::regression(int column) const {
 void backsolve(const Eigen::Ref<const Matrix>& triangle, Eigen::Ref<Matrix> right, bool transpose,
                Workers& workers) {
   constexpr Index kOperationsPerTask = 2000000;
+  // Columns that need no whitening are stacked after the others, with an identity as their block.
+  Index size = triangle.cols();
+  while (size > 0 && triangle(size - 1, size - 1) == 1 &&
+         triangle.col(size - 1).head(size - 1).isZero(0))
+    --size;
+  if (size == 0) return;
+  if (size < triangle.cols())
+    return backsolve(triangle.topLeftCorner(size, size), right.topRows(size), transpose, workers);
   const Index width = std::max<Index>(128, kOperationsPerTask / (triangle.size() + 1));
   workers.run((right.cols() + width - 1) / width, [&]() -> Workers::Task {
     return [&](Index task) {

@@ -125,25 +125,6 @@ Rcpp::NumericMatrix core_null_space(const Rcpp::NumericMatrix& matrix, double le
   return bind_columns(directions, size);
 }
 
-// The diagonal of root' * meat * root, where a NULL meat is the identity.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector core_variances(const Rcpp::NumericMatrix& root, SEXP meat) {
-  constexpr Index kColumns = 256;
-  const Index size = root.nrow();
-  const Eigen::Map<const Matrix> columns(root.begin(), size, root.ncol());
-  const double* middle = as_column(meat, size * size).reals;
-  Rcpp::NumericVector out = Rcpp::no_init(root.ncol());
-  Workers workers = make_workers(1);
-  for (Index first = 0; first < columns.cols(); first += kColumns) {
-    const auto part = columns.middleCols(first, std::min(kColumns, columns.cols() - first));
-    Matrix weighted = part;
-    if (middle != nullptr) weighted.noalias() = Eigen::Map<const Matrix>(middle, size, size) * part;
-    for (Index k = 0; k < part.cols(); ++k) out[first + k] = part.col(k).dot(weighted.col(k));
-    workers.checkpoint();
-  }
-  return out;
-}
-
 // A matrix of `count` columns, where column to[i] gets slope[i] times column from[i] of `columns`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_combine(const Rcpp::NumericMatrix& columns,

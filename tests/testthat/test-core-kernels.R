@@ -130,3 +130,30 @@ test_that("sums are right for every count of columns and rows that a tile can le
     }
   )
 })
+
+test_that("products of matrices are R's, for any shape and number of threads", {
+  withr::local_seed(1)
+  for (size in list(c(1, 1, 1), c(3, 0, 2), c(0, 4, 2), c(97, 515, 200), c(200, 9, 5))) {
+    left <- matrix(rnorm(size[1] * size[2]), size[1], size[2])
+    right <- matrix(rnorm(size[2] * size[3]), size[2], size[3])
+    for_each_target({
+      product <- core_product(left, right)
+      expect_equal(product, left %*% right, tolerance = 1e-13)
+      expect_identical(core_product(t(left), t(right), TRUE, TRUE, threads = 3), product)
+      square <- core_product(right, right, transpose_left = TRUE, symmetric = TRUE)
+      expect_equal(square, crossprod(right), tolerance = 1e-13)
+    })
+  }
+})
+
+test_that("a triangle that ends in an identity is solved as any other", {
+  triangle <- diag(5)
+  triangle[1:2, 1:3] <- c(2, 0, 3, 4, 5, 6)
+  right <- matrix(sin(1:15), 5)
+  for (transpose in c(FALSE, TRUE)) {
+    expect_close(
+      solve_upper(triangle, right, transpose),
+      backsolve(triangle, right, 5, TRUE, transpose)
+    )
+  }
+})
