@@ -7,16 +7,27 @@ match_models <- function(models) {
     return(list(count = models[[1L]]$design$rows, places = list(NULL)))
   }
   names <- lapply(models, function(model) attr(model$frame, "row.names"))
-  same <- all(vapply(names, identical, NA, names[[1L]]))
-  all <- if (same) names[[1L]] else unique(unlist(names))
-  places <- lapply(names, function(own) if (!same && !identical(own, all)) match(own, all))
+  count <- length(names[[1L]])
+  places <- lapply(models, function(model) NULL)
+  if (!all(vapply(names, identical, NA, names[[1L]]))) {
+    all <- number_values(unlist(names, use.names = FALSE))
+    count <- length(all$first)
+    places <- Map(
+      function(own, end) {
+        rows <- all$codes[(end - length(own) + 1L):end]
+        if (length(rows) < count || is.unsorted(rows)) rows
+      },
+      names,
+      cumsum(lengths(names))
+    )
+  }
   for (second in seq_along(models)[-1L]) {
     for (first in seq_len(second - 1L)) {
       pair <- c(first, second)
-      check_same_rows(models[pair], shared_rows(places[pair], length(all)))
+      check_same_rows(models[pair], shared_rows(places[pair], count))
     }
   }
-  list(count = length(all), places = places)
+  list(count = count, places = places)
 }
 
 # Up to 2,000 rows that two models share, as positions in each.
@@ -24,8 +35,9 @@ shared_rows <- function(places, count) {
   if (all(lengths(places) == 0L)) {
     return(rep(list(spread_rows(count, 2000L)), 2L))
   }
-  second <- match(places[[1L]] %||% seq_len(count), places[[2L]] %||% seq_len(count))
-  first <- which(!is.na(second))
+  places <- lapply(places, `%||%`, seq_len(count))
+  second <- replace(integer(count), places[[2L]], seq_along(places[[2L]]))[places[[1L]]]
+  first <- which(second > 0L)
   first <- first[spread_rows(length(first), 2000L)]
   list(first, second[first])
 }
@@ -37,11 +49,8 @@ check_same_rows <- function(pair, rows) {
   }
   columns <- Map(row_contents, pair, rows)
   common <- intersect(names(columns[[1L]]), names(columns[[2L]]))
-  agree <- vapply(
-    common,
-    function(name) identical(columns[[1L]][[name]], columns[[2L]][[name]]),
-    NA
-  )
+  alike <- function(x, y) identical(x, y) || identical(as.character(x), as.character(y))
+  agree <- vapply(common, function(name) alike(columns[[1L]][[name]], columns[[2L]][[name]]), NA)
   # A column may have been recoded between the fits, but not an outcome, and not most of them.
   outcomes <- common %in% unlist(lapply(pair, function(model) all.vars(model$terms[[2L]])))
   if (!any(outcomes) || !all(agree[outcomes]) || mean(agree) < 0.5) {
@@ -65,7 +74,7 @@ row_contents <- function(model, rows) {
   })
   bare <- vapply(as.list(attr(model$terms, "variables"))[-1L], is.symbol, NA)
   columns <- c(lapply(.subset(model$frame, which(bare)), take_rows, rows), from_data)
-  lapply(columns[!duplicated(names(columns))], function(x) as.character(unname(x)))
+  lapply(columns[!duplicated(names(columns))], unname)
 }
 
 # One column over all the rows, from each model's `values` for its own.
@@ -73,9 +82,9 @@ merge_column <- function(values, rows, what) {
   if (length(values) == 1L) {
     return(values[[1L]])
   }
-  places <- unlist(lapply(rows$places, function(own) own %||% seq_len(rows$count)))
+  places <- unlist(lapply(rows$places, `%||%`, seq_len(rows$count)), use.names = FALSE)
   values <- do.call(c, unname(values))
-  merged <- values[match(seq_len(rows$count), places)]
+  merged <- values[replace(integer(rows$count), rev(places), rev(seq_along(places)))]
   if (any(merged[places] != values, na.rm = TRUE)) {
     abort("The models differ in ", what, " on rows that they share, so they cannot be compared.")
   }

@@ -82,10 +82,27 @@ void* view_values(SEXP view, Rboolean writable) {
   return const_cast<void*>(view_in_place<Value>(view));
 }
 
+// R would ask for one element at a time. Null leaves unusual positions to it.
+template <class Value>
+SEXP view_subset(SEXP view, SEXP positions, SEXP /*call*/) {
+  if (!shares_rows(view) || TYPEOF(positions) != INTSXP) return nullptr;
+  const int* first = INTEGER_RO(positions);
+  const int* end = first + Rf_xlength(positions);
+  const R_xlen_t length = view_length(view);
+  if (std::any_of(first, end, [&](int row) { return row < 1 || row > length; })) return nullptr;
+  const auto* source = static_cast<const Value*>(DATAPTR_RO(field(view, kSource)));
+  const int* rows = INTEGER_RO(field(view, kRows));
+  SEXP subset = Rf_allocVector(TYPEOF(view), end - first);
+  std::transform(first, end, static_cast<Value*>(writable_values(subset)),
+                 [&](int row) { return source[rows[row - 1] - 1]; });
+  return subset;
+}
+
 template <class Value>
 void set_vector_methods(R_altrep_class_t views) {
   R_set_altrep_Length_method(views, view_length);
   R_set_altvec_Dataptr_method(views, view_values<Value>);
+  R_set_altvec_Extract_subset_method(views, view_subset<Value>);
   R_set_altvec_Dataptr_or_null_method(views, view_in_place<Value>);
 }
 

@@ -33,6 +33,10 @@ test_that("the model frame is that of glm(), before and after saving", {
       for (frame in list(one$model, one[["model"]], model.frame(one))) {
         expect_equal(frame, expected, ignore_attr = "terms")
       }
+      for (rows in list(c(9L, 2L, 2L), c(1L, NA, 5000L), -(1:3), 2.5, integer())) {
+        expect_identical(one$model$x[rows], expected$x[rows])
+        expect_identical(one$model$count[rows], expected$count[rows])
+      }
       expect_identical(one$data, data)
     }
   }
