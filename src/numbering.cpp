@@ -1,24 +1,10 @@
 #include "numbering.h"
 
-#include <cstring>
-
 namespace marginsfast {
 
-Key key_of(double value) {
-  Key key = 0;
-  if (value != 0) std::memcpy(&key, &value, sizeof key);
-  return key;
-}
-
-double value_of(Key key) {
-  double value = 0;
-  std::memcpy(&value, &key, sizeof value);
-  return value;
-}
-
-void Numbering::reset(Index expected) {
+void Numbering::reset() {
   keys_.clear();
-  make_room(expected);
+  slots_.clear();
 }
 
 // At most half of the slots are ever taken, which keeps the searches short.
@@ -28,12 +14,6 @@ void Numbering::make_room(Index keys) {
   shift_ = 64 - bits;
   slots_.assign(std::size_t{1} << bits, -1);
   for (int k = 0; k < count_of(keys_); ++k) slot_of(keys_[k]) = k;
-}
-
-// Round doubles differ only in their high bits, which the fold brings to bear on the product.
-std::size_t Numbering::home(Key key) const {
-  constexpr Key kGoldenRatio = 0x9e3779b97f4a7c15;
-  return (key ^ (key >> 29)) * kGoldenRatio >> shift_;
 }
 
 int& Numbering::slot_of(Key key) {

@@ -4,6 +4,7 @@
 #define MARGINSFAST_NUMBERING_H
 
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "columns.h"
@@ -13,13 +14,28 @@ namespace marginsfast {
 using Key = std::uint64_t;
 
 // The two zeros have one key.
-Key key_of(double value);
-double value_of(Key key);
+inline Key key_of(double value) {
+  Key key = 0;
+  std::memcpy(&key, &value, sizeof key);
+  return key << 1 == 0 ? 0 : key;
+}
+
+inline double value_of(Key key) {
+  double value = 0;
+  std::memcpy(&value, &key, sizeof value);
+  return value;
+}
+
+// Its high bits are the good ones. Round doubles differ only in their own high bits, which the fold
+// brings to bear on the product.
+inline Key hash_of(Key key) {
+  constexpr Key kGoldenRatio = 0x9e3779b97f4a7c15;
+  return (key ^ (key >> 29)) * kGoldenRatio;
+}
 
 class Numbering {
  public:
-  // Forgets the keys, and makes room for this many.
-  void reset(Index expected);
+  void reset();
 
   void number(const Key* keys, int count, int* numbers);
 
@@ -27,7 +43,7 @@ class Numbering {
 
  private:
   void make_room(Index keys);
-  std::size_t home(Key key) const;
+  std::size_t home(Key key) const { return hash_of(key) >> shift_; }
   int& slot_of(Key key);
 
   std::vector<Key> keys_;

@@ -35,7 +35,10 @@ inline Vec load(const int* from) {
 }
 
 inline void convert(const int* values, int rows, double* out) {
-  for (int i = 0; i < rows; i += kLanes) store(load(values + i), out + i);
+  for (int i = 0; i < rows; i += kLanes) {
+    prefetch(values, rows + i);
+    store(load(values + i), out + i);
+  }
 }
 
 // Where few rows are left out, most of the others lie next to each other.

@@ -102,7 +102,7 @@ void summarise(const Columnset& data, Workers& workers, const Visit& visit) {
 class QuantileFinder {
  public:
   double find(const Series& series, double probability) {
-    constexpr Index kWorthSampling = 4096;
+    constexpr Index kWorthSampling = 1024;
     const Range all{-kInfinity, kInfinity};
     for (const Range bounds :
          {series.count < kWorthSampling ? all : sample_bounds(series, probability), all}) {
@@ -159,28 +159,29 @@ class QuantileFinder {
     series.for_blocks(buffers_, [&](const double* values, const double* weights, Span span) {
       make_room(count_ + span.count);
       Item* next = &items_[count_];
+      const auto [low, high] = bounds;
       for (int i = 0; i < span.count; ++i) {
-        *next = {values[i], weights[i]};
-        next +=
-            static_cast<int>(values[i] >= bounds.low) & static_cast<int>(values[i] <= bounds.high);
+        const double value = values[i];
+        *next = {value, weights[i]};
+        next += static_cast<int>(value >= low) & static_cast<int>(value <= high);
       }
       count_ = next - items_.data();
-      sums.below += weight_where(values, weights, span, [&](double x) { return x < bounds.low; });
-      sums.above += weight_where(values, weights, span, [&](double x) { return x > bounds.high; });
+      sums.below += weight_beyond(bounds.low, -1, values, weights, span.padded());
+      sums.above += weight_beyond(bounds.high, 1, values, weights, span.padded());
     });
     for (Index k = 0; k < count_; ++k) sums.inside += items_[k].weight;
     return sums;
   }
 
-  template <class Test>
-  double weight_where(const double* values, const double* weights, Span span, const Test& test) {
-    double* chosen = buffers_[2];
-    for (int first = 0; first < span.count; first += kMostLanes) {
-      double lanes[kMostLanes];
-      for (int k = 0; k < kMostLanes; ++k) lanes[k] = test(values[first + k]) ? 1 : 0;
-      std::copy_n(lanes, kMostLanes, chosen + first);
-    }
-    return dot(chosen, weights, span.padded());
+  // The weight of the values that exceed the bound, when both are multiplied by `sign`.
+  double weight_beyond(double bound, double sign, const double* values, const double* weights,
+                       int rows) {
+    double* scaled = buffers_[2];
+    double* ones = buffers_[3];
+    kernels().fill(0, rows, scaled);
+    kernels().fill(1, rows, ones);
+    add_scaled(values, sign, rows, scaled);
+    return kernels().weigh_hits(scaled, sign * bound, ones, weights, rows);
   }
 
   void make_room(Index count) {
@@ -227,7 +228,7 @@ class QuantileFinder {
       add_window(spare + more, items + more, count - more, {window.low - end, window.high - end});
   }
 
-  Buffers buffers_{3};
+  Buffers buffers_{4};
   std::vector<Item> items_;
   std::vector<Item> spare_;
   Index count_ = 0;
@@ -237,35 +238,72 @@ class QuantileFinder {
   std::minstd_rand engine_;
 };
 
+// Most values of a continuous column are alone, and a table of them all would not fit in cache. So
+// a first pass marks the hashes that come up again, and only values with those are tallied.
 class ModeFinder {
  public:
   double find(const Series& series) {
-    numbering_.reset(series.count);
+    mark_repeats(series);
+    numbering_.reset();
     tallies_.clear();
-    series.for_blocks(buffers_, [&](const double* values, const double* weights, Span span) {
-      std::transform(values, values + span.count, keys_, key_of);
-      numbering_.number(keys_, span.count, numbers_);
-      tallies_.resize(numbering_.keys().size());
-      for (int i = 0; i < span.count; ++i) tallies_[numbers_[i]] += weights[i];
-    });
-    double mode = kMissing;
-    double most = 0;
-    for (int k = 0; k < count_of(tallies_); ++k) {
-      const double value = value_of(numbering_.keys()[k]);
-      if (tallies_[k] > most || (tallies_[k] == most && (value < mode || std::isnan(mode)))) {
-        mode = value;
-        most = tallies_[k];
+    mode_ = kMissing;
+    most_ = 0;
+    series.for_blocks(buffers_, [&](double* values, double* weights, Span span) {
+      int count = 0;
+      for (int i = 0; i < span.count; ++i) {
+        const double weight = weights[i];
+        // A value's tally is at least each of its weights, so this does no harm if it repeats.
+        consider(values[i], weight);
+        keys_[count] = key_of(values[i]);
+        weights[count] = weight;
+        const auto [word, bit] = place_of(keys_[count]);
+        count += static_cast<int>((marks_[word].again & bit) != 0);
       }
-    }
-    return mode;
+      numbering_.number(keys_, count, numbers_);
+      tallies_.resize(numbering_.keys().size());
+      for (int i = 0; i < count; ++i) tallies_[numbers_[i]] += weights[i];
+    });
+    for (int k = 0; k < count_of(tallies_); ++k)
+      consider(value_of(numbering_.keys()[k]), tallies_[k]);
+    return mode_;
   }
 
  private:
+  struct Marks {
+    std::uint32_t seen, again;
+  };
+
+  std::pair<std::size_t, std::uint32_t> place_of(Key key) const {
+    const Key hash = hash_of(key) >> 27;
+    return {(hash >> 5) * marks_.size() >> 32, 1U << (hash & 31)};
+  }
+
+  void mark_repeats(const Series& series) {
+    marks_.assign(series.count / 6 + 1, {0, 0});
+    series.for_blocks(buffers_, [&](const double* values, const double* /*weights*/, Span span) {
+      for (int i = 0; i < span.count; ++i) {
+        const auto [word, bit] = place_of(key_of(values[i]));
+        marks_[word].again |= marks_[word].seen & bit;
+        marks_[word].seen |= bit;
+      }
+    });
+  }
+
+  void consider(double value, double tally) {
+    if (tally > most_ || (tally == most_ && (value < mode_ || std::isnan(mode_)))) {
+      mode_ = value;
+      most_ = tally;
+    }
+  }
+
   Buffers buffers_{2};
   Key keys_[kBlockRows] = {};
   int numbers_[kBlockRows] = {};
+  std::vector<Marks> marks_;
   Numbering numbering_;
   std::vector<double> tallies_;
+  double mode_ = 0;
+  double most_ = 0;
 };
 
 }  // namespace
