@@ -1,7 +1,8 @@
 # From targets to the core's plan: a list of `quantities`, and a column of `effects` for each row of
 # the table. A column numbers up to four quantities, which enter with the signs +, -, -, +.
 
-# The states that a target passes through. A slope has just one.
+# The states that a target passes through. A slope has just one. An empty state leaves the rows as
+# they are.
 target_states <- function(target, sample) {
   if (is.null(target$levels)) {
     return(list(list(slope = target$variable)))
@@ -10,6 +11,9 @@ target_states <- function(target, sample) {
     level <- target$levels[k]
     if (!is.null(target$column) || !is.null(target$code)) {
       return(list(step = list(column = target$column, code = target$code, value = level)))
+    }
+    if (isTRUE(target$relative) && level == 0) {
+      return(list())
     }
     if (isTRUE(target$relative)) {
       level <- shifted(sample$values[[target$variable]], level)
@@ -29,10 +33,10 @@ make_quantity <- function(states, scope, sample, elastic) {
   for (state in states) {
     if (!is.null(state$slope)) {
       slopes <- c(slopes, state$slope)
-    } else if (is.null(state$step)) {
+    } else if (!is.null(state$name)) {
       values[[state$name]] <- state$value
       moved <- c(moved, state$name)
-    } else {
+    } else if (!is.null(state$step)) {
       scope <- set_step(scope, state$step)
     }
   }
