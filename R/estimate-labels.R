@@ -14,9 +14,12 @@ variable_labels <- function(job) {
     column_attributes(labelled_lineup(model, names), names),
     column_attributes(job$options$data, names)
   )
-  targets <- job$targets
-  if (job$kind != "interactions") {
-    targets <- targets[lengths(lapply(targets, `[[`, "levels")) > 0L]
+  targets <- list()
+  for (target in job$targets) {
+    if (job$kind == "interactions" || length(target$levels) > 0L) {
+      # The code of a step is of no use to a report, and may hold functions.
+      targets <- c(targets, list(target[names(target) != "code"]))
+    }
   }
   list(
     variables = if (length(found) > 0L) unlist(first_valid(found, "label", is_text)),
@@ -24,8 +27,7 @@ variable_labels <- function(job) {
       # A variable that the formula gives new labels goes by those.
       first_valid(found[!names(found) %in% names(job$scope$recoded)], "labels", is_code_book)
     },
-    # The code of a step is of no use to a report, and may hold functions.
-    targets = lapply(targets, function(target) target[names(target) != "code"])
+    targets = targets
   )
 }
 

@@ -39,7 +39,7 @@ check_offsets <- function(offsets) {
 
 add_levels <- function(design, known_levels) {
   design$levels <- vector("list", length(design$values))
-  for (k in which(!core_is_bare(design$values))) {
+  for (k in seq_along(design$values)[!core_is_bare(design$values)]) {
     values <- design$values[[k]]
     if (!is_categorical(values)) {
       next
@@ -77,10 +77,9 @@ add_levels <- function(design, known_levels) {
 # Treatment coding is left as `NULL`, so that a large factor needs no matrix.
 add_contrasts <- function(design, chosen) {
   design$contrasts <- vector("list", length(design$values))
-  factors <- which(design$level_counts > 0L)
   design$widths <- term_widths(design)
   check_model_size(design)
-  for (k in factors) {
+  for (k in seq_along(design$values)[design$level_counts > 0L]) {
     values <- design$values[[k]]
     name <- names(design$values)[k]
     contrast <- chosen[[name]] %||%
@@ -91,7 +90,7 @@ add_contrasts <- function(design, chosen) {
     }
     design$contrast_choices[[name]] <- contrast
   }
-  if (any(lengths(design$contrasts) > 0L)) {
+  if (!is.null(design$contrast_choices)) {
     design$widths <- term_widths(design)
   }
   design
@@ -131,8 +130,8 @@ is_expanding <- function(design) {
 
 # The number of coefficients in each term. In `coding`, 1 is contrasts and 2 is every level.
 term_widths <- function(design) {
-  widths <- rep(1, ncol(design$coding))
-  for (k in which(is_expanding(design))) {
+  widths <- rep(1, dim(design$coding)[2L])
+  for (k in seq_along(design$values)[is_expanding(design)]) {
     counts <- lengths(list("", column_suffixes(design, k, TRUE), column_suffixes(design, k, FALSE)))
     widths <- widths * counts[design$coding[k, ] + 1L]
   }

@@ -120,9 +120,14 @@ column_slopes <- function(scope, values, names, elastic, weights) {
   positions <- columns_fed(scope, names[1L])
   positions <- positions[scope$design$level_counts[positions] == 0L]
   check_unblocked(scope, positions)
-  slopes <- lapply(positions, column_slope, scope, values, names, elastic, weights)
-  moving <- lengths(slopes) > 0L
-  list(positions = positions[moving], values = slopes[moving])
+  moving <- list(positions = integer(), values = list())
+  for (k in positions) {
+    slope <- column_slope(k, scope, values, names, elastic, weights)
+    if (!is.null(slope)) {
+      moving <- list(positions = c(moving$positions, k), values = c(moving$values, list(slope)))
+    }
+  }
+  moving
 }
 
 # `NULL` if the derivative is zero.

@@ -81,10 +81,12 @@ variable_target <- function(scope, sample, name, steps, changes, options) {
     check_unblocked(scope, columns)
     return(change_target(name, change, sample$values[[name]], changes$weights, options))
   }
-  stepped <- function(k) k %in% steps || length(comparisons_behind(scope, k, name)) > 0L
-  if (!all(vapply(columns, stepped, NA))) {
-    slope_target(name, options)
+  for (k in columns) {
+    if (!any(steps == k) && length(comparisons_behind(scope, k, name)) == 0L) {
+      return(slope_target(name, options))
+    }
   }
+  NULL
 }
 
 slope_target <- function(name, options, own_column = NULL) {

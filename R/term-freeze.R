@@ -99,9 +99,6 @@ freeze_call <- function(expression, name, callee, place) {
 # The call as code that `differentiate()` has a rule for, or `NULL`.
 ruled_code <- function(name, arguments) {
   count <- length(arguments)
-  if (count == 1L && any(name == c("I", "(", "offset"))) {
-    return(arguments[[1L]])
-  }
   if (name == "ifelse") {
     matched <- match.call(ifelse, as.call(c(quote(pick), arguments)))
     return(if (varies(matched$test)) matched)

@@ -198,7 +198,14 @@ hold_eval <- function(expression, place, fitted) {
   freeze_part(if (is.expression(code)) code[[1L]] else code, place)
 }
 
+hold_wrapper <- function(expression, place, fitted) {
+  if (length(expression) == 2L) freeze_part(expression[[2L]], place)
+}
+
 holding_rules <- list(
+  I = hold_wrapper,
+  `(` = hold_wrapper,
+  offset = hold_wrapper,
   poly = hold_poly,
   polym = hold_poly,
   ns = hold_spline,
