@@ -157,10 +157,6 @@ core_whitened_gram <- function(design, kept, triangle, weights, threads) {
     .Call(`_marginsfast_core_whitened_gram`, design, kept, triangle, weights, threads)
 }
 
-core_jackknife <- function(sets, kept, triangle, clusters, threads) {
-    .Call(`_marginsfast_core_jackknife`, sets, kept, triangle, clusters, threads)
-}
-
 core_resample <- function(resampling, rows) {
     .Call(`_marginsfast_core_resample`, resampling, rows)
 }
@@ -171,6 +167,18 @@ core_quadratics <- function(design, kept, triangle, meat, threads) {
 
 core_group_sums <- function(design, values, groups, threads) {
     .Call(`_marginsfast_core_group_sums`, design, values, groups, threads)
+}
+
+core_jackknife <- function(sets, kept, triangle, clusters, threads) {
+    .Call(`_marginsfast_core_jackknife`, sets, kept, triangle, clusters, threads)
+}
+
+core_cluster_sums <- function(sets, kept, triangle, clusters, threads) {
+    .Call(`_marginsfast_core_cluster_sums`, sets, kept, triangle, clusters, threads)
+}
+
+core_delete_clusters <- function(sets, kept, triangle, sums) {
+    .Call(`_marginsfast_core_delete_clusters`, sets, kept, triangle, sums)
 }
 
 core_mixed_fit <- function(design, link, outcome, weights, codes, pooled, control, threads) {
@@ -197,6 +205,14 @@ core_combined_products <- function(left, right, from, slopes) {
     .Call(`_marginsfast_core_combined_products`, left, right, from, slopes)
 }
 
+core_evaluate <- function(request, design, link, outcome, weights, threshold, threads) {
+    .Call(`_marginsfast_core_evaluate`, request, design, link, outcome, weights, threshold, threads)
+}
+
+core_evaluate_choices <- function(request, design, response, outcome, weights, threads) {
+    .Call(`_marginsfast_core_evaluate_choices`, request, design, response, outcome, weights, threads)
+}
+
 core_number <- function(values) {
     .Call(`_marginsfast_core_number`, values)
 }
@@ -215,6 +231,18 @@ core_modes <- function(columns, rows, weights, groups, threads) {
 
 core_dispersion <- function(values, weights) {
     .Call(`_marginsfast_core_dispersion`, values, weights)
+}
+
+core_text_codes <- function(text) {
+    .Call(`_marginsfast_core_text_codes`, text)
+}
+
+core_fingerprint <- function(columns, rows, threads) {
+    .Call(`_marginsfast_core_fingerprint`, columns, rows, threads)
+}
+
+core_telling_rows <- function(columns, classes, most, few, threads) {
+    .Call(`_marginsfast_core_telling_rows`, columns, classes, most, few, threads)
 }
 
 core_column_views <- function(matrix) {

@@ -514,20 +514,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_jackknife
-Rcpp::List core_jackknife(const Rcpp::List& sets, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP clusters, int threads);
-RcppExport SEXP _marginsfast_core_jackknife(SEXP setsSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sets(setsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type triangle(triangleSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_jackknife(sets, kept, triangle, clusters, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_resample
 Rcpp::List core_resample(const Rcpp::List& resampling, double rows);
 RcppExport SEXP _marginsfast_core_resample(SEXP resamplingSEXP, SEXP rowsSEXP) {
@@ -563,6 +549,47 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_group_sums(design, values, groups, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_jackknife
+Rcpp::List core_jackknife(const Rcpp::List& sets, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP clusters, int threads);
+RcppExport SEXP _marginsfast_core_jackknife(SEXP setsSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type triangle(triangleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_jackknife(sets, kept, triangle, clusters, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cluster_sums
+Rcpp::NumericMatrix core_cluster_sums(const Rcpp::List& sets, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP clusters, int threads);
+RcppExport SEXP _marginsfast_core_cluster_sums(SEXP setsSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type triangle(triangleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cluster_sums(sets, kept, triangle, clusters, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_delete_clusters
+Rcpp::List core_delete_clusters(const Rcpp::List& sets, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, const Rcpp::NumericMatrix& sums);
+RcppExport SEXP _marginsfast_core_delete_clusters(SEXP setsSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP sumsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sets(setsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type kept(keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type triangle(triangleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type sums(sumsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_delete_clusters(sets, kept, triangle, sums));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -646,6 +673,37 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_evaluate
+Rcpp::List core_evaluate(const Rcpp::List& request, const Rcpp::List& design, const Rcpp::List& link, SEXP outcome, SEXP weights, double threshold, int threads);
+RcppExport SEXP _marginsfast_core_evaluate(SEXP requestSEXP, SEXP designSEXP, SEXP linkSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP thresholdSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type link(linkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_evaluate(request, design, link, outcome, weights, threshold, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_evaluate_choices
+Rcpp::List core_evaluate_choices(const Rcpp::List& request, const Rcpp::List& design, const Rcpp::List& response, SEXP outcome, SEXP weights, int threads);
+RcppExport SEXP _marginsfast_core_evaluate_choices(SEXP requestSEXP, SEXP designSEXP, SEXP responseSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_evaluate_choices(request, design, response, outcome, weights, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_number
 Rcpp::List core_number(SEXP values);
 RcppExport SEXP _marginsfast_core_number(SEXP valuesSEXP) {
@@ -704,6 +762,42 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_dispersion(values, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_text_codes
+Rcpp::NumericVector core_text_codes(const Rcpp::CharacterVector& text);
+RcppExport SEXP _marginsfast_core_text_codes(SEXP textSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_text_codes(text));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fingerprint
+Rcpp::NumericVector core_fingerprint(const Rcpp::List& columns, double rows, int threads);
+RcppExport SEXP _marginsfast_core_fingerprint(SEXP columnsSEXP, SEXP rowsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fingerprint(columns, rows, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_telling_rows
+Rcpp::List core_telling_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& classes, const std::vector<int>& most, int few, int threads);
+RcppExport SEXP _marginsfast_core_telling_rows(SEXP columnsSEXP, SEXP classesSEXP, SEXP mostSEXP, SEXP fewSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type classes(classesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type most(mostSEXP);
+    Rcpp::traits::input_parameter< int >::type few(fewSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_telling_rows(columns, classes, most, few, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -790,21 +884,28 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_null_space", (DL_FUNC) &_marginsfast_core_null_space, 2},
     {"_marginsfast_core_combine", (DL_FUNC) &_marginsfast_core_combine, 5},
     {"_marginsfast_core_whitened_gram", (DL_FUNC) &_marginsfast_core_whitened_gram, 5},
-    {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 5},
     {"_marginsfast_core_resample", (DL_FUNC) &_marginsfast_core_resample, 2},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},
+    {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 5},
+    {"_marginsfast_core_cluster_sums", (DL_FUNC) &_marginsfast_core_cluster_sums, 5},
+    {"_marginsfast_core_delete_clusters", (DL_FUNC) &_marginsfast_core_delete_clusters, 4},
     {"_marginsfast_core_mixed_fit", (DL_FUNC) &_marginsfast_core_mixed_fit, 8},
     {"_marginsfast_core_mixture", (DL_FUNC) &_marginsfast_core_mixture, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},
     {"_marginsfast_core_product", (DL_FUNC) &_marginsfast_core_product, 6},
     {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},
     {"_marginsfast_core_combined_products", (DL_FUNC) &_marginsfast_core_combined_products, 4},
+    {"_marginsfast_core_evaluate", (DL_FUNC) &_marginsfast_core_evaluate, 7},
+    {"_marginsfast_core_evaluate_choices", (DL_FUNC) &_marginsfast_core_evaluate_choices, 6},
     {"_marginsfast_core_number", (DL_FUNC) &_marginsfast_core_number, 1},
     {"_marginsfast_core_number_pairs", (DL_FUNC) &_marginsfast_core_number_pairs, 2},
     {"_marginsfast_core_quantiles", (DL_FUNC) &_marginsfast_core_quantiles, 6},
     {"_marginsfast_core_modes", (DL_FUNC) &_marginsfast_core_modes, 5},
     {"_marginsfast_core_dispersion", (DL_FUNC) &_marginsfast_core_dispersion, 2},
+    {"_marginsfast_core_text_codes", (DL_FUNC) &_marginsfast_core_text_codes, 1},
+    {"_marginsfast_core_fingerprint", (DL_FUNC) &_marginsfast_core_fingerprint, 3},
+    {"_marginsfast_core_telling_rows", (DL_FUNC) &_marginsfast_core_telling_rows, 5},
     {"_marginsfast_core_column_views", (DL_FUNC) &_marginsfast_core_column_views, 1},
     {"_marginsfast_core_is_rising", (DL_FUNC) &_marginsfast_core_is_rising, 1},
     {"_marginsfast_core_row_views", (DL_FUNC) &_marginsfast_core_row_views, 2},

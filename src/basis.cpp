@@ -17,8 +17,10 @@ std::vector<int> all_coefficients(const Design& design) {
 
 Basis::Basis(const Design& design) : Basis(design, all_coefficients(design)) {}
 
-Basis::Basis(const Design& design, std::vector<int> kept)
-    : design_(&design), kept_(std::move(kept)) {
+Basis::Basis(const Design& design, std::vector<int> kept) : Basis(design, std::move(kept), {}) {}
+
+Basis::Basis(const Design& design, std::vector<int> kept, std::map<int, Vector> residuals)
+    : design_(&design), kept_(std::move(kept)), residuals_(std::move(residuals)) {
   rebuild();
 }
 

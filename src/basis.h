@@ -19,6 +19,8 @@ class Basis {
   // The model's own columns: all of them, or those in `kept`.
   explicit Basis(const Design& design);
   Basis(const Design& design, std::vector<int> kept);
+  // Another basis's columns, for other rows of the same model.
+  Basis(const Design& design, std::vector<int> kept, std::map<int, Vector> residuals);
   // The basis for a triangular factor of the kept columns, which it rewrites in the new columns.
   Basis(const Design& design, std::vector<int> kept, Matrix& triangle);
 
@@ -55,6 +57,7 @@ class Basis {
 
   // A working column as a combination of the model's columns.
   Vector combination(int column) const;
+  const std::map<int, Vector>& residuals() const { return residuals_; }
   bool has_residuals() const { return !residuals_.empty(); }
   bool is_residual(int column) const { return residuals_.count(kept_[column]) > 0; }
 

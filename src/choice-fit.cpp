@@ -109,7 +109,7 @@ Matrix model_triangle(const Basis& basis, const Choices& choices, Matrix triangl
 }  // namespace
 
 ChoiceFit fit_choices(const Design& design, const Choices& choices, const FitControl& control,
-                      Workers& workers) {
+                      const Stream* stream, Workers& workers) {
   Objective squares;
   squares.weights = choices.weights;
   const Basis basis = least_squares_start(design, squares, workers).basis();
@@ -118,7 +118,7 @@ ChoiceFit fit_choices(const Design& design, const Choices& choices, const FitCon
                           [&](const Vector& part) { return basis.to_working(part); });
   double total = 0;
   for (Index i = 0; i < design.rows(); ++i) total += choices.weights[i];
-  const double unit = total / static_cast<double>(design.rows());
+  double unit = total / static_cast<double>(design.rows());
 
   // Large samples start from a rough fit to an eighth of their rows, if that has a maximum.
   constexpr int kThinning = 8;
@@ -129,7 +129,16 @@ ChoiceFit fit_choices(const Design& design, const Choices& choices, const FitCon
     if (rough.factor.weak().empty() && largest_movement(basis, choices, rough.step, workers) < 0.3)
       start = next;
   }
-  Search search(basis, choices, std::move(start), 1, workers);
+  Choices whole = choices;
+  if (stream != nullptr) {
+    Search sampled(basis, choices, std::move(start), 1, workers);
+    sampled.run(control.tolerance * total, 1e-9 * unit, control.most_iterations);
+    start = sampled.point;
+    whole.stream = stream;
+    total = stream->weight;
+    unit = total / stream->rows;
+  }
+  Search search(basis, whole, std::move(start), 1, workers);
   search.run(control.tolerance * total, 1e-9 * unit, control.most_iterations);
 
   ChoiceFit fit;

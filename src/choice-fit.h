@@ -23,9 +23,10 @@ struct ChoiceFit {
   std::vector<Vector> aliased_directions;
 };
 
-// With no iterations, this describes the likelihood at `control.start`, which must be given.
+// With no iterations, this describes the likelihood at `control.start`, which must be given. With a
+// `stream`, the design's rows are a sample of it that leaves the same directions open.
 ChoiceFit fit_choices(const Design& design, const Choices& choices, const FitControl& control,
-                      Workers& workers);
+                      const Stream* stream, Workers& workers);
 
 }  // namespace marginsfast
 

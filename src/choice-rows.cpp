@@ -245,6 +245,8 @@ Evaluation evaluate_ordered(const GramLayout& layout, const Choices& choices, co
 
 Evaluation evaluate(const Basis& basis, const Choices& choices, const Vector& point, int stride,
                     Workers& workers) {
+  if (choices.stream != nullptr)
+    return choices.stream->evaluate(basis, point, Curvature::kObserved);
   GramLayout layout(basis, true);
   layout.pass.stride = stride;
   return choices.ordered ? evaluate_ordered(layout, choices, point, workers)

@@ -15,6 +15,7 @@ struct Choices {
   Link link;  // Of an ordered model. It must be symmetric.
   Groups outcome;
   Column weights;
+  const Stream* stream = nullptr;  // Takes the place of the design's rows.
 
   int full() const { return ordered ? 1 : outcome.count - 1; }
   int free_thresholds() const { return ordered ? outcome.count - 2 : 0; }

@@ -9,8 +9,10 @@ namespace {
 class Evaluator {
  public:
   Evaluator(const Basis& basis, const Objective& objective, const GramLayout& layout,
-            const Vector& theta, Curvature curvature)
+            const Vector& theta, Curvature curvature, Index hits)
       : basis_(basis),
+        threshold_(objective.threshold),
+        hits_(hits),
         layout_(layout),
         theta_(theta),
         curvature_(curvature),
@@ -23,10 +25,15 @@ class Evaluator {
     block_.index(theta_.data(), index_[0]);
     totals[layout_.log_likelihood] += contributions_.evaluate(index_[0], span, curvature_);
     adder_.add(block_, contributions_.score(), contributions_.curvature(), totals);
+    if (!threshold_) return;
+    totals[hits_] += kernels().weigh_hits(index_[0], *threshold_, contributions_.outcome(),
+                                          contributions_.weight(), block_.rows());
   }
 
  private:
   const Basis& basis_;
+  std::optional<double> threshold_;
+  Index hits_;
   const GramLayout& layout_;
   const Vector& theta_;
   Curvature curvature_;
@@ -87,12 +94,16 @@ class GroupAdder {
 
 Evaluation evaluate(const Basis& basis, const Objective& objective, const Vector& working,
                     std::optional<Curvature> curvature, Workers& workers) {
+  if (objective.stream != nullptr) return objective.stream->evaluate(basis, working, curvature);
   GramLayout layout(basis, curvature.has_value());
   layout.pass.stride = objective.stride;
+  const Index hits = layout.pass.reserve(1);
   const AlignedVector totals =
       run_pass_with<Evaluator>(layout.pass, workers, basis, objective, layout, basis.theta(working),
-                               curvature.value_or(Curvature::kExpected));
-  return layout.read(totals.data());
+                               curvature.value_or(Curvature::kExpected), hits);
+  Evaluation evaluation = layout.read(totals.data());
+  evaluation.hits = totals[hits];
+  return evaluation;
 }
 
 int GroupSums::most_groups(const Basis& basis) {

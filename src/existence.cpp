@@ -15,7 +15,7 @@ Verdict verdict_of(unsigned findings) {
   if (has(kNoValue) || has(kRises | kFalls)) return Verdict::kUndefined;
   if (has(kRises)) return Verdict::kPlusInfinity;
   if (has(kFalls)) return Verdict::kMinusInfinity;
-  if (!has(kVaries)) return Verdict::kFixedLimit;
+  if (!has(kVaries)) return has(kAtLimit) ? Verdict::kFixedLimit : Verdict::kStill;
   return has(kAtLimit) ? Verdict::kLimit : Verdict::kEstimable;
 }
 

@@ -20,8 +20,17 @@ struct Tails {
   Tail up;
 };
 
-// A limit has no standard error. It is fixed if no row is left whose value could vary.
-enum class Verdict { kEstimable, kLimit, kFixedLimit, kPlusInfinity, kMinusInfinity, kUndefined };
+// A limit has no standard error. It is fixed if no row is left whose value could vary, and still
+// if every row was at its limit already. Still rows would only dilute the average of other rows.
+enum class Verdict {
+  kEstimable,
+  kLimit,
+  kFixedLimit,
+  kStill,
+  kPlusInfinity,
+  kMinusInfinity,
+  kUndefined
+};
 
 // One verdict for each group within each effect. `observed` has the plan's rows as they were before
 // any variable was set: a row that was at a limit already, and stays there, only dilutes an

@@ -9,13 +9,24 @@ namespace marginsfast {
 
 namespace {
 
+Stopping stopping_rule(double rows, double weight, const FitControl& control, Curvature last) {
+  constexpr double kStall = 1e-9;
+  return {control.tolerance * weight, kStall * weight / rows, control.most_iterations, last};
+}
+
 Stopping stopping_rule(const Design& design, const Objective& objective, const FitControl& control,
                        Curvature last) {
-  constexpr double kStall = 1e-9;
   const auto rows = static_cast<double>(design.rows());
   double total = objective.weights ? 0 : rows;
   for (Index i = 0; objective.weights && i < design.rows(); ++i) total += objective.weights[i];
-  return {control.tolerance * total, kStall * total / rows, control.most_iterations, last};
+  return stopping_rule(rows, total, control, last);
+}
+
+// A further step costs little on few rows, and is needed where convergence is linear.
+FitControl tightened(FitControl control, double rows) {
+  constexpr double kManyRows = 50000;
+  if (rows < kManyRows || control.firth > 0) control.tolerance *= 1e-4;
+  return control;
 }
 
 // Carries on to a maximum that is known to exist. Rows can still be moving when the likelihood has
@@ -174,14 +185,18 @@ Matrix finite_triangle(const Newton& newton) {
   return triangle;
 }
 
-Fit fit_from(Newton& newton, const FitControl& control, FittedRows fitted, Workers& workers) {
-  Fit fit = finish(newton, control, Curvature::kExpected, fitted, workers);
+void record_maximum(const Newton& newton, Fit& fit) {
   fit.iterations = newton.iterations();
   fit.log_likelihood = newton.log_likelihood() + newton.decrement() / 2;
-  fit.kept = newton.basis().kept();
   fit.triangle = fit.status == FitStatus::kConverged
                      ? finite_triangle(newton)
                      : newton.basis().model_triangle(newton.factor().upper());
+}
+
+Fit fit_from(Newton& newton, const FitControl& control, FittedRows fitted, Workers& workers) {
+  Fit fit = finish(newton, control, Curvature::kExpected, fitted, workers);
+  record_maximum(newton, fit);
+  fit.kept = newton.basis().kept();
   fit.aliased_directions = newton.basis().null_directions();
   return fit;
 }
@@ -197,9 +212,7 @@ bool improves(const Fit& fit, const Fit& earlier) {
 
 Fit fit_model(const Design& design, const Objective& objective, FitControl control,
               FittedRows fitted, Workers& workers) {
-  // A further step costs little on few rows, and is needed where convergence is linear.
-  constexpr Index kManyRows = 50000;
-  if (design.rows() < kManyRows || control.firth > 0) control.tolerance *= 1e-4;
+  control = tightened(control, static_cast<double>(design.rows()));
   Newton newton = objective.least_squares() ? least_squares_start(design, objective, workers)
                   : control.start == nullptr
                       ? quick_start(design, objective, workers)
@@ -216,6 +229,26 @@ Fit fit_model(const Design& design, const Objective& objective, FitControl contr
   if (!improves(other, fit)) return fit;
   moves_rows(second, fitted, workers);
   return other;
+}
+
+Fit continue_fit(const Design& design, Link link, const Stream& stream, FitControl control,
+                 const Fit& sampled, Workers& workers) {
+  Objective objective;
+  objective.link = link;
+  objective.stream = &stream;
+  Fit fit = sampled;
+  Newton newton(Basis(design, fit.kept, fit.triangle), objective, workers);
+  newton.start(fit.coefficients, Curvature::kObserved);
+  control = tightened(control, stream.rows);
+  if (objective.least_squares()) {
+    newton.refine();
+  } else if (!newton.run(
+                 stopping_rule(stream.rows, stream.weight, control, Curvature::kExpected))) {
+    fit.status = FitStatus::kNotConverged;
+  }
+  fit.coefficients = newton.next_coefficients();
+  record_maximum(newton, fit);
+  return fit;
 }
 
 Fit refit_model(const Design& design, const std::vector<int>& kept, const Objective& objective,

@@ -29,6 +29,11 @@ struct Fit {
 Fit fit_model(const Design& design, const Objective& objective, FitControl control,
               FittedRows fitted, Workers& workers);
 
+// Carries the fit to a sample of a stream's rows on to the maximum for all of them. The sample must
+// leave the same directions open as the whole does.
+Fit continue_fit(const Design& design, Link link, const Stream& stream, FitControl control,
+                 const Fit& sampled, Workers& workers);
+
 // Only the status and coefficients, for reweighted rows, from the original fit in `control.start`.
 Fit refit_model(const Design& design, const std::vector<int>& kept, const Objective& objective,
                 const FitControl& control, Workers& workers);

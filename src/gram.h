@@ -2,6 +2,8 @@
 #ifndef MARGINSFAST_GRAM_H
 #define MARGINSFAST_GRAM_H
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "basis.h"
@@ -13,6 +15,15 @@ struct Evaluation {
   double log_likelihood = 0;
   Vector score;
   Matrix information;
+  double hits = 0;  // The weight of the rows that are classed correctly, if that was asked for.
+};
+
+// Data that is not in memory. The design at hand holds a sample of its rows, and the caller adds up
+// the evaluations of all its chunks.
+struct Stream {
+  std::function<Evaluation(const Basis&, const Vector& point, std::optional<Curvature>)> evaluate;
+  double rows;
+  double weight;
 };
 
 // The sums between two celled strips. Strips on the same cells meet only along a diagonal.

@@ -21,6 +21,25 @@ Evaluation add_up(const std::vector<GroupSums>& sums, int group) {
   return total;
 }
 
+std::vector<GroupSums> sum_groups(const std::vector<ScoredRows>& sets, Groups groups, int first,
+                                  int count, Workers& workers) {
+  std::vector<GroupSums> sums;
+  sums.reserve(sets.size());
+  for (const ScoredRows& rows : sets)
+    sums.emplace_back(*rows.basis, rows.scores, rows.information, groups, first, count, workers);
+  return sums;
+}
+
+}  // namespace
+
+std::vector<Evaluation> sum_clusters(const std::vector<ScoredRows>& sets, Groups clusters,
+                                     Workers& workers) {
+  const std::vector<GroupSums> sums = sum_groups(sets, clusters, 0, clusters.count, workers);
+  std::vector<Evaluation> each(clusters.count);
+  for (int k = 0; k < clusters.count; ++k) each[k] = add_up(sums, k);
+  return each;
+}
+
 Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evaluation& cluster,
                         Workers& workers) {
   constexpr double kRounding = 1e-10;
@@ -38,26 +57,17 @@ Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evalu
   return deletion;
 }
 
-}  // namespace
-
 std::vector<Deletion> delete_clusters(const std::vector<ScoredRows>& sets, const Matrix& triangle,
                                       Groups clusters, Workers& workers) {
-  const auto sum_groups = [&](Groups groups, int first, int count) {
-    std::vector<GroupSums> sums;
-    sums.reserve(sets.size());
-    for (const ScoredRows& rows : sets)
-      sums.emplace_back(*rows.basis, rows.scores, rows.information, groups, first, count, workers);
-    return sums;
-  };
   // Clusters are summed in batches, which bounds the memory.
   const int batch =
       std::clamp(GroupSums::most_groups(*sets.at(0).basis) / count_of(sets), 1, clusters.count);
   Matrix whole;
-  if (batch < clusters.count) whole = add_up(sum_groups({}, 0, 1), 0).information;
+  if (batch < clusters.count) whole = add_up(sum_groups(sets, {}, 0, 1, workers), 0).information;
   std::vector<Deletion> deletions(clusters.count);
   for (int first = 0; first < clusters.count; first += batch) {
     const int count = std::min(batch, clusters.count - first);
-    const std::vector<GroupSums> sums = sum_groups(clusters, first, count);
+    const std::vector<GroupSums> sums = sum_groups(sets, clusters, first, count, workers);
     if (batch == clusters.count) whole = add_up(sums, kAll).information;
     workers.run(count, [&]() -> Workers::Task {
       return [&](Index k) {

@@ -26,6 +26,14 @@ struct ScoredRows {
   Column information;
 };
 
+// Each cluster's score and information, for data whose chunks must be added up first.
+std::vector<Evaluation> sum_clusters(const std::vector<ScoredRows>& sets, Groups clusters,
+                                     Workers& workers);
+
+// `whole` is the information of all clusters.
+Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evaluation& cluster,
+                        Workers& workers);
+
 std::vector<Deletion> delete_clusters(const std::vector<ScoredRows>& sets, const Matrix& triangle,
                                       Groups clusters, Workers& workers);
 

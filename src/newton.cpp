@@ -91,8 +91,9 @@ std::vector<int> Newton::columns_lost_in_rounding() const {
   constexpr double kRounding = 4e-15;
   constexpr double kSevere = 1e5;
   if (!basis_.has_residuals() || objective_.least_squares()) return {};
-  const double row_scale = std::sqrt(std::abs(here_.log_likelihood) * objective_.stride /
-                                     static_cast<double>(basis_.design().rows()));
+  const double rows = objective_.stream != nullptr ? objective_.stream->rows
+                                                   : static_cast<double>(basis_.design().rows());
+  const double row_scale = std::sqrt(std::abs(here_.log_likelihood) * objective_.stride / rows);
   const Vector ratios = cancellation();
   const Matrix triangle = factor_.upper();
   Vector whitened = here_.score;

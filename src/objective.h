@@ -2,9 +2,13 @@
 #ifndef MARGINSFAST_OBJECTIVE_H
 #define MARGINSFAST_OBJECTIVE_H
 
+#include <optional>
+
 #include "columns.h"
 
 namespace marginsfast {
+
+struct Stream;
 
 struct Objective {
   Link link{LinkKind::kIdentity, 1};
@@ -14,7 +18,10 @@ struct Objective {
   // The outcome is read as shift + scale * outcome.
   double outcome_shift = 0;
   double outcome_scale = 1;
-  int stride = 1;  // Uses one block of rows in this many.
+  int stride = 1;                  // Uses one block of rows in this many.
+  const Stream* stream = nullptr;  // Takes the place of the design's rows.
+  // Asks for a count of the outcomes on the same side of this as their index.
+  std::optional<double> threshold = std::nullopt;
 
   bool least_squares() const { return link.kind == LinkKind::kIdentity; }
 };

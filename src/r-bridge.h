@@ -30,6 +30,16 @@ Rcpp::NumericMatrix to_r(const Matrix& matrix);
 // Throws unless R and the core agree on a size.
 void require_size(Index actual, Index expected);
 
+// A fit's triangular factor, in columns that its normal equations are accurate in.
+struct Whitening {
+  Whitening(const Design& design, const Rcpp::IntegerVector& kept,
+            const Rcpp::NumericMatrix& factor)
+      : triangle(as_matrix(factor, kept.size(), kept.size())),
+        basis(design, as_positions(kept, design.coefficients()), triangle) {}
+  Matrix triangle;
+  Basis basis;
+};
+
 }  // namespace marginsfast
 
 #endif

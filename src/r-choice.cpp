@@ -1,6 +1,7 @@
 // R's way in to ordered and multinomial fits.
 #include "choice-fit.h"
 #include "r-plan.h"
+#include "r-stream.h"
 #include "stage-rows.h"
 
 using namespace marginsfast;
@@ -18,10 +19,11 @@ Rcpp::List core_fit_choices(const Rcpp::List& design, const Rcpp::List& response
   require_size(start.size(),
                Index{model.coefficients()} * choices.full() + choices.free_thresholds());
   Workers workers = make_workers(threads);
+  const std::optional<Stream> stream = as_stream(control["stream"]);
   const ChoiceFit fit = fit_choices(
       model, choices,
       {Rcpp::as<double>(control["epsilon"]), Rcpp::as<int>(control["maxit"]), 0, start.begin()},
-      workers);
+      stream ? &*stream : nullptr, workers);
   Rcpp::IntegerVector kept(fit.kept.begin(), fit.kept.end());
   for (int& position : kept) ++position;
   using Rcpp::_;

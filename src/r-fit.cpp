@@ -1,8 +1,6 @@
 // R's way in to fitting, and to the sums that covariances are made of.
-#include <deque>
-
-#include "jackknife.h"
 #include "r-bridge.h"
+#include "r-stream.h"
 #include "rows.h"
 
 using namespace marginsfast;
@@ -29,16 +27,6 @@ const char* status_name(FitStatus status) {
   return names[static_cast<int>(status)];
 }
 
-// A fit's triangular factor, in columns that its normal equations are accurate in.
-struct Whitening {
-  Whitening(const Design& design, const Rcpp::IntegerVector& kept,
-            const Rcpp::NumericMatrix& factor)
-      : triangle(as_matrix(factor, kept.size(), kept.size())),
-        basis(design, as_positions(kept, design.coefficients()), triangle) {}
-  Matrix triangle;
-  Basis basis;
-};
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -50,8 +38,12 @@ Rcpp::List core_fit(const Rcpp::List& design, const Rcpp::List& link, SEXP outco
   Rcpp::NumericVector mean = Rcpp::no_init(model.rows());
   for (double* fitted : {index.begin(), mean.begin()})
     expect_writes(fitted, model.rows() * Index{sizeof(double)});
-  const Fit fit = fit_model(model, as_objective(link, outcome, weights, model.rows()),
-                            as_control(control, model), {index.begin(), mean.begin()}, workers);
+  const FitControl settings = as_control(control, model);
+  Fit fit = fit_model(model, as_objective(link, outcome, weights, model.rows()), settings,
+                      {index.begin(), mean.begin()}, workers);
+  const std::optional<Stream> stream = as_stream(control["stream"]);
+  if (stream && (fit.status == FitStatus::kConverged || fit.status == FitStatus::kSeparated))
+    fit = continue_fit(model, as_link(link), *stream, settings, fit, workers);
   Rcpp::IntegerVector kept(fit.kept.begin(), fit.kept.end());
   for (int& position : kept) ++position;
   using Rcpp::_;
@@ -156,33 +148,6 @@ Rcpp::NumericMatrix core_whitened_gram(const Rcpp::List& design, const Rcpp::Int
       evaluate(fit.basis, squares, Vector::Zero(fit.basis.size()), Curvature::kExpected, workers)
           .information;
   return to_r(solve_both_sides(fit.triangle, std::move(gram), true, workers));
-}
-
-// The whitened `steps` of the jackknife, a column for each cluster. Each column of `blind` is a
-// whitened direction that rests on one cluster alone. Each of `sets` has a `design`, `scores` and
-// `information`.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_jackknife(const Rcpp::List& sets, const Rcpp::IntegerVector& kept,
-                          const Rcpp::NumericMatrix& triangle, SEXP clusters, int threads) {
-  std::deque<Design> designs;
-  std::deque<Whitening> fits;
-  std::vector<ScoredRows> rows;
-  for (const Rcpp::List set : sets) {
-    const Design& design = designs.emplace_back(as_design(set["design"]));
-    rows.push_back({&fits.emplace_back(design, kept, triangle).basis,
-                    as_column(set["scores"], design.rows()),
-                    as_column(set["information"], design.rows())});
-  }
-  Workers workers = make_workers(threads);
-  std::vector<Vector> steps;
-  std::vector<Vector> blind;
-  for (const Deletion& deletion : delete_clusters(
-           rows, fits.at(0).triangle, as_groups(clusters, designs[0].rows()), workers)) {
-    steps.push_back(deletion.step);
-    for (Index k = 0; k < deletion.blind.cols(); ++k) blind.emplace_back(deletion.blind.col(k));
-  }
-  return Rcpp::List::create(Rcpp::_["steps"] = bind_columns(steps, count_of(kept)),
-                            Rcpp::_["blind"] = bind_columns(blind, count_of(kept)));
 }
 
 // How many `times` over each row counts in the resample of the first seed, and its `outcome` there.
