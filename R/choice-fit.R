@@ -27,7 +27,7 @@ fit_choices <- function(frame, family, settings, declared) {
   } else {
     c(numeric(hidden), check_thresholds(check_start(settings$start, names), problem$response))
   }
-  control <- read_control(settings$control)
+  control <- read_control(settings$control, stream = settings$stream)
   maximum <- describe_maximum(problem, start, control)
   kept <- maximum$kept - hidden
   rows <- count_rows(problem)

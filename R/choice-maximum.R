@@ -14,11 +14,7 @@ threshold_triangle <- function(triangle, rank) {
 # A choice is a set of binary ones: for the outcome against each other level, or against the
 # thresholds on either side of it. The model separates exactly where a logit of those does.
 choice_divergence <- function(problem) {
-  pairs <- if (problem$response$kind == "ordered") {
-    threshold_choices(problem)
-  } else {
-    pairwise_choices(problem)
-  }
+  pairs <- binary_choices(problem)
   weights <- if (!is.null(problem$weights)) as.double(problem$weights[pairs$rows] > 0)
   logit <- core_fit(
     pairs$design,
@@ -51,6 +47,17 @@ choice_divergence <- function(problem) {
     )
   }
   directions
+}
+
+# The `design` and `outcome` of those binary choices, and the `rows` that they come from.
+binary_choices <- function(problem) {
+  if (is.null(problem$response)) {
+    problem[c("design", "outcome")]
+  } else if (problem$response$kind == "ordered") {
+    threshold_choices(problem)
+  } else {
+    pairwise_choices(problem)
+  }
 }
 
 threshold_choices <- function(problem) {

@@ -30,13 +30,15 @@ choice_model <- function(fit, terms, frame, family, outcome, coefficients, index
       list(
         log_likelihood = maximum$log_likelihood,
         deviance = -2 * maximum$log_likelihood,
-        null_deviance = -2 * sum(totals * log(totals / sum(totals)))
+        null_deviance = null_choice_deviance(totals)
       )
     },
     name = paste(family$family, family$link, "model"),
     ...
   )
 }
+
+null_choice_deviance <- function(totals) -2 * sum(totals * log(totals / sum(totals)))
 
 # The derivatives of each row's log-probability of `outcome`, as a design with a column for each
 # coefficient.
@@ -93,6 +95,24 @@ refit_choices <- function(model) {
   }
 }
 
+# The core frees an ordered index's intercept and holds its first threshold at zero instead.
+search_choices <- function(problem, start, control) {
+  first <- coefficient_count(problem$design) + 1L
+  control$start <- if (problem$response$kind == "ordered") {
+    c(-start[first], start[seq_len(first - 1L)[-1L]], start[-seq_len(first)] - start[first])
+  } else {
+    start
+  }
+  core_fit_choices(
+    problem$design,
+    problem$response,
+    problem$outcome,
+    problem$weights,
+    control,
+    problem$threads
+  )
+}
+
 # `problem` has a model's `frame`, `design`, `response`, `outcome`, `weights` and `threads`. The
 # search begins at `start`, and with `control$maxit` of 0 it judges that point as it is. Gives the
 # `coefficients`, the `log_likelihood`, and the fields of a model from `kept` to `diverging`.
@@ -100,21 +120,7 @@ describe_maximum <- function(problem, start, control) {
   response <- problem$response
   columns <- coefficient_count(problem$design)
   ordered <- response$kind == "ordered"
-  # The core frees an ordered index's intercept and holds its first threshold at zero instead.
-  first <- columns + 1L
-  control$start <- if (ordered) {
-    c(-start[first], start[seq_len(columns)[-1L]], start[-seq_len(first)] - start[first])
-  } else {
-    start
-  }
-  core <- core_fit_choices(
-    problem$design,
-    response,
-    problem$outcome,
-    problem$weights,
-    control,
-    problem$threads
-  )
+  core <- search_choices(problem, start, control)
   maximum <- core[c("iterations", "log_likelihood", "triangle", "aliased")]
   if (ordered) {
     found <- drop(core$coefficients)

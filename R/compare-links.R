@@ -71,6 +71,9 @@ compare_links <- function(
     )
   }
   options <- read_options(environment())
+  if (is_store(data)) {
+    abort_streamed("`compare_links()`", "Give `margins_fast()` a named list of fits.")
+  }
   fits <- once_each(lapply(`names<-`(links, links), function(link) {
     fit_formula(formula, options, ..., family = if (link == "lpm") gaussian() else binomial(link))
   }))

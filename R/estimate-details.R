@@ -38,14 +38,6 @@ describe_job <- function(job, choice, inference) {
   )
 }
 
-count_groups <- function(sample) {
-  groups <- sample$groups
-  if (!is.null(groups)) {
-    codes <- if (is.null(sample$weights)) groups$codes else groups$codes[sample$weights > 0]
-    c(groups$labels, list(n = tabulate(codes, groups$count)))
-  }
-}
-
 # A standard curve has its own name, whatever the family calls it.
 link_name <- function(model) {
   if (any(model$link$kind == c("power", "table"))) model$family$link else model$link$kind
@@ -75,7 +67,7 @@ weight_names <- list(
 describe_weighting <- function(sample, weighted, weight_type, model) {
   fit <- if (!is.null(model$weights)) weight_names[[weight_type]]
   if (identical(weight_type, "frequency") && !is.null(fit)) {
-    fit <- paste0(fit, " (", counted(sum(model$weights), "unit"), ")")
+    fit <- paste0(fit, " (", counted(count_rows(model, TRUE), "unit"), ")")
   }
   if (isTRUE(weighted)) {
     return(fit %||% "none")
@@ -93,7 +85,11 @@ fit_measures <- function(model, binary) {
   parameters <- rank + !(categorical || model$family$family == "poisson")
   # McFadden's measure is that of the single trials, whatever rows they are counted in.
   explained <- if (categorical && !is.null(fit$null_deviance) && !is.na(log_likelihood)) {
-    saturated <- if (binary || has_choices(model)) 0 else saturated_objective(model)
+    saturated <- if (binary || has_choices(model)) {
+      0
+    } else {
+      fit$saturated %||% saturated_objective(model)
+    }
     (fit$null_deviance - fit$deviance) / (fit$null_deviance - 2 * saturated)
   }
   two_levels <- !has_choices(model) && (binary || categorical)

@@ -8,6 +8,7 @@ limit_bounds <- function(run, estimates) {
   if (
     !any(at_limit) ||
       !is.null(run$job$model$absorbed) ||
+      is_streamed(run$job$model) ||
       run$job$options$type == "link" ||
       run$job$options$vce == "none"
   ) {

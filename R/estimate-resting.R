@@ -1,17 +1,28 @@
 # Which estimates rest on a single cluster or row, and so have no standard error.
 
-# One `direction` that stands for all the blind ones, and how far it moves each of the job's `rows`.
-# `common` says that it moves over a tenth of them, as it does if every cluster has a dummy.
+# One `direction` that stands for all the blind ones, and the `moments` of how far it moves the rows
+# of each group. `common` says that it moves over a tenth of them, as it does if every cluster has a
+# dummy.
 blind_blend <- function(job, covariance) {
   directions <- column_directions(job$model, blind_directions(job$model, covariance))
-  directions <- standardise_directions(directions, coefficient_scales(job$model))
-  # Unrelated multipliers keep the directions from cancelling.
-  direction <- directions %*% (2 + sin(seq_len(ncol(directions))^2))
+  direction <- blend_directions(standardise_directions(directions, coefficient_scales(job$model)))
   if (!is.null(job$model$absorbed)) {
     direction <- within_directions(job$model, direction)
   }
-  rows <- design_product(job$observed$design, direction, job$model$threads)[, 1L]
-  list(direction = drop(direction), rows = rows, common = mean(abs(rows) > 1e-8) > 0.1)
+  sums <- sum_chunks(job$observed, sum_moves, direction, job$model$threads)
+  list(
+    direction = drop(direction),
+    moments = sums[2:3, , drop = FALSE] / rep(sums[1L, ], each = 2L),
+    common = sum(sums[5L, ]) > 0.1 * sum(sums[4L, ])
+  )
+}
+
+sum_moves <- function(sample, direction, threads) {
+  moves <- design_product(sample$design, direction, threads)[, 1L]
+  sums <- function(columns, weights) {
+    core_group_sums(columns_design(columns, length(moves)), weights, sample$groups$codes, threads)
+  }
+  rbind(sums(list(1, moves, moves^2), sample$weights), sums(list(1, abs(moves) > 1e-8), NULL))
 }
 
 # The noise of a prediction that averages over the clusters' dummies shows only in how the clusters
@@ -51,7 +62,7 @@ resting_estimates <- function(run, covariance) {
   jacobian <- job_averages(linear)$jacobian
   movement <- colSums(jacobian * blend$direction)
   if (job$predicts && (!blend$common || any(job$options$vce == c("unconditional", "bootstrap")))) {
-    moments <- group_means(list(blend$rows, blend$rows^2), job$observed, job$model$threads)
+    moments <- blend$moments
     several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ]
     movement <- movement - (moments[1L, ] * several)[job_layout(linear)$group]
   }

@@ -3,10 +3,8 @@
 # Adds to the averages their `verdict`, and `no_error`: the positions left without a standard error.
 screen_averages <- function(job, averages) {
   verdict <- job_verdicts(job)
-  if (job$logarithm && job$link$kind == "identity" && job$options$where == "observed") {
-    # A prediction of zero has no logarithm, though rounding may have given it one.
-    index <- abs(job$model$index)
-    if (job$sample$fitted && min(index) < 1e-12 * max(index)) averages$estimate[] <- NaN
+  if (job$logarithm && job$link$kind == "identity" && job$sample$fitted) {
+    averages$estimate <- screen_logarithms(job$model, averages$estimate)
   }
   if (!all(core_is_finite(averages[c("estimate", "jacobian")]))) {
     broken <- !is.finite(averages$estimate + colSums(averages$jacobian))
@@ -90,13 +88,23 @@ warn_out_of_range <- function(job, estimate) {
       warn("The log link gives a probability above 1 for ", describe_rows(job_key(job), above), ".")
     }
   }
-  if (job$logarithm && job$link$kind == "identity" && job$sample$fitted && min(model$index) <= 0) {
+}
+
+# A prediction of zero has no logarithm, though rounding may have given it one.
+screen_logarithms <- function(model, estimate) {
+  index <- over_chunks(model, describe_index, merge = rbind)
+  if (sum(index[, "low"]) > 0) {
     warn(
-      "The prediction is zero or negative in ", counted(sum(model$index <= 0), "row"),
+      "The prediction is zero or negative in ", counted(sum(index[, "low"]), "row"),
       ", where a proportional change has no meaning, and rows near zero dominate the average. ",
       "Use `where = \"means\"`."
     )
   }
+  if (min(index[, "least"]) < 1e-12 * max(index[, "most"])) estimate * NaN else estimate
+}
+
+describe_index <- function(model) {
+  cbind(low = sum(model$index <= 0), least = min(abs(model$index)), most = max(abs(model$index)))
 }
 
 describe_undefined <- function(job, variables) {

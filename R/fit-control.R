@@ -1,6 +1,7 @@
 # The settings of a search, checked at the door.
 
-read_control <- function(control = list(), firth = 0, start = NULL) {
+# With a `stream` from `new_search()`, the rows at hand are a sample of those to be fitted.
+read_control <- function(control = list(), firth = 0, start = NULL, stream = NULL) {
   if (length(control) > 0L) {
     unknown <- setdiff(names(control) %||% "", c("epsilon", "maxit", "trace"))
     if (!is.list(control) || length(unknown) > 0L) {
@@ -14,7 +15,8 @@ read_control <- function(control = list(), firth = 0, start = NULL) {
     epsilon = control$epsilon %||% 1e-16,
     maxit = if (is.null(control$maxit)) 100L else check_count(control$maxit, "control$maxit"),
     firth = firth,
-    start = start
+    start = start,
+    stream = stream
   )
 }
 

@@ -1,12 +1,13 @@
 # Fits a model frame, and gives the parts of a `glm_fast` object that need no covariance.
-fit_frame <- function(frame, family, errors, firth, start, control, contrasts, threads) {
+fit_frame <- function(frame, family, settings) {
+  firth <- settings$firth
   terms <- attr(frame, "terms")
   binomial <- family$family == "binomial"
   outcome <- read_outcome(frame, binomial)
   design <- make_design(
     terms,
     frame,
-    contrasts = if (!is.null(contrasts)) check_contrasts(contrasts, frame)
+    contrasts = if (!is.null(settings$contrasts)) check_contrasts(settings$contrasts, frame)
   )
   names <- coefficient_names(design)
   model <- list(
@@ -16,18 +17,19 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
     weights = outcome$weights,
     link = read_link(family),
     family = family,
-    threads = choose_threads(threads, as.double(design$rows) * length(names))
+    threads = choose_threads(settings$threads, as.double(design$rows) * length(names))
   )
   control <- read_control(
-    control,
-    if (firth) firth_strength(model, errors) else 0,
-    if (!is.null(start)) check_start(start, names)
+    settings$control,
+    if (firth) firth_strength(model, settings$errors) else 0,
+    if (!is.null(settings$start)) check_start(settings$start, names),
+    settings$stream
   )
   core <- maximise(model, control)
   rank <- length(core$kept)
   coefficients <- rep(NA_real_, length(names))
   coefficients[core$kept] <- core$coefficients[core$kept]
-  rows <- count_rows(model)
+  rows <- settings$stream$rows %||% count_rows(model)
   fit <- list(
     format = saved_format,
     coefficients = `names<-`(coefficients, names),
@@ -44,7 +46,7 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
     penalty = if (firth) "firth" else "none",
     firth = control$firth,
     control = control[c("epsilon", "maxit")],
-    errors = errors,
+    errors = settings$errors,
     kept = core$kept,
     triangle = core$triangle,
     aliased = core$aliased,
@@ -55,7 +57,12 @@ fit_frame <- function(frame, family, errors, firth, start, control, contrasts, t
     contrasts = design$contrast_choices,
     xlevels = `names<-`(design$levels, names(design$values))[vapply(design$values, is.factor, NA)]
   )
-  fit <- c(fit, goodness_of_fit(model, core$log_likelihood, outcome$trials, rows, rank))
+  parts <- if (is.null(settings$stream)) {
+    c(likelihood_constants(model, outcome$trials), null = null_objective(model))
+  } else {
+    settings$stream$parts(model)
+  }
+  fit <- c(fit, goodness_of_fit(model, core$log_likelihood, parts, rows, rank))
   class(fit) <- "glm_fast"
   fit
 }
@@ -107,20 +114,30 @@ firth_strength <- function(model, errors) {
   if (choice$weight_type == "sampling") sum(model$weights) / count_rows(model) else 1
 }
 
-# `objective` is the core's: the Bernoulli log-likelihood, or minus half the sum of squares.
-goodness_of_fit <- function(model, objective, trials, rows, rank) {
-  saturated <- saturated_objective(model)
-  deviance <- max(2 * (saturated - objective), 0)
+# `objective` is the core's: the Bernoulli log-likelihood, or minus half the sum of squares. `parts`
+# has the `likelihood_constants()`, and the `null` model's objective.
+goodness_of_fit <- function(model, objective, parts, rows, rank) {
+  deviance <- max(2 * (parts$saturated - objective), 0)
   binomial <- model$family$family == "binomial"
   list(
     deviance = deviance,
-    null.deviance = 2 * (saturated - null_objective(model)),
+    null.deviance = 2 * (parts$saturated - parts$null),
     df.null = rows - model$design$intercept,
     dispersion = if (binomial) 1 else deviance / (rows - rank),
-    log_likelihood = if (binomial) {
-      objective + log_binomial_coefficients(model, trials)
+    log_likelihood = parts$constant +
+      if (binomial) objective else normal_log_likelihood(deviance, rows, NULL)
+  )
+}
+
+# The sums over rows that no coefficient moves.
+likelihood_constants <- function(model, trials) {
+  binomial <- model$family$family == "binomial"
+  list(
+    saturated = saturated_objective(model),
+    constant = if (binomial) {
+      log_binomial_coefficients(model, trials)
     } else {
-      normal_log_likelihood(deviance, rows, model$weights)
+      log_weights(model$weights)
     }
   )
 }
@@ -139,35 +156,29 @@ log_binomial_coefficients <- function(model, trials) {
 
 # The objective with just the intercept and offsets.
 null_objective <- function(model) {
-  design <- model$design
-  if (design$intercept && length(design$offsets) == 0L && model$family$family == "binomial") {
-    total <- if (is.null(model$weights)) design$rows else sum(model$weights)
-    mean <- weighted_total(model$outcome, model$weights) / total
-    return(total * (x_log_x(mean) + x_log_x(1 - mean)))
+  if (is_bare_null(model$design) && model$family$family == "binomial") {
+    total <- count_rows(model, frequencies = TRUE)
+    return(bernoulli_objective(total, weighted_total(model$outcome, model$weights) / total))
   }
   submodel_fit(model, 0L)$log_likelihood
 }
 
+is_bare_null <- function(design) design$intercept && length(design$offsets) == 0L
+
+bernoulli_objective <- function(weight, mean) weight * (x_log_x(mean) + x_log_x(1 - mean))
+
 # The core's fit of the first `count` terms.
-submodel_fit <- function(model, count) {
+submodel_fit <- function(model, count, stream = NULL) {
   design <- model$design
   design$coding <- design$coding[, seq_len(count), drop = FALSE]
-  core_fit(design, model$link, model$outcome, model$weights, read_control(), model$threads)
+  control <- read_control(stream = stream)
+  core_fit(design, model$link, model$outcome, model$weights, control, model$threads)
 }
 
 fit_plain <- function(frame, family, settings) {
   force(frame)
   withCallingHandlers(
-    fit_frame(
-      frame,
-      family,
-      settings$errors,
-      settings$firth,
-      settings$start,
-      settings$control,
-      settings$contrasts,
-      settings$threads
-    ),
+    fit_frame(frame, family, settings),
     # A level for each value of a number is a likely cause of separation, or of too many columns.
     marginsfast_error = function(error) note_strays(attr(frame, "terms"), frame)
   )

@@ -67,7 +67,10 @@ confint.glm_fast <- function(object, parm, level = 0.95, ...) {
 
 #' @rdname glm_fast-methods
 #' @export
-nobs.glm_fast <- function(object, ...) as.integer(object$df.residual + object$rank)
+nobs.glm_fast <- function(object, ...) {
+  rows <- object$df.residual + object$rank
+  if (rows <= .Machine$integer.max) as.integer(rows) else rows
+}
 
 #' @rdname glm_fast-methods
 #' @export

@@ -47,6 +47,9 @@ predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FAL
 # The `design` of the rows, and a function to `place` their values among those that were dropped.
 prediction_rows <- function(model, newdata) {
   if (is.null(newdata)) {
+    if (is_streamed(model)) {
+      no_rows()
+    }
     return(list(design = model$design, place = function(values) by_row(model$original, values)))
   }
   if (is.list(newdata)) {

@@ -67,7 +67,7 @@ fit_notes <- function(fit, digits) {
     exdent = 2L,
     c(
       paste0(
-        describe_count(nobs(fit), length(fit$na.action)), ". Weights: ",
+        describe_count(nobs(fit), count_dropped(model)), ". Weights: ",
         describe_weighting(NULL, TRUE, fit$weight_type, model), "."
       ),
       paste0("Standard errors: ", fit$covariance$description, "."),

@@ -105,10 +105,12 @@ glm_fast <- function(
   if (!missing(subset)) {
     call["subset"] <- list(substitute(subset))
   }
-  data <- if (!missing(data) && !is.null(data)) {
-    own_data(data, formula, call, threads)
-  } else {
+  data <- if (missing(data) || is.null(data)) {
     environment(formula)
+  } else if (is_store(data)) {
+    data
+  } else {
+    own_data(data, formula, call, threads)
   }
   na_action <- if (missing(na.action)) getOption("na.action") else na.action
   bars <- split_bars(formula)
@@ -138,7 +140,9 @@ glm_fast <- function(
     note_false_powers(attr(frame, "terms"))
     frame
   }
-  fit <- if (is_choice_family(family)) {
+  fit <- if (is_store(data)) {
+    fit_streamed(formula, data, call, family, settings, na_action)
+  } else if (is_choice_family(family)) {
     if (!is.null(c(bars$absorbed, bars$random))) {
       abort("Ordered and multinomial models take no fixed or random effects. Use `factor()`.")
     }
@@ -152,8 +156,11 @@ glm_fast <- function(
     frame <- read_frame()
     fit_large_factors(frame, read_frame, family, settings) %||% fit_plain(frame, family, settings)
   }
-  constants <- term_constants(fit[["terms"]], call, data)
-  fit[c("call", "formula", "data", "constants")] <- list(call, formula, data, constants)
+  constants <- NULL
+  if (!is_streamed(fit)) {
+    constants <- term_constants(fit[["terms"]], call, data)
+    fit[c("call", "formula", "data", "constants")] <- list(call, formula, data, constants)
+  }
   model <- as_model(fit, threads = threads)
   # `own_data()` has seen to the columns of `data`, but not to variables from outside it.
   if (length(constants) > 0L) {
@@ -166,7 +173,7 @@ glm_fast <- function(
     covariance,
     covariance$df,
     choice$weight_type,
-    store_frame(model$frame, data)
+    if (!is_streamed(fit)) store_frame(model$frame, data)
   )
   warn_about_fit(model)
   fit

@@ -20,17 +20,31 @@ new_question <- function(
 # `ask(scope, sample, options)` gives the question, whose fields the job takes over. `observed` is
 # the sample as it is, and `sample` the rows that are averaged, which `where` may have replaced.
 make_job <- function(fit, ask, options) {
-  if (!is.null(options$data)) {
+  if (is_store(options$data)) {
+    options[c("store", "data")] <- list(hold_store(as_store(options$data)), NULL)
+  } else if (!is.null(options$data)) {
     check_data(options$data)
   }
   model <- as_model(fit, options$data, options$threads, random = options$random)
+  if (!is.null(options$store)) {
+    model <- with_store(model, options)
+  }
   scope <- read_scope(model, options$data)
-  observed <- make_sample(model, scope, options)
+  streamed <- is.null(options$data) && (is_streamed(model) || !is.null(options$store))
+  observed <- if (streamed) {
+    streamed_sample(model, scope, options)
+  } else {
+    make_sample(model, scope, options)
+  }
   link <- if (options$type == "link") identity_link else model$link
   logarithm <- startsWith(options$slope, "ey")
   response <- job_response(model, options)
   options$linear <- link$kind == "identity" && !logarithm
   question <- ask(scope, observed, options)
+  if (streamed && !is.null(options$change)) {
+    options <- settle_streamed_change(question$targets, observed, options)
+    question <- ask(scope, observed, options)
+  }
   if (!is.null(model$absorbed)) {
     options <- absorbed_options(model, options, observed, question$predicts)
   }
@@ -177,6 +191,10 @@ join_averages <- function(job, parts) {
 # The `estimate` and its `jacobian`, which has a column for each. With `audit`, a pass over the
 # fit's own rows also gathers the sums that check the fit.
 job_averages <- function(job, audit = FALSE) {
+  if (is_streamed(job$sample)) {
+    both <- join_averages(job, list(average_chunks(job$sample, on_chunk, job, stacked_averages)))
+    return(list(estimate = both[1L, ], jacobian = both[-1L, , drop = FALSE]))
+  }
   parts <- over_points(job, function(sample, plan) {
     averages <- core_averages(
       sample$design,
@@ -208,6 +226,16 @@ job_averages <- function(job, audit = FALSE) {
   )
 }
 
+stacked_averages <- function(job) do.call(rbind, job_averages(job)[c("estimate", "jacobian")])
+
+# `run(job, ...)` for one chunk of a streamed job's rows, which has groups of its own.
+on_chunk <- function(sample, job, run, ...) {
+  groups <- sample$groups$count %||% 1L
+  job$size <- job$size / job$groups * groups
+  job[c("sample", "observed", "groups", "multipliers")] <- list(sample, sample, groups, NULL)
+  run(job, ...)
+}
+
 # The effects of a plan in each row.
 job_units <- function(job, sample, plan) {
   evaluate <- function(design, parameters) core_units(design, plan, parameters, job$model$threads)
@@ -229,8 +257,12 @@ job_verdicts <- function(job) {
   if (!has_open_directions(job$model)) {
     return(rep("estimable", job$size))
   }
+  join_verdicts(sum_chunks(job$sample, on_chunk, job, count_verdicts))
+}
+
+count_verdicts <- function(job) {
   parts <- over_points(job, function(sample, plan) {
-    judge_plan(job$model, plan, sample, job$sample$design)
+    judge_rows(job$model, plan, sample, job$sample$design)
   })
-  join_points(job, parts)
+  outer(verdict_names, join_points(job, parts), `==`) + 0
 }

@@ -12,6 +12,7 @@ limits <- list(
   outcomes = 100,
   table_rows = 1e6,
   table_cells = 5e8,
+  tally_cells = 1e8,
   joint_estimates = 5000,
   steps = 100
 )

@@ -6,11 +6,29 @@ is_diverging <- function(model) length(model[["diverging"]]) > 0L
 has_open_directions <- function(model) is_diverging(model) || ncol(model$aliased) > 0L
 
 # A "limit" has no standard error, and is "fixed" if every row in it is at a limit.
-verdict_names <- c("estimable", "limit", "fixed", "plus infinity", "minus infinity", "undefined")
+verdict_names <- c(
+  "estimable", "limit", "fixed", "still", "plus infinity", "minus infinity", "undefined"
+)
 
 # The verdict on each average that `plan` asks of a `sample`. `observed` is its design before any of
 # its variables were set.
 judge_plan <- function(model, plan, sample, observed = sample$design) {
+  verdicts <- judge_rows(model, plan, sample, observed)
+  replace(verdicts, verdicts == "still", "fixed")
+}
+
+# The verdict on several sets of rows together, from the `counts` of their own in each column.
+join_verdicts <- function(counts) {
+  has <- function(...) colSums(counts[match(c(...), verdict_names), , drop = FALSE]) > 0
+  verdicts <- ifelse(has("limit", "fixed"), "limit", "estimable")
+  verdicts[!has("estimable", "limit")] <- "fixed"
+  verdicts[has("plus infinity")] <- "plus infinity"
+  verdicts[has("minus infinity")] <- "minus infinity"
+  replace(verdicts, has("undefined") | (has("plus infinity") & has("minus infinity")), "undefined")
+}
+
+# Here a fixed limit is "still" if every row was there already, and would only dilute other rows.
+judge_rows <- function(model, plan, sample, observed) {
   if (!is.null(model$absorbed)) {
     return(judge_absorbed(model, plan, sample))
   }
@@ -69,10 +87,11 @@ link_tails <- function(link, logarithm) {
 
 open_directions <- function(model) {
   scales <- coefficient_scales(model)
+  rows <- model$separated %||% model
   list(
-    design = model$design,
-    outcome = model$outcome,
-    weights = model$weights,
+    design = rows$design,
+    outcome = rows$outcome,
+    weights = rows$weights,
     diverging = standardise_directions(column_directions(model, model[["diverging"]]), scales),
     aliased = standardise_directions(model[["aliased"]], scales)
   )
@@ -84,6 +103,9 @@ standardise_directions <- function(directions, scales) {
   directions <- directions / rep(colSums(abs(directions) * scales), each = length(scales))
   replace(directions, abs(directions) * scales < 1e-9, 0)
 }
+
+# One direction that stands for all. Unrelated multipliers keep them from cancelling.
+blend_directions <- function(directions) directions %*% (2 + sin(seq_len(ncol(directions))^2))
 
 # The typical size of each column. Working weights vanish on separated rows, so they cannot give it.
 coefficient_scales <- function(model) {

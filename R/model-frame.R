@@ -2,12 +2,7 @@
 # factors. `call` has the expressions for `weights`, `offset` and `subset`. Each expression in the
 # named list `groups` adds a column, with its name in brackets.
 build_frame <- function(formula, data, call, na_action, threads, groups = NULL) {
-  terms <- explain_failure(
-    terms(formula, data = if (is.list(data)) data), "The formula cannot be read"
-  )
-  if (attr(terms, "response") == 0L) {
-    abort("The formula needs an outcome on its left, as in `y ~ x`.")
-  }
+  terms <- read_terms(formula, data)
   frame <- evaluate_frame(terms, data, call, groups)
   terms <- attr(frame, "terms")
   rows <- .row_names_info(frame, 2L)
@@ -26,6 +21,16 @@ build_frame <- function(formula, data, call, na_action, threads, groups = NULL) 
   }
   attr(frame, "terms") <- terms
   settle_levels(frame)
+}
+
+read_terms <- function(formula, data) {
+  terms <- explain_failure(
+    terms(formula, data = if (is.list(data)) data), "The formula cannot be read"
+  )
+  if (attr(terms, "response") == 0L) {
+    abort("The formula needs an outcome on its left, as in `y ~ x`.")
+  }
+  terms
 }
 
 # What `model.frame()` makes before it drops rows, but with each call run by `evaluate_term()`.

@@ -43,10 +43,8 @@ information_triangle <- function(model, choice) {
   if (!is.null(model$absorbed)) {
     return(with_information(model, choice)$triangle)
   }
-  grams <- lapply(information_rows(model, choice$information), function(rows) {
-    core_whitened_gram(rows$design, model$kept, model$triangle, rows$information, model$threads)
-  })
-  relative <- attempt(chol(Reduce(`+`, grams)))
+  information <- over_chunks(model, whitened_information, choice$information)
+  relative <- attempt(chol(information))
   if (inherits(relative, "error")) {
     abort(
       "The observed information is not positive definite at this fit. ",
@@ -54,6 +52,13 @@ information_triangle <- function(model, choice) {
     )
   }
   relative %*% model$triangle
+}
+
+whitened_information <- function(model, kind) {
+  grams <- lapply(information_rows(model, kind), function(rows) {
+    core_whitened_gram(rows$design, model$kept, model$triangle, rows$information, model$threads)
+  })
+  Reduce(`+`, grams)
 }
 
 leverages <- function(model) {

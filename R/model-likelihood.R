@@ -1,9 +1,10 @@
 # Log-likelihoods that need no search.
 
 normal_log_likelihood <- function(squares, rows, weights) {
-  (if (is.null(weights)) 0 else sum(log(weights[weights > 0])) / 2) -
-    rows / 2 * (log(2 * pi * squares / rows) + 1)
+  log_weights(weights) - rows / 2 * (log(2 * pi * squares / rows) + 1)
 }
+
+log_weights <- function(weights) if (is.null(weights)) 0 else sum(log(weights[weights > 0])) / 2
 
 weighted_total <- function(values, weights) sum(if (is.null(weights)) values else weights * values)
 

@@ -59,7 +59,9 @@ check_no_codes <- function(name, codes) {
 
 note_data <- function(model, scope, options) {
   note_grouping(options$data %||% data_at_hand(model), options$by)
-  note_products(scope)
+  if (!is_streamed(model)) {
+    note_products(scope)
+  }
   many <- model$design$level_counts > 2L
   if (any(many)) note_strays(model$terms, model$design$values[many])
 }

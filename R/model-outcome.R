@@ -7,20 +7,17 @@ read_outcome <- function(frame, binomial) {
   if (!is.null(weights)) {
     weights <- check_weights(weights, "weights")
   }
-  trials <- NULL
   if (is.character(values)) {
     values <- factor(values)
   }
   if (is.factor(values)) {
     check_two_levels(values, name)
-    values <- as.integer(values) - 1L
   } else if (NCOL(values) > 1L) {
-    trials <- count_trials(values, name, binomial)
-    values <- ifelse(trials > 0, values[, 1L] / trials, 0)
-    weights <- trials * (weights %||% 1)
+    check_counts(values, name, binomial)
   }
-  # Unlike the column itself, this copy cannot be edited in place.
-  values <- as.vector(unclass(values)) + 0L
+  outcome <- outcome_numbers(values, weights)
+  values <- outcome$values
+  weights <- outcome$weights
   ends <- range_of(values, NULL)
   if (binomial && (ends[1L] < 0 || ends[2L] > 1)) {
     abort(
@@ -36,7 +33,20 @@ read_outcome <- function(frame, binomial) {
   if (ends[1L] == ends[2L] && (!binomial || ends[1L] %in% 0:1)) {
     abort_constant(name, ends[1L])
   }
-  list(values = values, weights = weights, trials = trials)
+  outcome
+}
+
+outcome_numbers <- function(values, weights) {
+  trials <- NULL
+  if (is.factor(values)) {
+    values <- as.integer(values) - 1L
+  } else if (NCOL(values) > 1L) {
+    trials <- as.vector(values[, 1L] + values[, 2L])
+    values <- ifelse(trials > 0, values[, 1L] / trials, 0)
+    weights <- trials * (weights %||% 1)
+  }
+  # Unlike the column itself, this copy cannot be edited in place.
+  list(values = as.vector(unclass(values)) + 0L, weights = weights, trials = trials)
 }
 
 range_of <- function(values, weights) {
@@ -64,7 +74,7 @@ check_two_levels <- function(values, name) {
   }
 }
 
-count_trials <- function(counts, name, binomial) {
+check_counts <- function(counts, name, binomial) {
   if (!binomial || ncol(counts) != 2L) {
     abort(
       "The outcome `", name, "` has ", ncol(counts),
@@ -74,11 +84,9 @@ count_trials <- function(counts, name, binomial) {
   if (min(counts) < 0) {
     abort("The outcome `", name, "` holds the negative count ", quoted(min(counts)), ".")
   }
-  trials <- as.vector(counts[, 1L] + counts[, 2L])
-  if (max(trials) == 0) {
+  if (max(counts) == 0) {
     abort("The outcome `", name, "` counts no trials.")
   }
-  trials
 }
 
 check_weights <- function(weights, name) {
@@ -100,7 +108,7 @@ check_weights <- function(weights, name) {
     )
   }
   if (max(weights) == 0) {
-    abort("`", name, "` is zero in every row.")
+    abort("`", name, "` is zero in every row.", class = "marginsfast_no_rows")
   }
   weights
 }

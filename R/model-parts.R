@@ -2,7 +2,9 @@
 
 # The rows with weight, or the units that they stand for.
 count_rows <- function(model, frequencies = FALSE) {
-  if (is.null(model$weights)) {
+  if (!is.null(model[["counts"]])) {
+    model$counts[[if (frequencies) "units" else "rows"]]
+  } else if (is.null(model$weights)) {
     model$design$rows
   } else if (frequencies) {
     sum(model$weights)
@@ -10,6 +12,8 @@ count_rows <- function(model, frequencies = FALSE) {
     core_count_positive(model$weights)
   }
 }
+
+count_dropped <- function(model) model[["counts"]][["dropped"]] %||% length(model$omitted)
 
 has_unit_dispersion <- function(family) {
   any(family$family == c("binomial", "poisson", "ordered", "multinomial")) ||

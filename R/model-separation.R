@@ -42,7 +42,10 @@ diverging_terms <- function(model) {
 
 term_columns <- function(design, terms) which(rowSums(design$coding[, terms, drop = FALSE]) > 0L)
 
-describe_separation <- function(model) {
+describe_separation <- function(model, count = sum(separated)) {
+  if (!is.null(model$separation)) {
+    return(model$separation)
+  }
   design <- model$design
   separated <- separated_rows(model)
   in_doubt <- !separated & (model$weights %||% 1) > 0
@@ -60,7 +63,7 @@ describe_separation <- function(model) {
     names(model$frame)[1L],
     if (has_choices(model)) "` never takes some of its levels" else "` is predicted perfectly",
     " in ",
-    counted(sum(separated), "row"),
+    counted(count, "row"),
     if (length(places) > 0L) {
       paste(", where", enumerate(places, "or"))
     } else {

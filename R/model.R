@@ -144,7 +144,13 @@ optional_parts <- function(
   # Fixed effects: their ways, their values and all that was solved out with them.
   absorbed = NULL,
   # The values and functions that the terms took from the workspace at the fit.
-  constants = NULL
+  constants = NULL,
+  # For data that is not in memory: see `is_streamed()`. Under separation, such a model also has the
+  # text that describes its `separation`, and some `separated` rows in place of all.
+  stream = NULL,
+  counts = NULL,
+  separation = NULL,
+  separated = NULL
 ) {
   as.list.environment(environment())
 }
@@ -156,7 +162,7 @@ as_model <- function(fit, data = NULL, threads = NULL, ...) {
   }
   # Each `$` on a classed list would look for a method.
   class(model) <- NULL
-  work <- as.double(model$design$rows) * length(model$coefficients)
+  work <- model$stream$work %||% (as.double(model$design$rows) * length(model$coefficients))
   model$threads <- choose_threads(threads, work)
   model
 }

@@ -42,3 +42,13 @@ group_means <- function(columns, sample, threads) {
   sums <- core_group_sums(design, sample$weights, sample$groups$codes, threads)
   sums[-1L, , drop = FALSE] / rep(sums[1L, ], each = nrow(sums) - 1L)
 }
+
+count_groups <- function(sample) {
+  groups <- sample$groups
+  if (!is.null(groups$sizes)) {
+    c(groups$labels, list(n = groups$sizes))
+  } else if (!is.null(groups)) {
+    codes <- if (is.null(sample$weights)) groups$codes else groups$codes[sample$weights > 0]
+    c(groups$labels, list(n = tabulate(codes, groups$count)))
+  }
+}

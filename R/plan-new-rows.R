@@ -3,17 +3,7 @@
 # Rows of `data` that miss a value the model needs are left out; `rows` are those that stay.
 read_new_rows <- function(model, scope, data, argument = "data") {
   check_unblocked(scope, seq_along(scope$blocked))
-  names <- setdiff(names(scope$values), names(scope$held))
-  values <- lapply(`names<-`(names, names), function(name) {
-    given <- new_variable(name, scope$origins[[name]], data, argument)
-    if (NCOL(given) > 1L) {
-      abort("`", name, "` is not a simple column of `", argument, "`.")
-    }
-    match_variable(scope, name, given, "data")
-  })
-  for (name in names(scope$held)) {
-    values[[name]] <- run_code(scope$held[[name]], values)
-  }
+  values <- new_values(scope, data, argument)
   design <- model$design
   design$rows <- nrow(data)
   design$values[] <- lapply(scope$codes, function(code) {
@@ -31,7 +21,7 @@ read_new_rows <- function(model, scope, data, argument = "data") {
     if (length(rows) == 0L) {
       abort(
         "No row of `", argument, "` is complete: values are missing in ",
-        ticked(names(design$values)[incomplete]), "."
+        ticked(names(design$values)[incomplete]), ".", class = "marginsfast_no_rows"
       )
     }
     design <- design_rows(design, rows)
@@ -48,6 +38,21 @@ read_new_rows <- function(model, scope, data, argument = "data") {
     rows = rows,
     dropped = nrow(data) - design$rows
   )
+}
+
+new_values <- function(scope, data, argument) {
+  names <- setdiff(names(scope$values), names(scope$held))
+  values <- lapply(`names<-`(names, names), function(name) {
+    given <- new_variable(name, scope$origins[[name]], data, argument)
+    if (NCOL(given) > 1L) {
+      abort("`", name, "` is not a simple column of `", argument, "`.")
+    }
+    match_variable(scope, name, given, "data")
+  })
+  for (name in names(scope$held)) {
+    values[[name]] <- run_code(scope$held[[name]], values)
+  }
+  values
 }
 
 new_variable <- function(name, origin, data, argument) {

@@ -3,6 +3,18 @@
 # not count observations.
 make_sample <- function(model, scope, options) {
   note_data(model, scope, options)
+  sample <- read_sample(model, scope, options)
+  sample$sampling <- has_sampling_weights(model, options)
+  sample
+}
+
+# Weights of unstated type are refused later, if standard errors are needed.
+has_sampling_weights <- function(model, options) {
+  choice <- if (!is.null(model$weights)) choose_covariance(model, replace(options, "vce", "none"))
+  any(c(options$weight_type, choice$weight_type) %in% c("sampling", "survey"))
+}
+
+read_sample <- function(model, scope, options) {
   sample <- if (is.null(options$data)) {
     list(
       design = model$design,
@@ -27,9 +39,6 @@ make_sample <- function(model, scope, options) {
   if (!is.null(options$among)) {
     sample$weights <- among_weights(options$among, model, scope, sample, options$data)
   }
-  # Weights of unstated type are refused later, if standard errors are needed.
-  choice <- if (!is.null(model$weights)) choose_covariance(model, replace(options, "vce", "none"))
-  sample$sampling <- any(c(options$weight_type, choice$weight_type) %in% c("sampling", "survey"))
   if (!is.null(options$by)) {
     sample$by <- sapply(options$by, by_column, model, scope, sample, options$data, simplify = FALSE)
     sample$groups <- find_groups(sample$by, sample$weights)
@@ -107,9 +116,16 @@ among_weights <- function(among, model, scope, sample, data) {
     )
   }
   if (max(weights) == 0) {
-    abort("No row of the sample has `", deparse1(among[[2L]]), "`, so `among` leaves none.")
+    abort_none_among(among)
   }
   weights
+}
+
+abort_none_among <- function(among) {
+  abort(
+    "No row of the sample has `", deparse1(among[[2L]]), "`, so `among` leaves none.",
+    class = "marginsfast_no_rows"
+  )
 }
 
 # The weights for spreads and quantiles. Those that are not counts must give the same at any scale.

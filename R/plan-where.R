@@ -9,7 +9,8 @@ typical_sample <- function(sample, scope, where, threads) {
   } else {
     central_values(sample, scope, where, threads)
   }
-  at_steps <- lapply(sample$design$values[steps], step_means, sample, threads)
+  at_steps <- lapply(steps, step_means, sample, threads)
+  names(at_steps) <- names(sample$design$values)[steps]
   smooth <- setdiff(seq_along(scope$codes), steps)
   typical <- list(
     design = sample$design,
@@ -29,14 +30,20 @@ typical_sample <- function(sample, scope, where, threads) {
   typical
 }
 
-step_means <- function(column, sample, threads) {
+step_means <- function(k, sample, threads) {
+  column <- sample$design$values[[k]]
   levels <- if (is.logical(column)) c(FALSE, TRUE) else levels(column)
-  means <- t(group_means(
-    list(if (is.logical(column)) level_codes(column, levels) else column),
+  means <- t(average_chunks(sample, column_means, k, threads))
+  if (is.null(levels)) drop(means) else new_mix(levels, means)
+}
+
+column_means <- function(sample, k, threads) {
+  column <- sample$design$values[[k]]
+  group_means(
+    list(if (is.logical(column)) level_codes(column, c(FALSE, TRUE)) else column),
     sample,
     threads
-  ))
-  if (is.null(levels)) drop(means) else new_mix(levels, means)
+  )
 }
 
 # In anything but sums and products, where it comes to the same, a 0/1 variable is a mix of its two
@@ -58,6 +65,20 @@ mixed_levels <- function(name, scope) {
 mean_values <- function(sample, scope, threads) {
   values <- sample$values
   levels <- lapply(names(values), mixed_levels, scope)
+  means <- t(average_chunks(sample, value_means, levels, threads))
+  last <- cumsum(pmax(lengths(levels), 1L))
+  for (k in seq_along(values)) {
+    values[[k]] <- if (is.null(levels[[k]])) {
+      like(means[, last[k]], values[[k]])
+    } else {
+      new_mix(levels[[k]], means[, last[k] - rev(seq_along(levels[[k]])) + 1L, drop = FALSE])
+    }
+  }
+  values
+}
+
+value_means <- function(sample, levels, threads) {
+  values <- sample$values
   columns <- Map(
     function(x, levels) if (is.null(levels)) x else level_codes(x, levels),
     values,
@@ -71,16 +92,7 @@ mean_values <- function(sample, scope, threads) {
       "` has missing or unexpected values in the rows used, so it has no mean."
     )
   }
-  means <- t(group_means(columns, sample, threads))
-  last <- cumsum(pmax(lengths(levels), 1L))
-  for (k in seq_along(values)) {
-    values[[k]] <- if (is.null(levels[[k]])) {
-      like(means[, last[k]], values[[k]])
-    } else {
-      new_mix(levels[[k]], means[, last[k] - rev(seq_along(levels[[k]])) + 1L, drop = FALSE])
-    }
-  }
-  values
+  group_means(columns, sample, threads)
 }
 
 level_codes <- function(values, levels) {
@@ -137,14 +149,23 @@ describe_point <- function(values) {
 # For `where = "outcome_mean"`: each group's mean outcome, and the link's slope where it predicts
 # that.
 outcome_mean_slopes <- function(model, sample, options, link, logarithm) {
-  outcome <- if (sample$fitted) model$outcome else new_outcome(model, options$data, sample$rows)
-  means <- group_means(list(outcome), sample, model$threads)[1L, ]
+  means <- average_chunks(sample, outcome_means, model, options$data)[1L, ]
   index <- suppressWarnings(link_inverse(model$link, means))
   slopes <- core_curve(link, index, 1L, logarithm)
   list(
     point = `names<-`(list(means), names(model$frame)[1L]),
     slopes = replace(slopes, !is.finite(index), NA)
   )
+}
+
+outcome_means <- function(sample, model, data) {
+  model <- sample$model %||% model
+  outcome <- if (sample$fitted) {
+    model$outcome
+  } else {
+    new_outcome(model, sample$data %||% data, sample$rows)
+  }
+  group_means(list(outcome), sample, model$threads)
 }
 
 new_outcome <- function(model, data, rows) {

@@ -143,43 +143,49 @@ exposure_target <- function(variable, values, scope, sample, options) {
 # The events and the rows observed at each level, within each group. `NULL` for other rows than the
 # fit's, and for values of a continuous exposure.
 count_events <- function(job) {
-  sample <- job$observed
   target <- job$targets[[1L]]
+  if (!job$observed$fitted || !is.null(target$code) || has_choices(job$model)) {
+    return(NULL)
+  }
+  type <- if (!is.null(job$model$weights)) choose_covariance(job$model, job$options)$weight_type
+  sums <- sum_chunks(
+    job$observed,
+    sum_events,
+    job$model,
+    target,
+    any(type == c("frequency", "trials"))
+  )
+  if (anyNA(sums)) {
+    return(NULL)
+  }
+  by_level <- function(before) c(t(sums[before + seq_len(job$count), , drop = FALSE]))
+  c(
+    list(contrast = rep(job$labels$contrast, each = job$groups)),
+    lapply(job$observed$groups$labels, rep, job$count),
+    list(events = by_level(0L), total = by_level(job$count + 1L))
+  )
+}
+
+# The events at each level and at all others, and then the rows. Only weights that are `counts`
+# multiply a row. Any other just says whether it is in the sample.
+sum_events <- function(sample, model, target, counts) {
+  model <- sample$model %||% model
+  others <- length(target$levels) + 1L
   values <- if (is.null(target$column)) {
     sample$values[[target$variable]]
   } else {
     sample$design$values[[target$column]]
-  }
-  if (!sample$fitted || !is.null(target$code) || has_choices(job$model)) {
-    return(NULL)
   }
   level <- if (is.factor(values)) {
     match(levels(values), target$levels)[values]
   } else {
     match(values, target$levels)
   }
-  if (anyNA(level)) {
-    if (!is_categorical(values)) {
-      return(NULL)
-    }
-    level[is.na(level)] <- job$count + 1L
+  if (anyNA(level) && !is_categorical(values)) {
+    return(matrix(NA_real_, 2L * others, sample$groups$count %||% 1L))
   }
-  # Only counts of units multiply a row. Any other weight just says whether it is in the sample.
-  weights <- sample$weights
-  if (!is.null(weights)) {
-    counts <- choose_covariance(job$model, job$options)$weight_type %in% c("frequency", "trials")
-    weights <- (weights > 0) * if (counts) job$model$weights else 1
-  }
-  design <- columns_design(
-    list(job$model$outcome, 1),
-    sample$design$rows,
-    list(codes = level, count = job$count + 1L)
-  )
-  sums <- core_group_sums(design, weights, sample$groups$codes, job$model$threads)
-  by_level <- function(before) c(t(sums[before + seq_len(job$count), , drop = FALSE]))
-  c(
-    list(contrast = rep(job$labels$contrast, each = job$groups)),
-    lapply(sample$groups$labels, rep, job$count),
-    list(events = by_level(0L), total = by_level(job$count + 1L))
-  )
+  groups <- list(codes = replace(level, is.na(level), others), count = others)
+  weights <- if (!is.null(sample$weights)) (sample$weights > 0) * if (counts) model$weights else 1
+  design <- columns_design(list(model$outcome, 1), sample$design$rows, groups)
+  core_group_sums(design, weights, sample$groups$codes, model$threads)
 }

@@ -76,7 +76,7 @@ hold_spline <- function(expression, place, fitted) {
     expression,
     place
   )
-  input <- code$x
+  input <- without_cbind(code$x)
   if (!varies(input)) {
     return(NULL)
   }
@@ -89,6 +89,12 @@ hold_spline <- function(expression, place, fitted) {
 }
 
 hold_scale <- function(expression, place, fitted) {
+  # R adds the statistics to a whole term by name, and leaves those that were given by position.
+  named <- intersect(c("center", "scale"), names(expression))
+  if (!is.null(fitted) && length(named) > 0L && length(expression) > 2L + length(named)) {
+    settings <- replace(list(center = FALSE, scale = FALSE), named, as.list(expression)[named])
+    expression <- as.call(c(as.list(expression)[1:2], settings))
+  }
   code <- with_frozen_arguments(scale, expression, place)
   if (!varies(code$x)) {
     return(NULL)
@@ -131,9 +137,13 @@ hold_cut <- function(expression, place, fitted) {
     return(NULL)
   }
   count_statistic(place)
-  breaks <- seq.int(ends[1L], ends[2L], length.out = code$breaks + 1L)
-  code$breaks <- replace(breaks, c(1L, length(breaks)), ends + c(-1, 1) * diff(ends) / 1000)
+  code$breaks <- even_breaks(ends, code$breaks)
   call("stepwise", code)
+}
+
+even_breaks <- function(ends, count) {
+  breaks <- seq.int(ends[1L], ends[2L], length.out = count + 1L)
+  replace(breaks, c(1L, length(breaks)), ends + c(-1, 1) * diff(ends) / 1000)
 }
 
 # A statistic within groups becomes a column that no effect moves. Other rows get their group's
@@ -170,6 +180,17 @@ hold_number <- function(expression, place, fitted) {
   if (is.call(inner) && identical(inner[[1L]], quote(as.character))) {
     code <- freeze_part(inner[[2L]], place)
     if (is.numeric(fit_time_value(code, place))) code
+  } else if (is.call(inner) && function_name(inner[[1L]]) == "scale") {
+    without_cbind(freeze_part(inner, place))
+  }
+}
+
+# `scale()` gives a matrix, which other functions take for a vector if it has one column.
+without_cbind <- function(code) {
+  if (is.call(code) && identical(code[[1L]], quote(cbind)) && length(code) == 2L) {
+    code[[2L]]
+  } else {
+    code
   }
 }
 

@@ -62,6 +62,12 @@ unit_effects <- function(
     options$weighted <- FALSE
   }
   job <- make_job(request$fit, ask_effects, options)
+  if (is_streamed(job$observed)) {
+    abort_streamed(
+      "An effect for each row",
+      "Give some rows as a data frame in `data`, with the fit."
+    )
+  }
   check_unit_size(job)
   check_finite_index(job, rows_shown = TRUE)
   if (se) {

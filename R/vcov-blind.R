@@ -20,7 +20,7 @@ find_blind <- function(model, choice, triangle, meats, clusters) {
     if (ncol(null) == 0L) {
       NULL
     } else if (is.null(clusters)) {
-      lone_rows(model, choice, triangle)
+      over_chunks(model, lone_rows, choice, triangle, merge = cbind)
     } else if (nrow(null) - ncol(null) < clusters[[way]]$count - 1L) {
       rbind(null, matrix(0, nrow(triangle) - length(inner), ncol(null)))
     } else if (clusters[[way]]$count < 100L) {

@@ -20,7 +20,10 @@ uses_jackknife <- function(choice, clusters) {
 jackknife_part <- function(model, choice, triangle, clusters) {
   codes <- clusters[[1L]]$codes
   count <- clusters[[1L]]$count
-  deleted <- if (is.null(model$absorbed)) {
+  deleted <- if (is_streamed(model)) {
+    sums <- over_clusters(model, choice, cluster_information, choice, triangle, clusters[[1L]]$name)
+    core_delete_clusters(jackknife_rows(model, choice), model$kept, triangle, sums$sums)
+  } else if (is.null(model$absorbed)) {
     core_jackknife(jackknife_rows(model, choice), model$kept, triangle, codes, model$threads)
   } else {
     delete_absorbed(model, choice, codes)
@@ -32,8 +35,8 @@ jackknife_part <- function(model, choice, triangle, clusters) {
   }
   # Any one row of a cluster can carry its step.
   carriers <- integer(count)
-  counted <- if (is.null(model$weights)) seq_along(codes) else which(model$weights > 0)
-  carriers[if (is.null(model$weights)) codes else codes[counted]] <- counted
+  counted <- if (!is.null(model$weights) && !is_streamed(model)) which(model$weights > 0)
+  carriers[take_rows(codes, counted)] <- counted %||% seq_along(codes)
   part <- design_part(
     columns_design(t(deleted$steps), count),
     rep((count - 1) / count, count),
@@ -43,6 +46,17 @@ jackknife_part <- function(model, choice, triangle, clusters) {
     extra = if (!is.null(extra)) extra * (count - 1) / count
   )
   list(part = part, blind = blind)
+}
+
+# A chunk's tally of the score and information in each cluster of one `way`.
+cluster_information <- function(model, columns, choice, triangle, way) {
+  groups <- find_groups(columns[attr(cluster_terms(choice), "factors")[, way] > 0L])
+  check_tally_size(groups$count, length(model$kept)^2)
+  sets <- jackknife_rows(model, choice)
+  new_tally(
+    groups$labels,
+    core_cluster_sums(sets, model$kept, triangle, groups$codes, model$threads)
+  )
 }
 
 # The sets of rows whose scores and information the core adds up within clusters.
@@ -61,8 +75,7 @@ jackknife_rows <- function(model, choice) {
 
 # Deleting clusters cannot show the noise in their own dummies, but their rows can.
 blind_meat <- function(model, choice, triangle, blind) {
-  copies <- if (choice$frequencies) model$weights
-  rows <- sum_influence(list(score_part(model, choice, triangle)), model$design$rows, NULL, copies)
+  rows <- over_chunks(model, sum_scores, choice, triangle)
   basis <- qr.Q(qr(blind))
   basis %*% covariances(basis, rows$meat) %*% t(basis)
 }

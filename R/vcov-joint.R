@@ -8,7 +8,10 @@ influence_kinds <- c("robust", "HC0", "HC1", "cluster")
 # Whether the errors that were asked for can be had from influence values.
 allows_influence <- function(run) {
   asked <- !is.null(run$choice$vcov)
-  !is.null(run$job$model$scores) && (!asked || run$choice$kind %in% influence_kinds)
+  !is.null(run$job$model$scores) &&
+    !is_streamed(run$job$observed) &&
+    !is_streamed(run$job$model) &&
+    (!asked || run$choice$kind %in% influence_kinds)
 }
 
 # An inference for each run, all in the same coordinates.

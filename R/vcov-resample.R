@@ -18,6 +18,18 @@ check_finite_fit <- function(model, vce) {
 
 # The estimates at each column of `coefficients`, with a row for each.
 replicate_estimates <- function(job, coefficients, resampling, threads) {
+  if (is_streamed(job$sample)) {
+    draws <- average_chunks(
+      job$sample,
+      on_chunk,
+      job,
+      replicate_estimates,
+      coefficients,
+      NULL,
+      job$model$threads
+    )
+    return(join_averages(job, list(draws)))
+  }
   join_averages(
     job,
     over_points(job, function(sample, plan) {

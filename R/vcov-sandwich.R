@@ -1,10 +1,19 @@
 # Robust and clustered covariances of the coefficients.
 
 sandwich_covariance <- function(model, choice) {
-  clusters <- read_clusters(model, choice)
+  clusters <- if (is_streamed(model)) {
+    streamed_clusters(model, choice)
+  } else {
+    read_clusters(model, choice)
+  }
   bread <- sandwich_bread(model, choice, clusters)
-  copies <- if (choice$frequencies) model$weights
-  sums <- sum_influence(list(bread$part), model$design$rows, clusters, copies)
+  sums <- if (is.null(bread$part)) {
+    over_chunks(model, sum_scores, choice, bread$covariance$triangle)
+  } else if (is.null(clusters)) {
+    sum_scores(model, choice, part = bread$part)
+  } else {
+    sum_influence(list(bread$part), length(clusters[[1L]]$codes), clusters)
+  }
   covariance <- with_blind(model, choice, bread$covariance, sums$ways, clusters)
   covariance$meat <- sums$meat * bread$factor
   covariance
@@ -34,7 +43,12 @@ sandwich_bread <- function(model, choice, clusters) {
   )
   list(
     covariance = covariance,
-    part = jackknife$part %||% score_part(model, choice, triangle),
+    part = jackknife$part %||%
+      if (is_streamed(model)) {
+        cell_part(model, clusters, triangle)
+      } else {
+        score_part(model, choice, triangle)
+      },
     factor = if (is.null(jackknife)) {
       small_sample_factor(model, choice, clusters)
     } else {
@@ -49,7 +63,9 @@ small_sample_factor <- function(model, choice, clusters) {
   residual <- units - parameter_count(model)
   if (!is.null(clusters)) {
     count <- fewest_clusters(clusters)
-    squares <- if (model$least_squares) (units - 1) / (residual + nested_effects(model, clusters))
+    squares <- if (model$least_squares) {
+      (units - 1) / (residual + count_nested(model, choice, clusters))
+    }
     return(count / (count - 1) * (squares %||% 1))
   }
   switch(
@@ -58,4 +74,12 @@ small_sample_factor <- function(model, choice, clusters) {
     HC1 = units / residual,
     1
   )
+}
+
+count_nested <- function(model, choice, clusters) {
+  if (!is_streamed(model)) {
+    return(nested_effects(model, clusters))
+  }
+  cells <- nesting_model(model, choice, clusters)
+  if (is.null(cells)) 0 else nested_effects(cells$model, cells$clusters)
 }

@@ -16,6 +16,11 @@ score_part <- function(model, choice, triangle) {
   design_part(rows$design, scores, size, model$threads, model$kept, triangle, within = within)
 }
 
+# The sums of squares of those parts, for independent rows.
+sum_scores <- function(model, choice, triangle, part = score_part(model, choice, triangle)) {
+  sum_influence(list(part), model$design$rows, NULL, if (choice$frequencies) model$weights)
+}
+
 leverage_inflation <- function(model, choice) {
   if (choice$kind != "HC2" && choice$kind != "HC3") {
     return(NULL)

@@ -66,8 +66,8 @@ check_weights_stated <- function(model, stated, weight_type, binary) {
     abort(
       "The weights are whole numbers, which can mean two things with very different standard ",
       "errors. If each row is one sampled unit, as in a survey or census, use `weight_type = ",
-      "\"sampling\"`. If a row counts identical observations (", with_commas(sum(model$weights)),
-      " in all), use `weight_type = \"frequency\"`."
+      "\"sampling\"`. If a row counts identical observations (",
+      with_commas(count_rows(model, TRUE)), " in all), use `weight_type = \"frequency\"`."
     )
   }
 }

@@ -62,7 +62,7 @@ model_dispersion <- function(model, choice) {
       (count_rows(model) - parameter_count(model)) /
       (choice$units - parameter_count(model))
   } else if (choice$weight_type == "sampling") {
-    sum(model$weights) / count_rows(model)
+    count_rows(model, TRUE) / count_rows(model)
   } else {
     1
   }

@@ -31,8 +31,8 @@ new_margins_model(
 which may be the data of the fit or other rows. For \code{new_margins_model()}, the data that the
 fit keeps, if it keeps any.}
 
-\item{...}{For \code{as_margins_model()}, the user's \code{random}. For \code{new_margins_model()}, further parts
-that only the package's own methods supply.}
+\item{...}{For \code{as_margins_model()}, the user's \code{random}. For \code{new_margins_model()}, further
+parts that only the package's own methods supply.}
 
 \item{terms}{The model's \code{terms} object.}
 

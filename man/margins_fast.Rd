@@ -150,8 +150,8 @@ in the standard errors. \code{at} overrides single variables.
 A named list gives one table with a \code{model} column, and the covariance between the models, so
 that \code{test_effects(x, "pairwise", by = "factor")} tests whether an effect differs. The models may
 share all, some or none of their rows. Rows are matched by name, so fit the models to one data
-frame, and choose their rows with \code{subset}. Functions in \code{at} and rules in \code{change} are worked out
-in the first model that has the variable.
+frame, and choose their rows with \code{subset}. Functions in \code{at} and rules in \code{change} are worked
+out in the first model that has the variable.
 
 The errors are then robust, unless \code{vcov} gives clusters. With any other \code{vcov}, the bootstrap,
 simulation or imputations, each model has its own errors, and cannot be tested against another.

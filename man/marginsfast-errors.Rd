@@ -9,8 +9,8 @@ table prints which were used, and its degrees of freedom.
 }
 \section{Defaults}{
 
-A fit that chose its own errors keeps them. Otherwise they are \code{"model"}, except where the model's
-variance does not hold. These get \code{"robust"}:
+A fit that chose its own errors keeps them. Otherwise they are \code{"model"}, except where the
+model's variance does not hold. These get \code{"robust"}:
 \itemize{
 \item a 0/1 outcome in any family but \code{binomial()}, such as a linear probability or Poisson model;
 \item an outcome between 0 and 1 that is not whole successes out of whole trials;
@@ -66,13 +66,14 @@ are lined up with the estimation sample. A missing id or a single cluster is an 
 
 \section{Weights}{
 
-Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts, whose
-errors differ 10 to 200 times. So they are an error unless \code{weight_type} or \code{vcov} is given.
+Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts,
+whose errors differ 10 to 200 times. So they are an error unless \code{weight_type} or \code{vcov} is
+given.
 \itemize{
-\item \strong{Sampling weights} give the same result at any scale. Weights that are not whole are read this
-way, and so are whole ones under robust or clustered errors.
-\item \strong{Frequency weights}, with \code{weight_type = "frequency"}, give the errors of the data expanded to
-one row for each unit. Without it, \code{"model"} and \code{"HC0"} to \code{"HC3"} agree with \code{vcov()} and
+\item \strong{Sampling weights} give the same result at any scale. Weights that are not whole are read
+this way, and so are whole ones under robust or clustered errors.
+\item \strong{Frequency weights}, with \code{weight_type = "frequency"}, give the errors of the data expanded
+to one row for each unit. Without it, \code{"model"} and \code{"HC0"} to \code{"HC3"} agree with \code{vcov()} and
 sandwich.
 \item \strong{Trials}, from \code{cbind()} or weighted proportions, make each row one unit of a robust error or
 the bootstrap, which allows for overdispersion. With \code{weight_type = "frequency"}, each trial

@@ -85,12 +85,12 @@ fit holds no record of them, and the effect is per unit of \code{x} as it now is
 
 \section{Effects that do not exist}{
 
-What exists follows from the design and from where the outcomes lie. It does not depend on the base
-levels, the order of the rows or where the search stopped.\tabular{ll}{
+What exists follows from the design and from where the outcomes lie. It does not depend on the
+base levels, the order of the rows or where the search stopped.\tabular{ll}{
    Cause \tab Result \cr
    Collinear terms, or an empty cell \tab \code{NA} for the effects that are not estimable \cr
    An infinite slope, as of \code{sqrt(x)} at 0, or one that runs off under separation \tab \code{NA} \cr
-   Rows that are predicted perfectly, and stay so \tab They dilute the average, which keeps its error \cr
+   Rows predicted perfectly, that stay so \tab They dilute the average, which keeps its error \cr
    Moving rows to or from a level that predicts the outcome perfectly \tab The limit, with no error \cr
    The same, on the scale of the index or the logarithm \tab \code{Inf} or \code{-Inf} \cr
    Moving rows to where the data fix no limit \tab \code{NA} \cr

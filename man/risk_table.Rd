@@ -120,8 +120,8 @@ opposite signs, the interval runs outwards from both, through infinity.
 
 Its risk is 0, a ratio to it is \code{Inf}, and the delta method gives no standard error. Such rows
 get score intervals instead: Wilson's for the risk, Newcombe's for a difference, and Donner and
-Zou's for a ratio. In a model with covariates, weights or clusters, they use each risk's effective
-sample size. The same holds for a level with only events.
+Zou's for a ratio. In a model with covariates, weights or clusters, they use each risk's
+effective sample size. The same holds for a level with only events.
 }
 
 \examples{

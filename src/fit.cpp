@@ -22,13 +22,6 @@ Stopping stopping_rule(const Design& design, const Objective& objective, const F
   return stopping_rule(rows, total, control, last);
 }
 
-// A further step costs little on few rows, and is needed where convergence is linear.
-FitControl tightened(FitControl control, double rows) {
-  constexpr double kManyRows = 50000;
-  if (rows < kManyRows || control.firth > 0) control.tolerance *= 1e-4;
-  return control;
-}
-
 // Carries on to a maximum that is known to exist. Rows can still be moving when the likelihood has
 // stopped rising: if they lie far in a tail or weigh little, or if an outlier hides the gain left.
 bool settle(Newton& newton, Stopping rule, Workers& workers) {
@@ -209,6 +202,12 @@ bool improves(const Fit& fit, const Fit& earlier) {
 }
 
 }  // namespace
+
+FitControl tightened(FitControl control, double rows) {
+  constexpr double kManyRows = 50000;
+  if (rows < kManyRows || control.firth > 0) control.tolerance *= 1e-4;
+  return control;
+}
 
 Fit fit_model(const Design& design, const Objective& objective, FitControl control,
               FittedRows fitted, Workers& workers) {

@@ -13,6 +13,9 @@ struct FitControl {
   const double* start = nullptr;
 };
 
+// A further step costs little on few rows, and is needed where convergence is linear.
+FitControl tightened(FitControl control, double rows);
+
 enum class FitStatus { kConverged, kNotConverged, kSeparated, kCompletelySeparated, kLostRank };
 
 struct Fit {

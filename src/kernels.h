@@ -71,6 +71,10 @@ struct Kernels {
   void (*keep_matches)(const double* codes, double code, int rows, double* out);
   // Infinite if no value is positive.
   double (*least_positive)(const double* values, int rows);
+  // Whether every value lies between the ends, or on one. A NaN does not.
+  bool (*all_within)(const double* values, double low, double high, int rows);
+  // Turns each hash by some bits and adds the bits of a value. Hashes are held as doubles.
+  void (*add_bits)(const double* values, int rows, double* hashes);
   // The weight of the outcomes that lie on the side of `threshold` where the index does.
   double (*weigh_hits)(const double* index, double threshold, const double* outcome,
                        const double* weight, int rows);

@@ -36,9 +36,10 @@ Basis as_basis(const Rcpp::List& request, const Design& design) {
 
 Rcpp::List evaluation_to_r(const Evaluation& evaluation) {
   using Rcpp::_;
-  return Rcpp::List::create(
-      _["log_likelihood"] = evaluation.log_likelihood, _["score"] = to_r(evaluation.score),
-      _["information"] = to_r(evaluation.information), _["hits"] = evaluation.hits);
+  const Matrix information = evaluation.information.selfadjointView<Eigen::Lower>();
+  return Rcpp::List::create(_["log_likelihood"] = evaluation.log_likelihood,
+                            _["score"] = to_r(evaluation.score),
+                            _["information"] = to_r(information), _["hits"] = evaluation.hits);
 }
 
 Evaluation as_evaluation(const Rcpp::List& sums) {

@@ -78,10 +78,15 @@ Telling first_rows(Column column, Column classes, Index rows, int most, int few)
 // The rows of the least and the greatest value, of the first missing one, and of the first
 // fraction.
 void add_odd_rows(Column column, Index rows, std::vector<Index>& found) {
+  constexpr int kRun = 256;
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   std::array<Index, 4> odd{-1, -1, -1, -1};
   for (Index i = 0; i < rows; ++i) {
+    // Few runs of rows hold a new extreme.
+    while (column.reals != nullptr && i % kRun == 0 && i + kRun < rows &&
+           kernels().all_within(column.reals + i, least, greatest, kRun))
+      i += kRun;
     const double value = column[i];
     if (value >= least && value <= greatest) continue;
     const bool missing = column.reals != nullptr ? std::isnan(value) : value == NA_INTEGER;
@@ -133,17 +138,18 @@ Rcpp::NumericVector core_fingerprint(const Rcpp::List& columns, double rows, int
   const std::vector<Column> views = as_columns(columns, pass.rows);
   Workers workers = make_workers(threads);
   const AlignedVector sums = run_pass(pass, workers, [&]() -> Visitor {
-    return [&](Span span, double* totals) {
-      alignas(kMostLanes * sizeof(double)) std::array<double, kBlockRows> values{};
-      std::array<std::uint64_t, kBlockRows> hashes{};
+    return [&, buffers = std::make_shared<Buffers>(2)](Span span, double* totals) {
+      double* hashes = (*buffers)[0];
+      kernels().fill(0, span.padded(), hashes);
       for (const Column column : views) {
-        read_values(column, span, values.data());
-        for (int i = 0; i < kBlockRows; ++i)
-          hashes[i] = (hashes[i] << 7 | hashes[i] >> 57) + bits_of(values[i]);
+        const bool in_place = column.reals != nullptr && span.count == span.padded();
+        if (!in_place) read_values(column, span, (*buffers)[1]);
+        kernels().add_bits(in_place ? column.reals + span.first : (*buffers)[1], span.padded(),
+                           hashes);
       }
       std::array<std::uint64_t, kSums> parts{};
       for (int i = 0; i < span.count; ++i) {
-        const std::uint64_t hash = scramble(hashes[i]);
+        const std::uint64_t hash = scramble(bits_of(hashes[i]));
         for (int k = 0; k < kSums; ++k) parts[k] += (hash >> (kBits * k)) % (1 << kBits);
       }
       for (int k = 0; k < kSums; ++k) totals[k] += static_cast<double>(parts[k]);

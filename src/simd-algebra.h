@@ -82,6 +82,23 @@ inline double least_positive(const double* values, int rows) {
   return result;
 }
 
+inline bool all_within(const double* values, double low, double high, int rows) {
+  Vec outside{};
+  for (int i = 0; i < rows; i += kLanes) {
+    const Vec next = load(values + i);
+    outside = next >= low ? (next <= high ? outside : all(1.0)) : all(1.0);
+  }
+  return sum_lanes(outside) == 0;
+}
+
+inline void add_bits(const double* values, int rows, double* hashes) {
+  for (int i = 0; i < rows; i += kLanes) {
+    prefetch(values, rows + i);
+    const Bits hash = to_bits(load(hashes + i));
+    store(from_bits((hash << 7 | hash >> 57) + to_bits(load(values + i))), hashes + i);
+  }
+}
+
 inline double weigh_hits(const double* index, double threshold, const double* outcome,
                          const double* weight, int rows) {
   Vec hits{};

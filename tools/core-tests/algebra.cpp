@@ -1,6 +1,9 @@
 // The kernels that move, multiply and sum columns, against plain loops. The data are small whole
 // numbers, so every order of summation gives exactly the same result.
+#include <cstdint>
+#include <cstring>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "draws.h"
@@ -76,6 +79,25 @@ void test_reductions(const Kernels& target, int rows) {
   for (int i = 0; i < rows; ++i) {
     values[i] = rows - i;
     expect(target.least_positive(values.data(), rows) == rows - i, name + " least_positive");
+  }
+  expect(target.all_within(values.data(), 1, rows, rows), name + " all_within");
+  for (int i = 0; i < rows; ++i) {
+    for (const double outside : {0.5, rows + 0.5, std::numeric_limits<double>::quiet_NaN()}) {
+      const double inside = std::exchange(values[i], outside);
+      expect(!target.all_within(values.data(), 1, rows, rows), name + " all_within of a stray");
+      values[i] = inside;
+    }
+  }
+  // A saved fit's fingerprints must be the same on every platform.
+  Numbers hashes = values;
+  target.add_bits(values.data(), rows, hashes.data());
+  for (int i = 0; i < rows; ++i) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &values[i], sizeof bits);
+    bits += bits << 7 | bits >> 57;
+    std::uint64_t found = 0;
+    std::memcpy(&found, &hashes[i], sizeof found);
+    expect(found == bits, name + " add_bits");
   }
   const Table data(rows, 3);
   const double* const* column = data.columns().values;

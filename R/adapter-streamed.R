@@ -1,0 +1,49 @@
+# Fits to data that is not in memory, which have stand-ins for rows.
+
+#' @export
+as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
+  stream <- fit$stream
+  outline <- fit
+  class(outline) <- class(fit)[-1L]
+  outcome <- if (is_choice_family(fit$family)) {
+    weights <- .subset2(stream$frame, "(weights)")
+    list(
+      values = read_choices(stream$frame, fit$family, NULL),
+      weights = if (!is.null(weights)) check_weights(weights, "weights")
+    )
+  } else {
+    read_outcome(stream$frame, is_binomial(fit$family))
+  }
+  outline[c("model", "y", "prior.weights", "linear.predictors", "data", "call")] <- list(
+    stream$frame,
+    outcome$values,
+    outcome$weights,
+    numeric(nrow(stream$frame)),
+    stream$data,
+    as.call(c(quote(glm_fast), stream$extras))
+  )
+  model <- as_margins_model(outline)
+  first <- first_index_parameters(model, model$coefficients)
+  model$index <- design_product(model$design, first, 1L, offset = TRUE)[, 1L]
+  model$original <- fit
+  model$refit <- NULL
+  model$likelihood <- function(model) {
+    list(
+      log_likelihood = fit$log_likelihood,
+      deviance = fit$deviance,
+      null_deviance = fit$null.deviance,
+      saturated = stream$saturated
+    )
+  }
+  model$check <- function(model) {
+    model$audit[names(stream$audit)] <- stream$audit
+    model
+  }
+  model[c("counts", "separation", "separated")] <- list(
+    stream$counts,
+    stream$separation,
+    stream$separated
+  )
+  model$stream <- stream[c("handle", "name", "terms", "extras", "columns", "kinds", "prints", "complete", "work")]
+  model
+}

@@ -1,0 +1,174 @@
+# Statistics inside terms, worked out on the whole of a store and written into the terms as numbers.
+
+# `describe(expression)` gives the whole data's `new_column_summary()` of a plain expression. A call
+# that no rule covers is left as it is, to be refused when it proves not to treat rows on their own.
+write_statistics <- function(expression, columns, env, describe) {
+  if (!is.call(expression) || !any(all.vars(expression) %in% columns)) {
+    return(expression)
+  }
+  for (k in seq_along(expression)[-1L]) {
+    if (is.call(expression[[k]])) {
+      expression[[k]] <- write_statistics(expression[[k]], columns, env, describe)
+    }
+  }
+  name <- function_name(expression[[1L]])
+  rule <- if (is_standard_call(expression, env)) statistic_rules[[name]]
+  matched <- if (!is.null(rule)) attempt(match.call(rule, expression))
+  if (!is.call(matched) || !is_plain(matched$x, columns, env, also = c("as.numeric", "scale"))) {
+    return(expression)
+  }
+  others <- as.list(matched)[setdiff(names(matched), c("", "x"))]
+  if (any(all.vars(as.expression(others)) %in% columns)) {
+    return(expression)
+  }
+  failing <- paste0("`", deparse1(expression), "` cannot be evaluated")
+  arguments <- c(list(describe(matched$x)), explain_failure(lapply(others, eval, env), failing))
+  explain_failure(do.call(rule, arguments), failing) %||% expression
+}
+
+# `over(visit, merge, ...)` is a pass that merges `visit(values, ...)`. The `moments` cost a pass only
+# if they are used.
+new_column_summary <- function(expression, over, moments = over(new_moments, add_moments)) {
+  environment()
+}
+
+statistic <- function(x, na.rm, value) if (x$moments$missing > 0 && !na.rm) NA_real_ else value
+
+column_ends <- function(x) c(x$moments$low, x$moments$high)
+
+column_variance <- function(x) x$moments$squares / (x$moments$count - 1)
+
+# As `quantile()` has them.
+column_quantiles <- function(x, probs) {
+  places <- 1 + (x$moments$count - 1) * probs
+  values <- matrix(order_statistics(x, c(floor(places), ceiling(places))), ncol = 2L)
+  share <- places - floor(places)
+  ifelse(values[, 1L] == values[, 2L], values[, 1L], rowSums(values * cbind(1 - share, share)))
+}
+
+# The values of these ranks. Each pass counts the values below some edges, and finds their nearest
+# neighbours, which narrows the range that a rank can lie in by a factor of thousands.
+order_statistics <- function(x, ranks) {
+  low <- rep(x$moments$low, length(ranks))
+  high <- rep(x$moments$high, length(ranks))
+  if (!all(is.finite(c(low, high)))) {
+    abort("`", deparse1(x$expression), "` is infinite in some row, or missing in all.")
+  }
+  while (any(low < high)) {
+    open <- which(low < high)
+    edges <- unlist(Map(seq, low[open], high[open], length.out = 8192L))
+    edges <- sort(unique(c(-Inf, edges, Inf)))
+    found <- x$over(count_below, add_counts_below, edges)
+    bin <- findInterval(ranks[open] - 1, found$count)
+    ends <- cbind(found$above[bin], found$below[bin + 1L])
+    low[open] <- ifelse(ranks[open] == found$count[bin + 1L], ends[, 2L], ends[, 1L])
+    high[open] <- ifelse(ranks[open] == found$count[bin] + 1, ends[, 1L], ends[, 2L])
+  }
+  low
+}
+
+count_below <- function(values, edges) {
+  sorted <- sort(as.double(unclass(values)))
+  count <- findInterval(edges, sorted)
+  list(count = count + 0, below = c(-Inf, sorted)[count + 1L], above = c(sorted, Inf)[count + 1L])
+}
+
+add_counts_below <- function(left, right) {
+  list(
+    count = left$count + right$count,
+    below = pmax(left$below, right$below),
+    above = pmin(left$above, right$above)
+  )
+}
+
+whole_scale <- function(x, center = TRUE, scale = TRUE) {
+  if (isTRUE(center)) {
+    center <- x$moments$mean
+  }
+  if (isTRUE(scale)) {
+    moments <- x$moments
+    scale <- sqrt(
+      (moments$squares + moments$count * (moments$mean - center)^2) / (moments$count - 1)
+    )
+  }
+  call("scale", x$expression, center = center + 0, scale = if (isFALSE(scale)) 1 else scale)
+}
+
+# The triangular factor of the powers gives the recurrence of their orthogonal polynomials.
+whole_poly <- function(x, degree = 1, raw = FALSE) {
+  if (raw) {
+    return(NULL)
+  }
+  if (x$moments$missing > 0) {
+    abort("`poly()` takes no missing values, but `", deparse1(x$expression), "` has some.")
+  }
+  degree <- check_count(degree, "degree")
+  triangle <- x$over(powers_triangle, stack_triangles, x$moments$mean, degree)
+  pivots <- diag(triangle)
+  if (length(pivots) <= degree || any(pivots^2 <= 1e-14 * colSums(triangle^2))) {
+    abort("`", deparse1(x$expression), "` has too few values for a polynomial of that degree.")
+  }
+  steps <- seq_len(degree)
+  alpha <- diff(c(0, triangle[cbind(steps, steps + 1L)] / pivots[steps])) + x$moments$mean
+  call("poly", x$expression, degree = degree, coefs = list(alpha = alpha, norm2 = c(1, pivots^2)))
+}
+
+powers_triangle <- function(values, centre, degree) {
+  stack_triangles(polynomial(as.double(values) - centre, NULL, 0:degree, 0L))
+}
+
+stack_triangles <- function(...) qr.R(qr(rbind(...), tol = 0))
+
+# A spline of the quantiles that it puts its knots at has the same knots as one of all the values.
+whole_spline <- function(name, x, df, knots, boundary, ...) {
+  ends <- boundary %||% column_ends(x)
+  on <- function(values) standard_function(name)(values, df, knots, ..., Boundary.knots = ends)
+  count <- if (is.null(knots)) length(attr(suppressWarnings(on(ends)), "knots")) else 0L
+  if (count > 0L) {
+    inside <- if (is.null(boundary)) x else values_within(x, range(ends))
+    inner <- column_quantiles(inside, seq(0, 1, length.out = count + 2L)[1L + seq_len(count)])
+    knots <- unname(attr(on(c(ends, inner)), "knots"))
+  }
+  spline <- call("::", quote(splines), as.name(name))
+  as.call(list(spline, x$expression, knots = knots, Boundary.knots = ends, ...))
+}
+
+values_within <- function(x, ends) {
+  over <- function(visit, merge, ...) x$over(visit_within, merge, ends, visit, ...)
+  new_column_summary(x$expression, over)
+}
+
+visit_within <- function(values, ends, visit, ...) {
+  visit(values[which(values >= ends[1L] & values <= ends[2L])], ...)
+}
+
+whole_cut <- function(x, breaks, ...) {
+  if (is.numeric(breaks) && length(breaks) == 1L) {
+    as.call(list(quote(cut), x$expression, breaks = even_breaks(column_ends(x), breaks), ...))
+  }
+}
+
+# Each rule has the arguments that it knows how to follow.
+statistic_rules <- list(
+  mean = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$mean),
+  sum = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$mean * x$moments$count),
+  var = function(x, na.rm = FALSE) statistic(x, na.rm, column_variance(x)),
+  sd = function(x, na.rm = FALSE) statistic(x, na.rm, sqrt(column_variance(x))),
+  min = function(x, na.rm = FALSE) statistic(x, na.rm, column_ends(x)[1L]),
+  max = function(x, na.rm = FALSE) statistic(x, na.rm, column_ends(x)[2L]),
+  range = function(x, na.rm = FALSE) statistic(x, na.rm, column_ends(x)),
+  median = function(x, na.rm = FALSE) statistic(x, na.rm, column_quantiles(x, 0.5)),
+  IQR = function(x, na.rm = FALSE) statistic(x, na.rm, diff(column_quantiles(x, c(0.25, 0.75)))),
+  quantile = function(x, probs = 0:4 / 4, na.rm = FALSE, names = TRUE) {
+    statistic(x, na.rm, column_quantiles(x, probs))
+  },
+  scale = whole_scale,
+  poly = whole_poly,
+  ns = function(x, df = NULL, knots = NULL, intercept = FALSE, Boundary.knots = NULL) {
+    whole_spline("ns", x, df, knots, Boundary.knots, intercept = intercept)
+  },
+  bs = function(x, df = NULL, knots = NULL, degree = 3, intercept = FALSE, Boundary.knots = NULL) {
+    whole_spline("bs", x, df, knots, Boundary.knots, degree = degree, intercept = intercept)
+  },
+  cut = whole_cut
+)

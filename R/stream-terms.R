@@ -1,0 +1,195 @@
+# A formula made ready for a store: its statistics written in, and each term as code for one chunk.
+
+# Gives the `stream`, with its `terms` and the expressions for the `extras` in `call`. For the first
+# pass there are also its `codes`, and for terms whose levels are not known yet, `riders`: rows that
+# show every value of their variables, and that are evaluated along with each chunk.
+read_streamed_terms <- function(formula, call, store, threads) {
+  known <- names(store$kinds)
+  blank <- new_frame(lapply(store$kinds, function(kind) NA))
+  terms <- read_terms(formula, blank)
+  extras <- as.list(call)[intersect(c("weights", "offset", "subset"), names(call))]
+  env <- portable_environment(c(attr(terms, "variables"), extras), known, environment(formula))
+  environment(terms) <- env
+  extras <- Filter(function(extra) is_given(extra, known, env), extras)
+  stream <- list(handle = hold_store(store), terms = terms, extras = extras)
+  written <- stream_expressions(stream)
+  for (expression in written) {
+    check_has_column(expression, known, env)
+  }
+  stream$columns <- intersect(all.vars(as.expression(written)), known)
+  factors <- known[store$kinds %in% "a factor"]
+  plain <- vapply(written, FUN.VALUE = NA, function(expression) {
+    is.symbol(expression) ||
+      (is_plain(expression, known, env) && !any(all.vars(expression) %in% factors))
+  })
+  if (all(plain)) {
+    return(list(stream = stream, codes = written))
+  }
+  seen <- look_at_columns(
+    store,
+    intersect(all.vars(as.expression(written[!plain])), known),
+    threads
+  )
+  describe <- column_describer(store, seen, env, threads)
+  expressions <- lapply(written, write_statistics, known, env, describe)
+  count <- length(attr(terms, "variables")) - 1L
+  attr(stream$terms, "predvars") <- as.call(c(quote(list), unname(expressions[seq_len(count)])))
+  stream$extras[] <- expressions[-seq_len(count)]
+  codes <- expressions
+  codes[!plain] <- Map(first_code, expressions[!plain], written[!plain], list(seen), list(env))
+  tabled <- vapply(codes, function(code) is.null(code) || "look_up" %in% all.names(code), NA)
+  riding <- intersect(names(seen$rows), c(all.vars(as.expression(expressions[tabled])), factors))
+  riders <- if (length(riding) > 0L) pad_rows(look_at_chunk(seen$rows[riding], threads)$rows)
+  list(stream = stream, codes = codes, riders = riders)
+}
+
+is_given <- function(extra, columns, env) {
+  if (any(all.vars(extra) %in% columns)) {
+    return(TRUE)
+  }
+  value <- attempt(eval(extra, env))
+  !is.null(value) && !isTRUE(value)
+}
+
+check_has_column <- function(expression, columns, env) {
+  names <- all.vars(expression)
+  unknown <- names[!names %in% columns & !vapply(names, exists, NA, env)]
+  if (length(unknown) > 0L && !any(all.names(expression) %in% c("$", "function"))) {
+    abort("`", unknown[1L], "` is not a column of `data`.", suggestion(unknown[1L], columns))
+  }
+  if (!any(names %in% columns)) {
+    what <- if (is.language(expression)) {
+      ticked(deparse1(expression))
+    } else {
+      describe_value(expression)
+    }
+    abort("Data that is not in memory must hold all variables and weights, but not ", what, ".")
+  }
+}
+
+# The columns of the model frame, and then any subset.
+stream_expressions <- function(stream) {
+  variables <- as.list(attr(stream$terms, "variables"))[-1L]
+  expressions <- as.list(attr(stream$terms, "predvars"))[-1L]
+  `names<-`(
+    c(if (length(expressions) > 0L) expressions else variables, stream$extras),
+    c(vapply(variables, leaf_name, ""), sprintf("(%s)", names(stream$extras)))
+  )
+}
+
+# One pass for `rows` that show these columns' values, and the `moments` of the numeric ones. Those
+# with `many` values show only a few.
+look_at_columns <- function(store, columns, threads) {
+  reading <- new_reading(columns, look_at_chunk, list(threads), add_looks, threads = threads)
+  seen <- fold_store(store, reading)$value %||% abort("`data` has no rows.")
+  rows <- look_at_chunk(seen$rows, threads)
+  for (name in names(Filter(is_categorical, rows$rows[seen$many | rows$many]))) {
+    abort_many_levels(name)
+  }
+  list(rows = pad_rows(rows$rows), many = columns[seen$many | rows$many], moments = seen$moments)
+}
+
+look_at_chunk <- function(chunk, threads) {
+  telling <- telling_rows(chunk, limits$coefficients, threads)
+  moments <- lapply(chunk, function(x) new_moments(if (!is.character(x)) x))
+  list(rows = pick_rows(chunk, telling$rows), many = telling$many, moments = moments)
+}
+
+add_looks <- function(left, right) {
+  seen <- look_at_chunk(bind_rows(list(left$rows, right$rows)), 1L)
+  list(
+    rows = seen$rows,
+    many = seen$many | left$many | right$many,
+    moments = add_each_moments(left$moments, right$moments)
+  )
+}
+
+column_describer <- function(store, seen, env, threads) {
+  summaries <- list()
+  function(expression) {
+    name <- deparse1(expression)
+    if (is.null(summaries[[name]])) {
+      columns <- intersect(all.vars(expression), names(store$kinds))
+      value <- attempt(eval(expression, seen$rows, env))
+      if (!is.numeric(value) && !is.logical(value)) {
+        abort("A statistic of `", name, "` needs plain numbers. Write `as.numeric(", name, ")`.")
+      }
+      if (NCOL(value) > 1L) {
+        abort_chunkwise(expression)
+      }
+      expression <- if (is.matrix(value)) call("as.numeric", expression) else expression
+      over <- function(visit, merge, ...) {
+        arguments <- list(expression, seen$rows[0L, columns, drop = FALSE], env, visit, ...)
+        fold_store(store, new_reading(columns, visit_values, arguments, merge, 0L, threads))$value
+      }
+      summaries[[name]] <<- new_column_summary(
+        expression,
+        over,
+        (if (is.symbol(expression)) seen$moments[[as.character(expression)]]) %||%
+          over(new_moments, add_moments)
+      )
+    }
+    summaries[[name]]
+  }
+}
+
+visit_values <- function(chunk, expression, whole, env, visit, ...) {
+  visit(suppressWarnings(eval(expression, conform_factors(chunk, whole), env)), ...)
+}
+
+# The term's frozen code, or `NULL` if that holds a table of levels that may not be complete.
+first_code <- function(expression, written, seen, env) {
+  code <- freeze_streamed(expression, seen$rows, env, written)
+  variables <- all.vars(code)
+  settled <- length(variables) == 1L &&
+    !variables %in% seen$many &&
+    is_plain(expression, variables, env, also = level_functions)
+  if (settled || !"look_up" %in% all.names(code)) {
+    return(code)
+  }
+  # No chunk may be large enough to show that a term counts its rows.
+  with_riders(expression, pick_rows(seen$rows, rep(1L, 1e5)), seen$rows, env)
+  NULL
+}
+
+# The riders give a term all its levels. If their own values depend on the chunk, it counts rows.
+with_riders <- function(expression, chunk, riders, env) {
+  columns <- intersect(all.vars(expression), names(chunk))
+  evaluate <- function(rows) suppressWarnings(with_same_seed(eval(expression, rows, env)))
+  own <- seq_len(nrow(riders))
+  values <- evaluate(bind_rows(list(riders[columns], chunk[columns])))
+  pattern <- function(x) {
+    if (is.factor(x)) list(as.vector(x), levels(droplevels(x))) else as.vector(x)
+  }
+  if (!identical(pattern(take_rows(values, own)), pattern(evaluate(riders)))) {
+    abort_chunkwise(expression)
+  }
+  take_rows(values, -own)
+}
+
+# Code that gives the expression's value from the columns of any chunk. `rows` must show their values.
+freeze_streamed <- function(expression, rows, env, written = expression) {
+  if (is.symbol(expression)) {
+    return(expression)
+  }
+  value <- explain_failure(
+    suppressWarnings(with_same_seed(eval(expression, rows, env))),
+    "`", deparse1(written), "` cannot be evaluated"
+  )
+  findings <- new_findings(nrow(rows))
+  code <- with_same_seed(attempt(freeze(expression, new_place(findings, rows, env), value)))
+  rowwise <- varies(code) &&
+    findings$statistics == 0L &&
+    NROW(value) == nrow(rows) &&
+    all(all.vars(code) %in% names(rows)) &&
+    isTRUE(attempt(same_with_missing(run_chunk_code(code, rows), value))) &&
+    isTRUE(attempt(NROW(run_chunk_code(code, pick_rows(rows, 1L))) == 1L))
+  if (rowwise) code else abort_chunkwise(written)
+}
+
+run_chunk_code <- function(code, chunk) {
+  if (is.symbol(code)) {
+    return(chunk[[as.character(code)]])
+  }
+  suppressWarnings(run_code(code, lapply(.subset(chunk, all.vars(code)), plain_codes)))
+}

@@ -1,0 +1,105 @@
+claims <- claims_data()
+
+expect_term_streams <- function(term, data = claims, ...) {
+  formula <- reformulate(c(term, "urban"), "y", env = parent.frame())
+  found <- glm_fast(formula, data = in_pieces(data), ...)
+  expected <- glm_fast(formula, data = data, ...)
+  expect_equal(coef(found), coef(expected), tolerance = 1e-8, label = term)
+  expect_same_table(margins_fast(found), margins_fast(expected))
+}
+
+test_that("statistics in a term are those of the whole data", {
+  terms <- c(
+    "poly(x, 3)", "poly(year, degree = 2)", "poly(log(income), 2, raw = TRUE)", "scale(income)",
+    "scale(age, center = FALSE)", "scale(age, 40, scale = FALSE)", "splines::ns(x, 4)",
+    "splines::ns(age, knots = c(30, 50))", "splines::bs(income, 5, degree = 2)",
+    "splines::ns(age, 3, Boundary.knots = c(25, 60))", "I(x - mean(x))", "I((age - mean(age))^2)",
+    "I(x / sd(x))", "I(income / max(income))", "I(income > median(income))", "cut(x, 3)",
+    "cut(income, quantile(income), include.lowest = TRUE)", "poly(scale(age), 2)",
+    "splines::ns(scale(age), 2)",
+    "scale(x, TRUE, FALSE)", "scale(x, FALSE)", "I(x / IQR(x))", "I(age - mean(age / var(x)))"
+  )
+  for (term in terms) {
+    expect_term_streams(term)
+  }
+  expect_streams(margins_fast, I(income > median(income)) ~ x, claims, weights = w / mean(w))
+  expect_streams(margins_fast, y ~ x, claims, subset = age > quantile(age, 0.3))
+})
+
+test_that("statistics are taken before rows are dropped, as glm() takes them", {
+  data <- claims
+  data$urban[data$x > 1] <- NA
+  data$income[1:300] <- NA
+  for (term in c("scale(x)", "splines::ns(income, 3)", "I(income - mean(income, na.rm = TRUE))")) {
+    expect_term_streams(term, data, subset = age > 30)
+  }
+})
+
+test_that("quantiles of pieces are exact", {
+  withr::local_seed(4)
+  for (values in list(rnorm(30001), rcauchy(5000)^3, rep(1:3, 99), c(1e-300 * 1:9, 1e300))) {
+    parts <- split(values, seq_along(values) %% 5L)
+    over <- function(visit, merge, ...) Reduce(merge, lapply(parts, visit, ...))
+    probs <- c(0, 0.013, 0.5, 0.9, 1)
+    found <- column_quantiles(new_column_summary(quote(x), over), probs)
+    expect_equal(found, quantile(values, probs, names = FALSE), tolerance = 1e-14)
+  }
+})
+
+test_that("levels and 0/1 variables are those of the whole data", {
+  halved <- function(value) value / 2
+  terms <- c(
+    "factor(year)", "relevel(factor(region), 'west')", "as.numeric(plan)", "I(region == 'east')",
+    "factor(year, labels = c('a', 'b', 'c', 'd'))", "interaction(region, treated)",
+    "paste(region, year)", "cut(age, c(0, 30, 50, 99))", "factor(age %/% 20)", "floor(age / 20)",
+    "substr(paste(region, year), 1, 1)", "halved(x)", "ordered(plan)", "x:region", "pmax(x, 0)"
+  )
+  for (term in terms) {
+    expect_term_streams(term)
+  }
+  late <- transform(claims, dose = replace(treated, 1499L, 2L), share = replace(treated, 9L, 0.5))
+  expect_term_streams("dose", late)
+  expect_term_streams("share", late)
+})
+
+test_that("a factor keeps its order in pieces that lack levels", {
+  sorted <- claims[order(claims$plan, claims$grade), ]
+  expect_streams(margins_fast, y ~ x + plan, sorted, by = "plan")
+  expect_streams(margins_fast, grade ~ x, sorted, family = ordered_logit())
+  backwards <- data_chunks(rev(lapply(split(claims, claims$grade), droplevels)), identity)
+  expect_error(glm_fast(grade ~ x, ordered_logit(), backwards), "do not settle the order")
+  expect_identical(merge_orders(list(c("a", "c"), "b", c("b", "c"), c("a", "b"))), letters[1:3])
+})
+
+test_that("terms that depend on other rows are refused, with the way out", {
+  centred <- function(value) value - mean(value)
+  lumped <- function(value) ifelse(table(value)[value] > 300, value, "other")
+  outside <- claims$x
+  terms <- c(
+    "rank(x)", "cumsum(x)", "centred(x)", "ave(x, region)", "reorder(region, x)", "lumped(region)",
+    "poly(x, age, degree = 2)", "I(x - mean(x, trim = 0.1))", "I(x * outside)", "duplicated(family)",
+    "I(x - mean(rank(x)))", "factor(region, unique(region))", "I(x / length(x))"
+  )
+  for (term in terms) {
+    formula <- reformulate(term, "y")
+    expect_error(
+      glm_fast(formula, data = in_pieces(claims)),
+      "Compute it as a column",
+      label = term
+    )
+  }
+})
+
+test_that("labelled columns, missing codes and odd names are read from pieces", {
+  skip_if_not_installed("haven")
+  data <- claims[c("y", "x", "age")]
+  data$age <- haven::labelled_spss(replace(data$age, 5:40, 99L), na_values = 99L, label = "Age")
+  data[["r\u00e9gion code"]] <- haven::labelled(
+    claims$year,
+    c(A = 2001L, B = 2002L),
+    label = "Wave"
+  )
+  formula <- reformulate(c("x", "log(age)", "factor(`r\u00e9gion code`)"), "y")
+  found <- expect_streams(margins_fast, formula, data)
+  expect_identical(report_table(found)@data, report_table(margins_fast(formula, data))@data)
+})
