@@ -22,6 +22,7 @@ reference:
     contents:
       - glm_fast
       - ordered_logit
+      - data_chunks
       - glm_fast-methods
       - glm_fast-choices
       - predict.glm_fast
@@ -51,6 +52,7 @@ articles:
       - mortgages
       - panels
       - outcomes
+      - large-data
       - recipes
       - methods
       - coming-from

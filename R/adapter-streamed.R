@@ -44,6 +44,6 @@ as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
     stream$separation,
     stream$separated
   )
-  model$stream <- stream[c("handle", "name", "terms", "extras", "columns", "kinds", "prints", "complete", "work")]
+  model$stream <- stream[!names(stream) %in% c("data", "frame", "separated")]
   model
 }

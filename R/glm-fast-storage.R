@@ -2,7 +2,8 @@
 # `saveRDS()` would write both. So the frame is stored without the data's own columns, and gets them
 # back whenever it is taken from the fit.
 
-# `shared` has the name in `data` of each column that is left out, and `rows` those that were fitted.
+# `shared` has the name in `data` of each column that is left out, and `rows` those that were
+# fitted.
 store_frame <- function(frame, data) {
   sources <- if (is.list(data)) core_find_sources(frame, data)
   shared <- names(data)[sources]

@@ -18,7 +18,8 @@
 #' @param family `binomial()` with the link `"logit"`, `"probit"`, `"cloglog"` or `"cauchit"`, or
 #'   `gaussian()` for the linear probability model. For an outcome with more levels,
 #'   [ordered_logit()], [ordered_probit()] or [multinomial_logit()].
-#' @param data A data frame, list or environment. The fit shares its columns, except that it copies
+#' @param data A data frame, list or environment, or [data that is not in memory][data_chunks].
+#'   The fit shares its columns, except that it copies
 #'   those of a data.table, which can be changed in place. A saved fit holds each column once. As
 #'   with `glm()`, it also holds the variables of any function that the formula was written in.
 #' @param weights,offset Numeric vectors, looked up in `data` first.

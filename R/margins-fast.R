@@ -34,7 +34,8 @@
 #'   function (see [marginsfast-models]), or a `mira` object from mice. Or a formula, which is
 #'   first fitted to `data` by [glm_fast()]. Or a named list of fits, or of formulas, to compare.
 #' @param data A data frame of rows to average over, or `NULL` for the estimation sample. Rows with
-#'   missing values are left out. With a formula, the data to fit.
+#'   missing values are left out. With a formula, the data to fit. It may also be
+#'   [data that is not in memory][data_chunks].
 #' @param variables A character vector of variables, or `NULL` for all of them. Rows keep the
 #'   formula's order. A variable that is only in an offset gets an effect only if named here.
 #' @param at A named list, whose entries are crossed, or a data frame, whose rows are used as they

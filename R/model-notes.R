@@ -28,7 +28,8 @@ check_column_classes <- function(frame) {
 # the codes itself through `is.na(x)`.
 check_missing_codes <- function(model) {
   call <- model$call
-  calls <- c(as.vector(attr(model$terms, "variables"), "list"), list(call$weights, call$offset, call$subset))
+  extras <- list(call$weights, call$offset, call$subset)
+  calls <- c(as.vector(attr(model$terms, "variables"), "list"), extras)
   calls <- calls[lengths(calls) > 1L]
   names <- variables_in(calls)
   if (is.list(model$data) && all(core_is_bare(.subset(model$data, names)))) {

@@ -11,8 +11,8 @@ is_store <- function(data) {
   inherits(data, c("marginsfast_chunks", "ArrowObject", "arrow_dplyr_query", "tbl_sql"))
 }
 
-# What a pass does. It merges `visit(chunk, ...)` over the chunks, with `arguments` for the dots, and
-# passes over a visit that gives `NULL`. The first `checked` of the `columns` are fingerprinted.
+# What a pass does. It merges `visit(chunk, ...)` over the chunks, with `arguments` for the dots,
+# and passes over a visit that gives `NULL`. The first `checked` of the `columns` are fingerprinted.
 new_reading <- function(
   columns,
   visit = NULL,

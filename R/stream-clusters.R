@@ -1,5 +1,5 @@
-# Clusters in data that is not in memory. A cell is a crossing of all the cluster variables. One pass
-# sums the scores in each, and from there on the cells serve as rows.
+# Clusters in data that is not in memory. A cell is a crossing of all the cluster variables. One
+# pass sums the scores in each, and from there on the cells serve as rows.
 
 # As `read_clusters()`, with codes for the cells, whose scores are in the attribute "totals".
 streamed_clusters <- function(model, choice) {

@@ -1,7 +1,7 @@
 # A few rows that tell what a whole column is like.
 
-# The `rows` that show each of these columns' values within each of the `classes`. A column with more
-# than `most` values has `many`, and shows its ends and enough others to prove that.
+# The `rows` that show each of these columns' values within each of the `classes`. A column with
+# more than `most` values has `many`, and shows its ends and enough others to prove that.
 telling_rows <- function(columns, most, threads, classes = NULL) {
   numbers <- lapply(columns, function(x) if (is.character(x)) core_text_codes(x) else x)
   core_telling_rows(

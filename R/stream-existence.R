@@ -1,8 +1,8 @@
 # What the whole of a stream leaves open, decided on a sample of its rows.
 #
-# More rows can only pin down more. So if a sample has a maximum and no aliased column, the whole has
-# too. Otherwise a pass looks for strays: rows that move along the sample's open directions, in a way
-# that its own rows do not. They join the sample, until there are none.
+# More rows can only pin down more. So if a sample has a maximum and no aliased column, the whole
+# has too. Otherwise a pass looks for strays: rows that move along the sample's open directions, in
+# a way that its own rows do not. They join the sample, until there are none.
 
 # Gives the `strays` that were needed. Under separation there is also the `count` of separated rows,
 # and the `sample` as a model.
@@ -20,8 +20,9 @@ complete_sample <- function(problem, rows) {
   abort("The outcome is so nearly separated that 100 passes over the data did not settle it.")
 }
 
-# `NULL` if nothing is open. Otherwise `blends` has three directions: one that stands for the aliased
-# ones, one for the diverging, and one that moves every separated row towards its outcome by 1 or more.
+# `NULL` if nothing is open. Otherwise `blends` has three directions: one that stands for the
+# aliased ones, one for the diverging, and one that moves every separated row towards its outcome by
+# 1 or more.
 open_in_sample <- function(sample) {
   choices <- binary_choices(sample)
   link <- if (sample$link$kind == "identity") identity_link else new_link("logit")

@@ -3,8 +3,8 @@
 plain_functions <- c(
   "+", "-", "*", "/", "^", "%%", "%/%", "(", "I", "offset", "cbind", "==", "!=", "<", ">", "<=",
   ">=", "&", "|", "!", "xor", "%in%", "is.na", "ifelse", "pmin", "pmax", "log", "log1p", "log2",
-  "log10", "exp", "expm1", "sqrt", "abs", "sign", "floor", "ceiling", "round", "trunc", "sin", "cos",
-  "asinh", "tanh"
+  "log10", "exp", "expm1", "sqrt", "abs", "sign", "floor", "ceiling", "round", "trunc", "sin",
+  "cos", "asinh", "tanh"
 )
 
 # These look at which values occur, but not at how often or where.

@@ -10,7 +10,7 @@ no_rows <- function() {
 no_refits <- function() {
   abort_streamed(
     "Refitting term by term",
-    "Fit each model, and compare them with `lmtest::lrtest()`, `AIC()` or `car::linearHypothesis()`."
+    "Compare fits with `lmtest::lrtest()` or `AIC()`, or use `car::linearHypothesis()`."
   )
 }
 

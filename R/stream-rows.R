@@ -1,7 +1,7 @@
 # A streamed model, one chunk at a time. Each chunk is a model in memory like any other.
 
-# Merges `visit(model, ...)` over the chunks of a model. Data in memory is one chunk. The frames also
-# get a column for each expression in `extra`, a named list.
+# Merges `visit(model, ...)` over the chunks of a model. Data in memory is one chunk. The frames
+# also get a column for each expression in `extra`, a named list.
 over_chunks <- function(model, visit, ..., extra = NULL, merge = add_sums) {
   if (!is_streamed(model)) {
     return(visit(model, ...))

@@ -1,7 +1,7 @@
 # Samples that are not in memory. Each chunk is a sample like any other, with groups of its own.
 
-# The sample has the model's stand-ins, and the labels and `sizes` of all its groups. `options$store`
-# is the handle of other rows than the fit's, if those were given.
+# The sample has the model's stand-ins, and the labels and `sizes` of all its groups.
+# `options$store` is the handle of other rows than the fit's, if those were given.
 streamed_sample <- function(model, scope, options) {
   check_streamed_options(options)
   fitted <- is.null(options$store)
@@ -55,9 +55,10 @@ other_stream <- function(model, scope, options) {
   check_unblocked(scope, seq_along(scope$blocked))
   columns <- setdiff(names(scope$values), names(scope$held))
   check_stream_columns(columns, stream, "model")
+  needs_outcome <- options$where == "outcome_mean" || is.matrix(.subset2(model$frame, 1L))
   optional <- c(
     if (isTRUE(options$weighted)) all.vars(model$call$weights),
-    if (options$where == "outcome_mean" || is.matrix(.subset2(model$frame, 1L))) all.vars(model$terms[[2L]])
+    if (needs_outcome) all.vars(model$terms[[2L]])
   )
   c(stream, list(columns = union(columns, intersect(optional, names(stream_store(stream)$kinds)))))
 }

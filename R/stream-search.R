@@ -55,12 +55,12 @@ evaluate_chunk <- function(model, request, centre) {
   sums
 }
 
-# The first pass can take a Newton step as well, if its first chunk has all the levels and a maximum.
-# Each chunk then adds a quadratic that matches its likelihood near the best point so far. Their sum
-# only proposes a step, so it cannot change the result.
+# The first pass can take a Newton step as well, if its first chunk has all the levels and a
+# maximum. Each chunk then adds a quadratic that matches its likelihood near the best point so far.
+# Their sum only proposes a step, so it cannot change the result.
 #
-# `outline(found)` makes a model from what the survey has found in a chunk. `add(chunk, found)` takes
-# the next chunk, and `guess(problem, counts, sampled)` gives what `new_search()` takes.
+# `outline(found)` makes a model from what the survey has found in a chunk. `add(chunk, found)`
+# takes the next chunk, and `guess(problem, counts, sampled)` gives what `new_search()` takes.
 new_draft <- function(family, outline) {
   draft <- NULL
   chunks <- 0L

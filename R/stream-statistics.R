@@ -26,8 +26,8 @@ write_statistics <- function(expression, columns, env, describe) {
   explain_failure(do.call(rule, arguments), failing) %||% expression
 }
 
-# `over(visit, merge, ...)` is a pass that merges `visit(values, ...)`. The `moments` cost a pass only
-# if they are used.
+# `over(visit, merge, ...)` is a pass that merges `visit(values, ...)`. The `moments` cost a pass
+# only if they are used.
 new_column_summary <- function(expression, over, moments = over(new_moments, add_moments)) {
   environment()
 }

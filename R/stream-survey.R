@@ -175,7 +175,10 @@ add_surveys <- function(left, right) {
     examples <- survey_chunk(bind_rows(examples), survey)$examples
   }
   thinning <- max(left$thinning, right$thinning)
-  sample <- c(thin_sample(left$sample, left$thinning, thinning), thin_sample(right$sample, right$thinning, thinning))
+  sample <- c(
+    thin_sample(left$sample, left$thinning, thinning),
+    thin_sample(right$sample, right$thinning, thinning)
+  )
   if (sum(vapply(sample, function(part) prod(dim(part)), 0)) > 1.2e7) {
     sample <- thin_sample(sample, thinning, 2 * thinning)
     thinning <- 2 * thinning

@@ -167,7 +167,8 @@ with_riders <- function(expression, chunk, riders, env) {
   take_rows(values, -own)
 }
 
-# Code that gives the expression's value from the columns of any chunk. `rows` must show their values.
+# Code that gives the expression's value from the columns of any chunk. `rows` must show their
+# values.
 freeze_streamed <- function(expression, rows, env, written = expression) {
   if (is.symbol(expression)) {
     return(expression)

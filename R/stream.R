@@ -23,7 +23,8 @@ abort_streamed <- function(what, remedy) {
   abort(what, " is not available for data that is not in memory. ", remedy)
 }
 
-# A fit from another session finds its data by `name`. Its prints then show whether that is the same.
+# A fit from another session finds its data by `name`. Its prints then show whether that is the
+# same.
 stream_store <- function(stream) {
   store <- held_store(stream$handle)
   if (is.null(store)) {

@@ -67,8 +67,8 @@ wald_test <- function(tests, alone) {
   result
 }
 
-# A `factor` whose `tcrossprod()` is the covariance of `root / spread`. Its rows at the `pivots` form
-# a triangle. Restrictions that repeat others add no column, and so cost no degree of freedom.
+# A `factor` whose `tcrossprod()` is the covariance of `root / spread`. Its rows at the `pivots`
+# form a triangle. Restrictions that repeat others add no column, and so cost no degree of freedom.
 #
 # The covariance is made a few columns at a time, as they are needed. So a low rank is
 # quick, and the work can be interrupted, which one call to LAPACK cannot.

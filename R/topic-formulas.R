@@ -103,6 +103,7 @@
 #' | Values from [unit_effects()] | 500,000,000 |
 #' | Rows of a table with `vce = "unconditional"` | 5,000 |
 #' | Steps in a numeric term | 100 |
+#' | Sums for the groups or clusters of [data that is not in memory][data_chunks] | 100,000,000 |
 #' | Crossed levels inside one expression, at the means | 10,000 |
 #' @name marginsfast-formulas
 NULL

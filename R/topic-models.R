@@ -18,26 +18,27 @@
 #' `mgcv::gam()` is. [as_margins_model()] adds a class.
 #'
 #' @section What works on what:
-#' | | One index | Fixed effects | Random effects | Ordered, multinomial |
-#' |---|---|---|---|---|
-#' | `by`, `among`, `change`, `type`, `df` | Yes | Yes | Yes | Yes |
-#' | `at`, `variables` | Yes | Not after the bar | Yes | Yes |
-#' | Other `data` | Yes | With the fit's levels | Yes | Yes |
-#' | Elasticities | Yes | Where the outcome varies | Yes | Yes |
-#' | Means, medians, modes | Yes | No | Yes | Yes |
-#' | `where = "outcome_mean"` | Yes | Yes | No | No |
-#' | `unit_effects(se = TRUE)` | Yes | No | Yes | Yes |
-#' | [compare_links()] | Yes | Yes | Without `"lpm"` | No |
-#' | Robust and clustered errors | Yes | Yes | In `glm_fast()` | Yes |
-#' | `"HC2"`, `"HC3"` | Yes | No | No | No |
-#' | Jackknife, bootstrap | Yes | Yes | No | Yes |
-#' | `vce = "unconditional"` | Yes | Yes | No | Yes |
-#' | `vce = "simulation"` | Yes | No | Yes | Yes |
-#' | Tests across models | Yes | Yes | No | Yes |
-#' | Sampling weights | Yes | Yes | No | Yes |
-#' | `penalty = "firth"` | Yes | No | No | No |
+#' | | One index | Fixed effects | Random effects | Ordered, multinomial | Not in memory |
+#' |---|---|---|---|---|---|
+#' | `by`, `among`, `change`, `type`, `df` | Yes | Yes | Yes | Yes | Not `"iqr"` |
+#' | `at`, `variables` | Yes | Not after the bar | Yes | Yes | Yes |
+#' | Other `data` | Yes | With the fit's levels | Yes | Yes | Yes |
+#' | Elasticities | Yes | Where the outcome varies | Yes | Yes | Yes |
+#' | Means, medians, modes | Yes | No | Yes | Yes | Means |
+#' | `where = "outcome_mean"` | Yes | Yes | No | No | Yes |
+#' | `unit_effects(se = TRUE)` | Yes | No | Yes | Yes | No |
+#' | [compare_links()] | Yes | Yes | Without `"lpm"` | No | No |
+#' | Robust and clustered errors | Yes | Yes | In `glm_fast()` | Yes | Yes |
+#' | `"HC2"`, `"HC3"` | Yes | No | No | No | Yes |
+#' | Jackknife, bootstrap | Yes | Yes | No | Yes | Jackknife |
+#' | `vce = "unconditional"` | Yes | Yes | No | Yes | No |
+#' | `vce = "simulation"` | Yes | No | Yes | Yes | Yes |
+#' | Tests across models | Yes | Yes | No | Yes | No |
+#' | Sampling weights | Yes | Yes | No | Yes | Yes |
+#' | `penalty = "firth"` | Yes | No | No | No | No |
 #'
-#' A fit that brings errors of its own keeps them. The bootstrap refits only the models that
-#' [glm_fast()] can fit.
+#' The last column is for [data that is not in memory][data_chunks], which takes no fixed or random
+#' effects. A fit that brings errors of its own keeps them. The bootstrap refits only the models
+#' that [glm_fast()] can fit.
 #' @name marginsfast-models
 NULL

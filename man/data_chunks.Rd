@@ -7,7 +7,7 @@
 data_chunks(pieces, read, distribute = FALSE)
 }
 \arguments{
-\item{pieces}{A vector or list, such as the names of files. Its names are used in messages.}
+\item{pieces}{A vector or list, such as the names of files.}
 
 \item{read}{A function that gives the data frame of one piece, the same each time.}
 

@@ -37,7 +37,8 @@ has \link[=marginsfast-fixed-effects]{fixed effects}, and \code{y ~ x + (1 | id)
 \code{gaussian()} for the linear probability model. For an outcome with more levels,
 \code{\link[=ordered_logit]{ordered_logit()}}, \code{\link[=ordered_probit]{ordered_probit()}} or \code{\link[=multinomial_logit]{multinomial_logit()}}.}
 
-\item{data}{A data frame, list or environment. The fit shares its columns, except that it copies
+\item{data}{A data frame, list or environment, or \link[=data_chunks]{data that is not in memory}.
+The fit shares its columns, except that it copies
 those of a data.table, which can be changed in place. A saved fit holds each column once. As
 with \code{glm()}, it also holds the variables of any function that the formula was written in.}
 

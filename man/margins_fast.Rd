@@ -37,7 +37,8 @@ function (see \link{marginsfast-models}), or a \code{mira} object from mice. Or 
 first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
 
 \item{data}{A data frame of rows to average over, or \code{NULL} for the estimation sample. Rows with
-missing values are left out. With a formula, the data to fit.}
+missing values are left out. With a formula, the data to fit. It may also be
+\link[=data_chunks]{data that is not in memory}.}
 
 \item{variables}{A character vector of variables, or \code{NULL} for all of them. Rows keep the
 formula's order. A variable that is only in an offset gets an effect only if named here.}

@@ -118,6 +118,7 @@ Input past a limit is refused at once. Ctrl-C stops long work.\tabular{ll}{
    Values from \code{\link[=unit_effects]{unit_effects()}} \tab 500,000,000 \cr
    Rows of a table with \code{vce = "unconditional"} \tab 5,000 \cr
    Steps in a numeric term \tab 100 \cr
+   Sums for the groups or clusters of \link[=data_chunks]{data that is not in memory} \tab 100,000,000 \cr
    Crossed levels inside one expression, at the means \tab 10,000 \cr
 }
 }

@@ -25,28 +25,29 @@ their own \code{vcov()} if their linear predictor can be reproduced, and are oth
 }
 
 \section{What works on what}{
-\tabular{lllll}{
-    \tab One index \tab Fixed effects \tab Random effects \tab Ordered, multinomial \cr
-   \code{by}, \code{among}, \code{change}, \code{type}, \code{df} \tab Yes \tab Yes \tab Yes \tab Yes \cr
-   \code{at}, \code{variables} \tab Yes \tab Not after the bar \tab Yes \tab Yes \cr
-   Other \code{data} \tab Yes \tab With the fit's levels \tab Yes \tab Yes \cr
-   Elasticities \tab Yes \tab Where the outcome varies \tab Yes \tab Yes \cr
-   Means, medians, modes \tab Yes \tab No \tab Yes \tab Yes \cr
-   \code{where = "outcome_mean"} \tab Yes \tab Yes \tab No \tab No \cr
-   \code{unit_effects(se = TRUE)} \tab Yes \tab No \tab Yes \tab Yes \cr
-   \code{\link[=compare_links]{compare_links()}} \tab Yes \tab Yes \tab Without \code{"lpm"} \tab No \cr
-   Robust and clustered errors \tab Yes \tab Yes \tab In \code{glm_fast()} \tab Yes \cr
-   \code{"HC2"}, \code{"HC3"} \tab Yes \tab No \tab No \tab No \cr
-   Jackknife, bootstrap \tab Yes \tab Yes \tab No \tab Yes \cr
-   \code{vce = "unconditional"} \tab Yes \tab Yes \tab No \tab Yes \cr
-   \code{vce = "simulation"} \tab Yes \tab No \tab Yes \tab Yes \cr
-   Tests across models \tab Yes \tab Yes \tab No \tab Yes \cr
-   Sampling weights \tab Yes \tab Yes \tab No \tab Yes \cr
-   \code{penalty = "firth"} \tab Yes \tab No \tab No \tab No \cr
+\tabular{llllll}{
+    \tab One index \tab Fixed effects \tab Random effects \tab Ordered, multinomial \tab Not in memory \cr
+   \code{by}, \code{among}, \code{change}, \code{type}, \code{df} \tab Yes \tab Yes \tab Yes \tab Yes \tab Not \code{"iqr"} \cr
+   \code{at}, \code{variables} \tab Yes \tab Not after the bar \tab Yes \tab Yes \tab Yes \cr
+   Other \code{data} \tab Yes \tab With the fit's levels \tab Yes \tab Yes \tab Yes \cr
+   Elasticities \tab Yes \tab Where the outcome varies \tab Yes \tab Yes \tab Yes \cr
+   Means, medians, modes \tab Yes \tab No \tab Yes \tab Yes \tab Means \cr
+   \code{where = "outcome_mean"} \tab Yes \tab Yes \tab No \tab No \tab Yes \cr
+   \code{unit_effects(se = TRUE)} \tab Yes \tab No \tab Yes \tab Yes \tab No \cr
+   \code{\link[=compare_links]{compare_links()}} \tab Yes \tab Yes \tab Without \code{"lpm"} \tab No \tab No \cr
+   Robust and clustered errors \tab Yes \tab Yes \tab In \code{glm_fast()} \tab Yes \tab Yes \cr
+   \code{"HC2"}, \code{"HC3"} \tab Yes \tab No \tab No \tab No \tab Yes \cr
+   Jackknife, bootstrap \tab Yes \tab Yes \tab No \tab Yes \tab Jackknife \cr
+   \code{vce = "unconditional"} \tab Yes \tab Yes \tab No \tab Yes \tab No \cr
+   \code{vce = "simulation"} \tab Yes \tab No \tab Yes \tab Yes \tab Yes \cr
+   Tests across models \tab Yes \tab Yes \tab No \tab Yes \tab No \cr
+   Sampling weights \tab Yes \tab Yes \tab No \tab Yes \tab Yes \cr
+   \code{penalty = "firth"} \tab Yes \tab No \tab No \tab No \tab No \cr
 }
 
 
-A fit that brings errors of its own keeps them. The bootstrap refits only the models that
-\code{\link[=glm_fast]{glm_fast()}} can fit.
+The last column is for \link[=data_chunks]{data that is not in memory}, which takes no fixed or random
+effects. A fit that brings errors of its own keeps them. The bootstrap refits only the models
+that \code{\link[=glm_fast]{glm_fast()}} can fit.
 }
 

@@ -6,7 +6,7 @@
 \alias{marginsfast-package}
 \title{marginsfast: Fast, Exact Marginal Effects for Binary Choice Models}
 \description{
-Fits logit, probit and linear probability models, and computes their marginal effects, predicted probabilities, risk ratios and the interaction effects of Ai and Norton (2003) \doi{10.1016/S0165-1765(03)00032-6}. Derivatives follow the chain rule through every term of the formula. Standard errors can be model-based, robust, clustered, design-based, bootstrapped or pooled over imputations. Panels with fixed or random effects, and ordered and multinomial outcomes, take the same calls. The threaded 'C++' core never builds a model matrix.
+Fits logit, probit and linear probability models, and computes their marginal effects, predicted probabilities, risk ratios and the interaction effects of Ai and Norton (2003) \doi{10.1016/S0165-1765(03)00032-6}. Derivatives follow the chain rule through every term of the formula. Standard errors can be model-based, robust, clustered, design-based, bootstrapped or pooled over imputations. Panels with fixed or random effects, and ordered and multinomial outcomes, take the same calls, as does data that is read in chunks from files or a database. The threaded 'C++' core never builds a model matrix.
 }
 \author{
 \strong{Maintainer}: The marginsfast developers \email{maintainers@users.noreply.marginsfast.example}

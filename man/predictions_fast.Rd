@@ -33,7 +33,8 @@ function (see \link{marginsfast-models}), or a \code{mira} object from mice. Or 
 first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
 
 \item{data}{A data frame of rows to average over, or \code{NULL} for the estimation sample. Rows with
-missing values are left out. With a formula, the data to fit.}
+missing values are left out. With a formula, the data to fit. It may also be
+\link[=data_chunks]{data that is not in memory}.}
 
 \item{at}{A named list, whose entries are crossed, or a data frame, whose rows are used as they
 are. Each point's values are set in every row. A list entry may be a function of the

@@ -37,7 +37,8 @@ first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named l
 \item{variable}{A string: the exposure.}
 
 \item{data}{A data frame of rows to average over, or \code{NULL} for the estimation sample. Rows with
-missing values are left out. With a formula, the data to fit.}
+missing values are left out. With a formula, the data to fit. It may also be
+\link[=data_chunks]{data that is not in memory}.}
 
 \item{at}{A named list, whose entries are crossed, or a data frame, whose rows are used as they
 are. Each point's values are set in every row. A list entry may be a function of the
