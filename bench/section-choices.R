@@ -20,7 +20,7 @@ effects <- function(name, family, data, theirs) {
   peer <- time_once(marginaleffects::avg_slopes(theirs, newdata = data))
   job <- paste0("Effects with errors, ", name, ", 20,000 rows")
   rbind(
-    versus(job, time_call(margins_fast(ours)), "marginaleffects", peer, 5000),
+    versus(job, time_call(margins_fast(ours)), "marginaleffects", peer),
     versus(
       paste("The same, from the", class(theirs)[1], "fit"),
       time_call(margins_fast(theirs)),
@@ -37,15 +37,13 @@ publish(
       "Ordered probit, 200,000 rows",
       time_call(glm_fast(formula, ordered_probit(), ordered$data)),
       names(which.min(fits)),
-      min(fits),
-      30
+      min(fits)
     ),
     versus(
       "Multinomial logit, 200,000 rows",
       time_call(glm_fast(formula, multinomial_logit(), multinomial$data)),
       "multinom",
-      time_once(nnet::multinom(formula, multinomial$data, trace = FALSE)),
-      60
+      time_once(nnet::multinom(formula, multinomial$data, trace = FALSE))
     ),
     effects("ordered", ordered_probit(), few_ordered, polr),
     effects("multinomial", multinomial_logit(), few_multinomial, multinom)

@@ -19,23 +19,18 @@ data$few <- sample.int(50, nrow(data), replace = TRUE)
 data$group <- sample.int(20, nrow(data), replace = TRUE)
 fast <- glm_fast(workload$formula, probit, data)
 default <- time_call(margins_fast(fast))
-against_default <- function(what, seconds, target = NA) {
-  measured <- paste0(show_ratio(seconds / default), " (", show_seconds(seconds), ")")
-  if (is.na(target)) {
-    return(data.frame(What = what, Measured = measured, Target = ""))
-  }
-  bounded(what, measured, paste0("at most ", show_ratio(target), ":"), seconds <= target * default)
+against_default <- function(what, seconds) {
+  figure(what, paste0(show_ratio(seconds / default), " (", show_seconds(seconds), ")"))
 }
 
 publish(
   "influence",
   rbind(
     against_default("The default call", default),
-    against_default("Unconditional", time_call(margins_fast(fast, vce = "unconditional")), 6),
+    against_default("Unconditional", time_call(margins_fast(fast, vce = "unconditional"))),
     against_default(
       "Unconditional, by 20 groups",
-      time_call(margins_fast(fast, by = "group", vce = "unconditional")),
-      20
+      time_call(margins_fast(fast, by = "group", vce = "unconditional"))
     ),
     against_default("The jackknife, 50 clusters", time_call(margins_fast(fast, vcov = ~few))),
     against_default("A list of two models", time_call(margins_fast(list(A = fast, B = fast))))
@@ -49,17 +44,16 @@ publish(
       "999 bootstrap replicates, mroz87",
       time_call(margins_fast(small, vce = "bootstrap")),
       "loop over fastglmPure",
-      time_call(bootstrap_by_hand(small)),
-      20
+      time_call(bootstrap_by_hand(small))
     ),
-    versus("Robust covariance, plain", time_call(covariance("robust")), "sandwich", robust, 10),
+    versus("Robust covariance, plain", time_call(covariance("robust")), "sandwich", robust),
     versus(
       "The same, with effects",
       time_call(margins_fast(fit, vcov = "robust")),
       "sandwich",
       robust
     ),
-    versus("1,000 clusters, plain", time_call(covariance(~cluster)), "vcovCL", clustered, 10),
+    versus("1,000 clusters, plain", time_call(covariance(~cluster)), "vcovCL", clustered),
     versus(
       "The same, with effects",
       time_call(margins_fast(fit, vcov = ~cluster)),

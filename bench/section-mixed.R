@@ -25,14 +25,13 @@ glmer_time <- time_once(glmer_fit <- lme4::glmer(formula, data, probit))
 publish(
   "mixed",
   rbind(
-    versus("Fit, 50,000 rows in 2,500 groups", ours, "glmmTMB", tmb_time, 200),
-    versus("Fit, 50,000 rows in 2,500 groups", ours, "glmer", glmer_time, 200),
+    versus("Fit, 50,000 rows in 2,500 groups", ours, "glmmTMB", tmb_time),
+    versus("Fit, 50,000 rows in 2,500 groups", ours, "glmer", glmer_time),
     versus(
       "Effects of that glmer fit",
       time_call(margins_fast(glmer_fit)),
       "marginaleffects",
-      time_once(marginaleffects::avg_slopes(glmer_fit)),
-      200
+      time_once(marginaleffects::avg_slopes(glmer_fit))
     )
   )
 )

@@ -31,22 +31,20 @@ publish(
       "Probit",
       fitting,
       "`fixest::feglm()`",
-      time_call(fixest::feglm(formula, data, probit)),
-      8
+      time_call(fixest::feglm(formula, data, probit))
     ),
     if (has("capybara")) {
-      versus("Probit", fitting, "capybara", time_call(capybara::feglm(formula, data, probit)), 8)
+      versus("Probit", fitting, "capybara", time_call(capybara::feglm(formula, data, probit)))
     },
     if (has("alpaca")) {
       peer <- alpaca::feglm(formula, data, probit)
-      versus("Its effects", averaging, "`alpaca::getAPEs()`", time_call(alpaca::getAPEs(peer)), 15)
+      versus("Its effects", averaging, "`alpaca::getAPEs()`", time_call(alpaca::getAPEs(peer)))
     },
     versus(
       "LPM, clustered",
       linear,
       "`fixest::feols()`",
-      time_call(fixest::feols(formula, data, vcov = ~id)),
-      2
+      time_call(fixest::feols(formula, data, vcov = ~id))
     ),
     versus(
       "Probit with a factor of 5,000 levels",

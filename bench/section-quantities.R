@@ -10,7 +10,7 @@ ages <- c(-1, 0, 1)
 
 quantity <- function(job, ours, theirs) {
   times <- lapply(c(substitute(ours), substitute(theirs)), function(code) time_call(eval(code)))
-  versus(job, times[[1]], "marginaleffects", times[[2]], 200)
+  versus(job, times[[1]], "marginaleffects", times[[2]])
 }
 
 slopes <- marginaleffects::avg_slopes

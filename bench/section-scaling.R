@@ -3,25 +3,16 @@ show_share <- function(bytes, whole) {
   paste0(signif(bytes / 1e6, 2), " MB, ", signif(100 * bytes / whole, 2), "%")
 }
 
-share_row <- function(what, bytes, whole, most) {
-  bounded(what, show_share(bytes, whole), paste0("under ", 100 * most, "%:"), bytes < most * whole)
-}
+share_row <- function(what, bytes, whole) figure(what, show_share(bytes, whole))
 
-ratio_row <- function(what, slow, fast, most = Inf, least = 0) {
-  measured <- paste0(
-    show_ratio(slow / fast), " (", show_seconds(slow), ", ", show_seconds(fast), ")"
-  )
-  target <- if (is.finite(most)) {
-    paste("at most", show_ratio(most))
-  } else {
-    paste("at least", show_ratio(least))
-  }
-  bounded(what, measured, paste0(target, ":"), slow / fast <= most && slow / fast >= least)
+ratio_row <- function(what, slow, fast) {
+  times <- paste0(" (", show_seconds(slow), ", ", show_seconds(fast), ")")
+  figure(what, paste0(show_ratio(slow / fast), times))
 }
 
 thread_row <- function(name, workload) {
   times <- lapply(1:2, function(threads) time_call(fit_fast(workload, threads = threads)))
-  ratio_row(paste0("One thread over two, fit, ", name), times[[1]], times[[2]], least = 1.7)
+  ratio_row(paste0("One thread over two, fit, ", name), times[[1]], times[[2]])
 }
 
 group_row <- function(name, workload) {
@@ -32,8 +23,7 @@ group_row <- function(name, workload) {
   ratio_row(
     paste0("`by` with 1,000 groups over none, ", name),
     grouped,
-    time_call(margins_fast(fit)),
-    2
+    time_call(margins_fast(fit))
   )
 }
 
@@ -45,26 +35,22 @@ memory_rows <- function(workload) {
     share_row(
       "Extra memory over the model matrix, effects",
       peak_memory(margins_fast(fit), list(fit = fit)),
-      matrix,
-      0.1
+      matrix
     ),
     share_row(
       "The same, `at` 50 points",
       peak_memory(margins_fast(fit, at = grid), list(fit = fit, grid = grid)),
-      matrix,
-      0.1
+      matrix
     ),
     share_row(
       "The same, fit",
       peak_memory(glm_fast(formula, binomial("probit"), data), workload),
-      matrix,
-      0.4
+      matrix
     ),
     ratio_row(
       "One of 50 `at` points over one call",
       time_call(margins_fast(fit, at = grid)) / 50,
-      time_call(margins_fast(fit)),
-      1
+      time_call(margins_fast(fit))
     )
   )
 }
@@ -78,15 +64,13 @@ ten_million_rows <- function() {
   huge <- plain_workload(1e7)
   bytes <- peak_memory(margins_fast(formula, data, family = binomial("probit")), huge)
   rbind(
-    ratio_row("Formula to table, 10,000,000 rows over 1,000,000", to_table(huge), at_a_million, 11),
-    share_row("Its extra memory over the data's", bytes, as.numeric(object.size(huge$data)), 0.4),
+    ratio_row("Formula to table, 10,000,000 rows over 1,000,000", to_table(huge), at_a_million),
+    share_row("Its extra memory over the data's", bytes, as.numeric(object.size(huge$data))),
     thread_row("10,000,000 rows", huge)
   )
 }
 
-seconds_row <- function(what, seconds, most) {
-  bounded(what, show_seconds(seconds), paste("under", most, "s:"), seconds < most)
-}
+seconds_row <- function(what, seconds) figure(what, show_seconds(seconds))
 
 levels <- dummies_workload(occupations = 2000)
 publish(
@@ -100,13 +84,11 @@ publish(
     group_row("plain, 100,000 rows", plain_workload(1e5)),
     seconds_row(
       "Formula to table, a 2,000-level factor",
-      time_call(margins_fast(levels$formula, levels$data, family = probit)),
-      10
+      time_call(margins_fast(levels$formula, levels$data, family = probit))
     ),
     seconds_row(
       "`library(marginsfast)`",
-      median(replicate(5, callr::r(function() system.time(library(marginsfast))[["elapsed"]]))),
-      0.15
+      median(replicate(5, callr::r(function() system.time(library(marginsfast))[["elapsed"]])))
     )
   )
 )

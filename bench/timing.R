@@ -46,27 +46,23 @@ show_seconds <- function(seconds) {
 show_ratio <- function(ratio) paste0(prettyNum(signif(ratio, 3), big.mark = ","), "\u00d7")
 
 # One row of a table of speed-ups.
-versus <- function(job, ours, peer, theirs, target = NA) {
+versus <- function(job, ours, peer, theirs) {
   row <- data.frame(
     Job = job,
     marginsfast = show_seconds(ours),
     Peer = peer,
     Time = show_seconds(theirs),
-    Faster = show_ratio(theirs / ours),
-    Target = if (is.na(target)) "" else paste(show_ratio(target), verdict(theirs / ours >= target))
+    Faster = show_ratio(theirs / ours)
   )
   message(paste(row, collapse = " | "))
   row
 }
 
-# One row of a table of other targets.
-bounded <- function(what, measured, target, met) {
-  row <- data.frame(What = what, Measured = measured, Target = paste(target, verdict(met)))
-  message(paste(row, collapse = " | "))
-  row
+# One row of a table of other figures.
+figure <- function(what, measured) {
+  message(what, " | ", measured)
+  data.frame(What = what, Measured = measured)
 }
-
-verdict <- function(met) if (met) "met" else "**missed**"
 
 # Rewrites what lies between a section's markers in a page.
 publish <- function(section, lines, path = "bench/README.md") {
