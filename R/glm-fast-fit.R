@@ -58,7 +58,7 @@ fit_frame <- function(frame, family, settings) {
     xlevels = `names<-`(design$levels, names(design$values))[vapply(design$values, is.factor, NA)]
   )
   parts <- if (is.null(settings$stream)) {
-    c(likelihood_constants(model, outcome$trials), null = null_objective(model))
+    likelihood_parts(model, outcome$trials)
   } else {
     settings$stream$parts(model)
   }
@@ -115,7 +115,7 @@ firth_strength <- function(model, errors) {
 }
 
 # `objective` is the core's: the Bernoulli log-likelihood, or minus half the sum of squares. `parts`
-# has the `likelihood_constants()`, and the `null` model's objective.
+# are as in `likelihood_parts()`.
 goodness_of_fit <- function(model, objective, parts, rows, rank) {
   deviance <- max(2 * (parts$saturated - objective), 0)
   binomial <- model$family$family == "binomial"
@@ -127,6 +127,10 @@ goodness_of_fit <- function(model, objective, parts, rows, rank) {
     log_likelihood = parts$constant +
       if (binomial) objective else normal_log_likelihood(deviance, rows, NULL)
   )
+}
+
+likelihood_parts <- function(model, trials) {
+  c(likelihood_constants(model, trials), null = null_objective(model))
 }
 
 # The sums over rows that no coefficient moves.

@@ -121,6 +121,6 @@ new_panel_fit <- function(model, trials, errors) {
   )
   # The null model has an intercept, as that of the fit with dummies has.
   model$design$intercept <- TRUE
-  fit <- c(fit, goodness_of_fit(model, model$objective, trials, rows, parameters))
+  fit <- c(fit, goodness_of_fit(model, model$objective, likelihood_parts(model, trials), rows, parameters))
   structure(fit, class = c("glm_fast_panel", "glm_fast"))
 }
