@@ -68,8 +68,7 @@ evaluate_frame <- function(terms, data, call, groups) {
       variables[[k + 1L]] <- makepredictcall(column, variables[[k + 1L]])
     }
   }
-  attr(terms, "predvars") <- variables
-  attr(terms, "dataClasses") <- classes
+  attributes(terms)[c("predvars", "dataClasses")] <- list(variables, classes)
   attr(frame, "terms") <- terms
   new_frame(frame, frame_row_names(data, frame[[1L]], rows))
 }

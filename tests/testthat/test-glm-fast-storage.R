@@ -86,3 +86,14 @@ test_that("no column of a data.table can be changed under a fit", {
   data.table::setnames(data, c("x", "count"), c("count", "x"))
   expect_identical(answers(), before)
 })
+
+test_that("shared columns survive a collection at every allocation", {
+  skip_on_cran()
+  columns <- list(real = sqrt(1:40), whole = 40:1 + 0L, text = letters)
+  gctorture(TRUE)
+  withr::defer(gctorture(FALSE))
+  views <- core_row_views(core_row_views(core_copy_columns(columns, 1L)[1:2], 2:39), c(1L, 5L, 6L))
+  found <- list(views[[1]][3:2], views[[2]] + 0L, core_number(views[[2]])$codes)
+  gctorture(FALSE)
+  expect_identical(found, list(sqrt(7:6), c(39L, 35L, 34L), 1:3))
+})

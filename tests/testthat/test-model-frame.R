@@ -87,3 +87,19 @@ test_that("`NA` in `subset` is a missing row, as in glm()", {
   expect_close(unit_effects(fit)$fitted, fitted(expected))
   expect_same_numbers(margins_fast(fit, by = "city"), margins_fast(expected, by = "city"))
 })
+
+test_that("the frame and its terms are those of model.frame()", {
+  data <- women[1:80, ]
+  data$`odd name` <- data$age^2
+  row.names(data) <- paste0("w", 1:80)
+  data$lfp <- rep(0:1, 40)
+  formula <- lfp ~ `odd name` + log(`odd name` + 1L) + poly(educ, 2) + school + young
+  none <- NULL
+  for (source in list(data, replace(as.list(data), "lfp", list(setNames(data$lfp, 80:1))))) {
+    fit <- glm_fast(formula, data = source, weights = none, offset = exper / 100)
+    expected <- model.frame(formula, source, offset = exper / 100, drop.unused.levels = TRUE)
+    expect_equal(fit$model, expected)
+  }
+  expect_refusal(glm_fast(lfp ~ as.list(age), data = women), "`as.list\\(age\\)` is a list")
+  expect_refusal(glm_fast(lfp ~ age, data = women, weights = 1:3), "`\\(weights\\)` has 3 rows")
+})
