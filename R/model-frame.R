@@ -10,7 +10,7 @@ build_frame <- function(formula, data, call, na_action, threads, groups = NULL) 
     subset <- explain_failure(
       eval(call$subset, data, environment(terms)), "`subset` cannot be evaluated"
     )
-    frame <- frame_rows(frame, subset_rows(subset, frame))
+    frame <- subset_frame(frame, subset)
   }
   frame <- drop_missing(frame, na_action, choose_threads(threads, rows * length(frame)))
   if (.row_names_info(frame, 2L) == 0L) {
@@ -115,10 +115,25 @@ evaluate_term <- function(expression) {
   )
 }
 
-# As in `glm()`, an `NA` selects a row of missing values, which is left to `na.action`.
+# As in `glm()`, an `NA` selects a row of missing values, which is left to `na.action`. Under a
+# condition, only that row's outcome and name go missing, so that the other columns stay shared.
+subset_frame <- function(frame, subset) {
+  if (!is.logical(subset) || length(subset) != .row_names_info(frame, 2L)) {
+    return(frame_rows(frame, subset_rows(subset, frame)))
+  }
+  if (!anyNA(subset)) {
+    return(frame_rows(frame, unname(which(subset))))
+  }
+  rows <- unname(which(subset | is.na(subset)))
+  unknown <- which(is.na(subset[rows]))
+  frame <- unclass(frame_rows(frame, rows))
+  frame[[1L]][unknown] <- NA
+  new_frame(frame, replace(attr(frame, "row.names"), unknown, NA))
+}
+
 subset_rows <- function(subset, frame) {
   rows <- .row_names_info(frame, 2L)
-  if (is.logical(subset) && length(subset) != rows && length(subset) != 1L) {
+  if (is.logical(subset) && length(subset) != 1L) {
     abort(
       "`subset` has ", counted(length(subset), "value"), ", but there are ", counted(rows, "row"),
       "."
@@ -131,9 +146,6 @@ subset_rows <- function(subset, frame) {
     # Numbers are matched much faster than their text.
     names <- attr(frame, "row.names")
     subset <- match(if (is.integer(names)) strtoi(subset, 10L) else subset, names)
-  }
-  if (is.logical(subset) && length(subset) == rows && !anyNA(subset)) {
-    return(unname(which(subset)))
   }
   explain_failure(seq_len(rows)[subset], "`subset` does not select rows")
 }

@@ -72,7 +72,7 @@ test_that("dropping rows copies no column of numbers", {
   }
   margins_fast(y ~ ., data[2001:2100, ])
   # The columns take 16, and the fit's own vectors about a third of that.
-  expect_lt(megabytes(margins_fast(y ~ ., data, subset = X2 > -2)), 10)
+  expect_lt(megabytes(margins_fast(y ~ ., data, subset = X1 > -2)), 10)
 })
 
 test_that("no column of a data.table can be changed under a fit", {
