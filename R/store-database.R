@@ -20,16 +20,19 @@ read_query <- function(data, context, columns, use) {
 }
 
 # DuckDB's driver would bring the whole result into R at once. A temporary table stays within the
-# database's own `memory_limit`, and its rows can be fetched by number.
+# database's own `memory_limit`, and its rows can be fetched by number. Its columns are renamed,
+# since one called `rowid` would hide those numbers.
 read_duckdb <- function(data, context, columns, use) {
   connection <- dbplyr::remote_con(data)
   table <- basename(tempfile("marginsfast_"))
   on.exit(DBI::dbExecute(connection, paste("DROP TABLE IF EXISTS", table)))
-  DBI::dbExecute(connection, paste("CREATE TEMP TABLE", table, "AS", select_sql(data, columns)))
+  fields <- paste0("(", toString(paste0("v", seq_along(columns))), ")")
+  query <- select_sql(data, columns)
+  DBI::dbExecute(connection, paste("CREATE TEMP TABLE", table, fields, "AS", query))
   size <- chunk_rows(columns)
   ends <- unlist(DBI::dbGetQuery(connection, paste("SELECT min(rowid), max(rowid) FROM", table)))
   page <- paste("SELECT * FROM", table, "WHERE rowid BETWEEN %.0f AND %.0f")
   for (first in if (!anyNA(ends)) seq(ends[1L], ends[2L], by = size)) {
-    use(DBI::dbGetQuery(connection, sprintf(page, first, first + size - 1)))
+    use(`names<-`(DBI::dbGetQuery(connection, sprintf(page, first, first + size - 1)), columns))
   }
 }

@@ -129,6 +129,8 @@ test_that("a table in DuckDB gives the results of its rows, and is left as it wa
   connection <- withr::local_db_connection(DBI::dbConnect(duckdb::duckdb()))
   DBI::dbWriteTable(connection, "claims", claims)
   expect_table_streams(dplyr::tbl(connection, "claims"), claims)
+  renamed <- dplyr::rename(dplyr::tbl(connection, "claims"), rowid = "x")
+  expect_streams(margins_fast, y ~ rowid, transform(claims, rowid = x), pieces = renamed)
   many <- claims[rep_len(seq_len(1500L), 310000L), c("grade", "x")]
   DBI::dbWriteTable(connection, "many", many)
   table <- dplyr::tbl(connection, "many")
