@@ -18,7 +18,7 @@ arrow_store <- function(data, largest = 2.5e8) {
   context <- list(
     query = query,
     # Restoring R's attributes to each batch is slow, and there are seldom any.
-    labelled = !identical(as.list(columns), as.list(blank$to_data_frame())),
+    metadata = if (!identical(as.list(columns), as.list(blank$to_data_frame()))) blank$metadata,
     largest = largest,
     partitions = new.env(parent = emptyenv())
   )
@@ -27,8 +27,18 @@ arrow_store <- function(data, largest = 2.5e8) {
   if (!inherits(dataset, "FileSystemDataset") || !dataset$format$type %in% c("parquet", "ipc")) {
     return(new_store(1L, "the Arrow data", read_arrow_query, context, kinds))
   }
-  titles <- paste("file", encodeString(dataset$files, quote = "\""))
-  new_store(dataset$files, titles, read_arrow_file, context, kinds)
+  files <- dataset$files
+  if (!isTRUE(query$filtered_rows)) {
+    files <- intersect(files, as.vector(distinct_by_file(query)$file))
+  }
+  titles <- sprintf("file %s", encodeString(files, quote = "\""))
+  new_store(files, titles, read_arrow_file, context, kinds)
+}
+
+# The files in which `data` has rows, with the values of any `columns` there.
+distinct_by_file <- function(data, columns = list()) {
+  files <- do.call(dplyr::transmute, c(list(data), columns, file = quote(add_filename())))
+  explain_failure(dplyr::compute(dplyr::distinct(files)), "`data` cannot be read")
 }
 
 read_arrow_query <- function(piece, context, columns, use) {
@@ -46,8 +56,12 @@ read_arrow_file <- function(file, context, columns, use) {
   fields <- unique(unlist(lapply(c(query$selected_columns, filter), function(expression) {
     expression$field_names_in_expression()
   })))
-  as_stored <- is.null(filter) &&
-    identical(fields, columns) &&
+  # A part of a nested column does not give that column's name.
+  if (!all(fields %in% names(dataset))) {
+    fields <- names(dataset)
+  }
+  as_stored <- identical(fields, columns) &&
+    is.null(filter) &&
     all(vapply(query$selected_columns, function(expression) expression$is_field_ref(), NA))
   alone <- arrow::FileSystemDatasetFactory$create(dataset$filesystem, NULL, file, dataset$format)
   alone <- alone$Finish()
@@ -57,6 +71,8 @@ read_arrow_file <- function(file, context, columns, use) {
     for (name in names(constants)) {
       batch[[name]] <- constants[[name]]$Take(integer(batch$num_rows))
     }
+    # Arrow fails on a query if the metadata names a column that was not read.
+    batch$metadata <- NULL
     query$.data <- batch
     if (as_stored) batch else dplyr::compute(query)
   }
@@ -75,7 +91,9 @@ read_arrow_file <- function(file, context, columns, use) {
 # A function that gives the next row groups, and then `NULL`.
 row_group_reader <- function(input, fields) {
   reader <- arrow::ParquetFileReader$create(input)
-  places <- match(fields, names(reader$GetSchema())) - 1L
+  schema <- reader$GetSchema()
+  owners <- rep(names(schema), vapply(schema$fields, count_leaves, 0))
+  places <- which(owners %in% fields) - 1L
   left <- seq_len(reader$num_row_groups) - 1L
   together <- ceiling(chunk_rows(fields) * length(left) / max(reader$num_rows, 1))
   function() {
@@ -85,22 +103,34 @@ row_group_reader <- function(input, fields) {
   }
 }
 
+# Parquet stores each part of a nested column as a column of its own.
+count_leaves <- function(field) {
+  type <- if (inherits(field$type, "ExtensionType")) field$type$storage_type() else field$type
+  max(1, sum(vapply(type$fields(), count_leaves, 0)))
+}
+
 # A field that a file lacks has one value for the file, from the names of its folders.
 partition_value <- function(field, file, context) {
   if (is.null(context$partitions[[field]])) {
-    columns <- list(value = as.name(field), file = quote(add_filename()))
-    values <- do.call(dplyr::transmute, c(list(context$query$.data), columns))
-    context$partitions[[field]] <- dplyr::compute(dplyr::distinct(values))
+    found <- distinct_by_file(context$query$.data, list(value = as.name(field)))
+    context$partitions[[field]] <- list(
+      files = as.vector(found$file),
+      values = arrow::as_arrow_array(found$value)
+    )
   }
-  values <- context$partitions[[field]]
-  arrow::as_arrow_array(values$value$Take(match(file, as.vector(values$file)) - 1L))
+  found <- context$partitions[[field]]
+  found$values$Take(match(file, found$files) - 1L)
 }
 
 # R does not see Arrow's memory, so it would not know when to collect it.
 use_batches <- function(next_batch, finish, context, use) {
   while (!is.null(batch <- next_batch())) {
     batch <- finish(batch)
-    chunk <- if (context$labelled) as.data.frame(batch) else batch$to_data_frame()
+    chunk <- if (is.null(context$metadata)) {
+      batch$to_data_frame()
+    } else {
+      as.data.frame(`$<-`(batch, "metadata", context$metadata))
+    }
     session$unseen <- (session$unseen %||% 0) + 8 * prod(dim(chunk))
     use(chunk)
     batch <- chunk <- NULL

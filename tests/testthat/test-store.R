@@ -157,11 +157,32 @@ test_that("Arrow's datasets, tables and queries give the results of their rows",
   expect_error(glm_fast(y ~ x, data = arrow::as_record_batch_reader(table)), "more than once")
 })
 
+test_that("a query on files may rename columns, or take parts of nested ones", {
+  skip_if_not_installed("arrow")
+  skip_if_not_installed("dplyr")
+  folder <- withr::local_tempdir()
+  data <- claims
+  attr(data$age, "label") <- "Age in years"
+  data$home <- dplyr::tibble(rooms = data$count, rent = data$w)
+  arrow::write_dataset(data, folder, partitioning = "year")
+  dataset <- arrow::open_dataset(folder)
+  queries <- list(
+    dplyr::rename(dataset, x = "income", income = "x"),
+    dplyr::mutate(dataset, x = .data$w * 2),
+    dplyr::mutate(dataset, x = .data$home$rent)
+  )
+  for (query in queries) {
+    expect_streams(margins_fast, y ~ x + age + plan, dplyr::collect(query), pieces = query)
+  }
+  expect_length(arrow_store(dplyr::filter(dataset, .data$year == 2002L))$pieces, 1L)
+})
+
 test_that("a large Parquet file is read a few row groups at a time", {
   skip_if_not_installed("arrow")
   skip_if_not_installed("dplyr")
   folder <- withr::local_tempdir()
-  data <- data.frame(x = seq_len(700000L), part = 3L, z = 0)
+  data <- data.frame(nest = 0, x = seq_len(700000L), part = 3L, z = 0)
+  data$nest <- dplyr::tibble(a = data$z, b = data$z)
   arrow::write_dataset(data, folder, partitioning = "part", max_rows_per_group = 30000L)
   store <- arrow_store(dplyr::filter(arrow::open_dataset(folder), .data$x > 5L), largest = 0)
   sums <- function(chunk) cbind(nrow(chunk), sum(chunk$x * as.double(chunk$part)))
