@@ -2,8 +2,9 @@
 
 # `read(piece, context, columns, use)` calls `use()` on each chunk of a piece, as a data frame with
 # at least those columns. `titles` name the pieces in messages, and `kinds` are those of all
-# columns: see `column_kind()`.
+# columns: see `column_kind()`. The `history` has the fingerprints of each set of columns read.
 new_store <- function(pieces, titles, read, context, kinds = NULL, distribute = FALSE) {
+  history <- new.env(parent = emptyenv())
   as.list(environment())
 }
 
@@ -12,52 +13,69 @@ is_store <- function(data) {
 }
 
 # What a pass does. It merges `visit(chunk, ...)` over the chunks, with `arguments` for the dots,
-# and passes over a visit that gives `NULL`. The first `checked` of the `columns` are fingerprinted.
-new_reading <- function(
-  columns,
-  visit = NULL,
-  arguments = list(),
-  merge = NULL,
-  checked = length(columns),
-  threads = 1L
-) {
+# and passes over a visit that gives `NULL`.
+new_reading <- function(columns, visit = NULL, arguments = list(), merge = NULL, threads = 1L) {
   as.list(environment())
 }
 
-# One pass. Gives the merged `value`, the columns' `kinds`, and a column of `prints` for each piece,
-# which must equal any that are given. Pieces merge in order, wherever they were read.
-fold_store <- function(store, reading, prints = NULL) {
+# A check is a set of `columns`, with a column of `prints` for each piece. A pass must agree with
+# the last that read the same columns, or else with all that read some of them and no others.
+earlier_checks <- function(store, columns) {
+  within <- Filter(function(check) all(check$columns %in% columns), store$history$checks)
+  same <- Filter(function(check) identical(check$columns, columns), within)
+  if (length(same) > 0L) same else within
+}
+
+# One pass. Gives the merged `value`, the columns' `kinds`, and their `prints`. It must agree with
+# earlier passes, and with any `check` that is given. Pieces merge in order, wherever they were read.
+fold_store <- function(store, reading, check = NULL) {
+  checks <- unique(c(if (!is.null(check)) list(check), earlier_checks(store, reading$columns)))
+  sets <- lapply(checks, `[[`, "columns")
+  reading$sets <- unique(c(list(reading$columns), sets))
+  places <- vapply(sets, function(set) Position(function(x) identical(x, set), reading$sets), 0L)
   reading$kinds <- store$kinds
   whole <- list(kinds = store$kinds, prints = matrix(0, 4L, length(store$pieces)))
   progress <- new_progress(length(store$pieces))
   on.exit(progress$clear())
-  take <- function(k, part) {
+  check_piece <- function(k, part) {
     title <- store$titles[k]
     if (!is.null(part$failure)) {
-      # A visit may have failed because the piece has changed, which is the error to give.
-      if (!is.null(prints) && !is.null(reading$visit)) {
-        fold_store(
-          one_piece(store, k),
-          replace(reading, "visit", list(NULL)),
-          prints[, k, drop = FALSE]
-        )
-      }
       abort(if (part$ours) "In " else "Cannot read ", title, ": ", part$failure)
     }
     whole$kinds <<- agree_kinds(whole$kinds, part$kinds, paste0("In ", title, ": "))
-    if (!is.null(prints) && !identical(prints[, k], part$print)) {
+    expected <- vapply(checks, function(check) check$prints[, k], numeric(4L))
+    if (any(part$prints[, places] != expected)) {
       abort(
         "The values in ", title, " have changed since they were first read. ",
-        "The data must stay the same from the fit to the last result."
+        "The data must stay the same from the fit to the last result. If it is a query that ",
+        "averages or draws at random, save its result first."
       )
     }
-    whole$prints[, k] <<- part$print
+  }
+  take <- function(k, part) {
+    # A visit may have failed because the piece has changed, which is the error to give.
+    if (!is.null(part$failure) && length(checks) > 0L) {
+      bare <- replace(reading, "visit", list(NULL))
+      over_pieces(one_piece(store, k), bare, function(one, part) check_piece(k, part), progress)
+    }
+    check_piece(k, part)
+    whole$prints[, k] <<- part$prints[, 1L]
     whole$value <<- merge_present(whole$value, part$value, reading$merge)
   }
+  over_pieces(store, reading, take, progress)
+  if (!is.null(reading$columns)) {
+    found <- list(columns = reading$columns, prints = whole$prints)
+    store$history$checks <- unique(c(store$history$checks, list(found)))
+  }
+  whole
+}
+
+# Calls `take(k, part)` for each piece in order.
+over_pieces <- function(store, reading, take, progress) {
   if (store$distribute) {
     on_daemons(store, reading, function(k, part) {
       take(k, part)
-      progress$show(k, part$print[1L])
+      progress$show(k, part$prints[1L])
     })
   } else {
     for (k in seq_along(store$pieces)) {
@@ -65,7 +83,6 @@ fold_store <- function(store, reading, prints = NULL) {
       take(k, sum_piece(store$pieces[[k]], store$read, store$context, reading, show))
     }
   }
-  whole
 }
 
 one_piece <- function(store, k) {
@@ -84,7 +101,7 @@ merge_present <- function(so_far, more, merge) {
 
 # A piece's part of a pass, or the text of its `failure`. This may run on a daemon.
 sum_piece <- function(piece, read, context, reading, show = identity) {
-  part <- list(kinds = reading$kinds, print = numeric(4L))
+  part <- list(kinds = reading$kinds, prints = matrix(0, 4L, length(reading$sets)))
   use <- function(chunk) {
     if (!is.null(chunk) && !is.data.frame(chunk)) {
       abort("`read` must give a data frame, not ", describe_value(chunk), ".")
@@ -98,7 +115,7 @@ sum_piece <- function(piece, read, context, reading, show = identity) {
     }
     chunk <- tidy_chunk(chunk, reading$columns)
     part$kinds <<- agree_kinds(part$kinds, vapply(chunk, column_kind, ""))
-    part$print <<- part$print + fingerprint(chunk, reading$checked, reading$threads)
+    part$prints <<- part$prints + fingerprints(chunk, reading$sets, reading$threads)
     if (!is.null(reading$visit)) {
       value <- do.call(reading$visit, c(list(chunk), reading$arguments), quote = TRUE)
       part$value <<- merge_present(part$value, value, reading$merge)
@@ -116,9 +133,9 @@ sum_piece <- function(piece, read, context, reading, show = identity) {
   )
 }
 
-# The count of rows, and three sums that depend on every value in the first `count` columns.
-fingerprint <- function(chunk, count, threads) {
-  numbers <- lapply(.subset(chunk, seq_len(count)), function(column) {
+# For each set of columns, the count of rows and three sums that depend on every value.
+fingerprints <- function(chunk, sets, threads) {
+  numbers <- lapply(chunk, function(column) {
     if (is.factor(column)) {
       core_text_codes(levels(column))[column]
     } else if (is.character(column)) {
@@ -127,7 +144,8 @@ fingerprint <- function(chunk, count, threads) {
       column
     }
   })
-  c(nrow(chunk), core_fingerprint(numbers, nrow(chunk), threads))
+  rows <- nrow(chunk)
+  vapply(sets, function(set) c(rows, core_fingerprint(numbers[set], rows, threads)), numeric(4L))
 }
 
 # Saved objects must not hold a store, which may have pointers or whole data frames. So they hold a

@@ -5,11 +5,14 @@
 streamed_sample <- function(model, scope, options) {
   check_streamed_options(options)
   fitted <- is.null(options$store)
-  stream <- if (fitted) model$stream else other_stream(model, scope, options)
+  stream <- if (fitted) model$stream else list(handle = options$store)
   known <- names(stream_store(stream)$kinds)
   check_stream_columns(options$by, stream, "by")
   options$among <- portable_among(options$among, known)
   extra <- union(options$by, intersect(all.vars(options$among), known))
+  if (!fitted) {
+    stream$columns <- union(other_columns(model, scope, options, stream), extra)
+  }
   sample <- list(
     design = model$design,
     values = scope$values,
@@ -50,8 +53,8 @@ check_streamed_options <- function(options) {
   }
 }
 
-other_stream <- function(model, scope, options) {
-  stream <- list(handle = options$store)
+# What the model needs of other rows than its own.
+other_columns <- function(model, scope, options, stream) {
   check_unblocked(scope, seq_along(scope$blocked))
   columns <- setdiff(names(scope$values), names(scope$held))
   check_stream_columns(columns, stream, "model")
@@ -60,7 +63,7 @@ other_stream <- function(model, scope, options) {
     if (isTRUE(options$weighted)) all.vars(model$call$weights),
     if (needs_outcome) all.vars(model$terms[[2L]])
   )
-  c(stream, list(columns = union(columns, intersect(optional, names(stream_store(stream)$kinds)))))
+  union(columns, intersect(optional, names(stream_store(stream)$kinds)))
 }
 
 portable_among <- function(among, columns) {
@@ -153,9 +156,6 @@ sum_chunks <- function(sample, visit, ..., average = FALSE) {
   )
   sums <- join_tally(pass$value)$sums
   count <- ncol(sums)
-  if (count != (sample$groups$count %||% 1L)) {
-    abort("The groups in `by` have changed since they were first read.")
-  }
   # The last two rows hold the weight, and the number of rows times the weight of one visit.
   last <- nrow(sums)
   height <- round(sums[last, 1L] / sums[last - 1L, 1L])

@@ -80,7 +80,7 @@ stream_expressions <- function(stream) {
 # One pass for `rows` that show these columns' values, and the `moments` of the numeric ones. Those
 # with `many` values show only a few.
 look_at_columns <- function(store, columns, threads) {
-  reading <- new_reading(columns, look_at_chunk, list(threads), add_looks, threads = threads)
+  reading <- new_reading(columns, look_at_chunk, list(threads), add_looks, threads)
   seen <- fold_store(store, reading)$value %||% abort("`data` has no rows.")
   rows <- look_at_chunk(seen$rows, threads)
   for (name in names(Filter(is_categorical, rows$rows[seen$many | rows$many]))) {
@@ -120,7 +120,7 @@ column_describer <- function(store, seen, env, threads) {
       expression <- if (is.matrix(value)) call("as.numeric", expression) else expression
       over <- function(visit, merge, ...) {
         arguments <- list(expression, seen$rows[0L, columns, drop = FALSE], env, visit, ...)
-        fold_store(store, new_reading(columns, visit_values, arguments, merge, 0L, threads))$value
+        fold_store(store, new_reading(columns, visit_values, arguments, merge, threads))$value
       }
       summaries[[name]] <<- new_column_summary(
         expression,

@@ -48,11 +48,11 @@ fold_stream <- function(stream, visit, arguments, merge, threads, extra = NULL) 
   store <- stream_store(stream)
   store$kinds[names(stream$kinds)] <- stream$kinds
   columns <- union(stream$columns, extra)
-  reading <- new_reading(columns, visit, arguments, merge, length(stream$columns), threads)
-  fold_store(store, reading, stream$prints)
+  reading <- new_reading(columns, visit, arguments, merge, threads)
+  fold_store(store, reading, if (!is.null(stream$prints)) stream[c("columns", "prints")])
 }
 
-# The stream with what its first pass has found.
+# The stream with what its first pass has found, which must have read no `extra` columns.
 remember_pass <- function(stream, pass) {
   replace(stream, c("kinds", "prints"), list(pass$kinds[stream$columns], pass$prints))
 }

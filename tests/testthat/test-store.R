@@ -62,6 +62,29 @@ test_that("a piece that changes between passes is named", {
   expect_error(margins_fast(fit), "piece 1 have changed")
 })
 
+test_that("so is one that changes after its statistics, groups or clusters were read", {
+  changing <- function(column, first_changed) {
+    reads <- 0L
+    data_chunks(1:2, function(piece) {
+      reads <<- reads + (piece == 2L)
+      changed <- piece == 2L && reads >= first_changed
+      if (changed) replace(claims, column, claims[[column]] + 1) else claims
+    })
+  }
+  expect_error(glm_fast(y ~ scale(x), data = changing("x", 2L)), "piece 2 have changed")
+  fit <- function(column) glm_fast(y ~ x, data = data_chunks(1:2, function(piece) read(column)))
+  read <- function(column) claims
+  fits <- lapply(c(by = "year", vcov = "clinic"), fit)
+  read <- function(column) {
+    reads <<- reads + 1L
+    if (reads > 2L) replace(claims, column, rev(claims[[column]])) else claims
+  }
+  reads <- 0L
+  expect_error(margins_fast(fits$by, by = "year"), "piece 1 have changed")
+  reads <- -2L
+  expect_error(margins_fast(fits$vcov, vcov = ~clinic), "piece 1 have changed")
+})
+
 test_that("reading leaves the random state alone, and shows progress when asked", {
   withr::local_seed(1)
   before <- .Random.seed
