@@ -46,10 +46,21 @@ tidy_chunk <- function(chunk, columns) {
     if (!is.atomic(x) || !is.null(dim(x)) || is.complex(x) || is.raw(x)) {
       abort("`", columns[k], "` is ", describe_value(x), ", and not a simple column.")
     }
-    x <- if (inherits(x, "integer64")) plain_codes(x) else without_declared(x)
+    x <- if (inherits(x, "integer64")) exact_numbers(x, columns[k]) else without_declared(x)
     values[[k]] <- if (is_blank(x)) rep(NA, length(x)) else x
   }
   new_frame(values, .set_row_names(nrow(chunk)))
+}
+
+exact_numbers <- function(x, name) {
+  numbers <- suppressWarnings(plain_values(x))
+  if (any(abs(numbers) >= 2^53, na.rm = TRUE)) {
+    abort(
+      "`", name, "` has integers with too many digits for a double. Read it as text if it is an ",
+      "id, or else convert it with `as.numeric()`."
+    )
+  }
+  numbers
 }
 
 # Keeps every attribute, labels included, whichever packages are loaded.

@@ -32,7 +32,7 @@ shuffle_apart <- function(rows, expressions) {
     sets[sets %in% joined] <- joined[1L]
   }
   for (columns in split(names(rows), sets)) {
-    keys <- unname(lapply(.subset(rows, columns), unclass))
+    keys <- unname(lapply(.subset(rows, columns), function(x) sort_key(unclass(x))))
     rows[columns] <- pick_rows(rows[columns], do.call(order, c(keys, method = "radix")))
   }
   rows

@@ -61,6 +61,9 @@ add1.glm_fast_streamed <- function(object, scope, ...) no_refits()
 #' @exportS3Method sandwich::estfun
 estfun.glm_fast_streamed <- function(x, ...) no_rows()
 
+#' @exportS3Method sandwich::bread
+bread.glm_fast_streamed <- function(x, ...) no_rows()
+
 #' @exportS3Method sandwich::vcovBS
 vcovBS.glm_fast_streamed <- function(x, ...) no_rows()
 

@@ -54,7 +54,7 @@ is_given <- function(extra, columns, env) {
 check_has_column <- function(expression, columns, env) {
   names <- all.vars(expression)
   unknown <- names[!names %in% columns & !vapply(names, exists, NA, env)]
-  if (length(unknown) > 0L && !any(all.names(expression) %in% c("$", "function"))) {
+  if (length(unknown) > 0L && !any(all.names(expression) %in% c("$", "function", "C"))) {
     abort("`", unknown[1L], "` is not a column of `data`.", suggestion(unknown[1L], columns))
   }
   if (!any(names %in% columns)) {

@@ -104,3 +104,21 @@ test_that("labelled columns, missing codes and odd names are read from pieces", 
   found <- expect_streams(margins_fast, formula, data)
   expect_identical(report_table(found)@data, report_table(margins_fast(formula, data))@data)
 })
+
+test_that("text may be in any encoding, and long integers are refused by name", {
+  data <- claims_data()
+  accented <- "\u00e9st"
+  if (l10n_info()[["UTF-8"]]) {
+    Encoding(accented) <- "unknown"
+  }
+  data$region[data$region == "east"] <- accented
+  expect_streams(margins_fast, y ~ x + region, data)
+  skip_if_not_installed("bit64")
+  data$id <- bit64::as.integer64(2^53) + data$clinic
+  expect_error(margins_fast(y ~ x, in_pieces(data), vcov = ~id), "`id` has integers with too many")
+})
+
+test_that("sandwich gets no bread that is scaled by the stand-ins", {
+  skip_if_not_installed("sandwich")
+  expect_error(sandwich::bread(glm_fast(y ~ x, data = in_pieces(claims_data()))), "holds no rows")
+})
