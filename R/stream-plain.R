@@ -54,16 +54,29 @@ abort_chunkwise <- function(expression) {
 }
 
 # An environment with just what these expressions take from `env`, to be saved or sent to daemons.
-portable_environment <- function(expressions, columns, env) {
+# The user's functions get such environments in turn. `copies` ends the walk if they call each other.
+portable_environment <- function(expressions, columns, env, copies = utils::hashtab("address")) {
   expressions <- as.expression(expressions)
-  look_up_all <- function(names, mode) {
-    Filter(Negate(is.null), mget(names, env, mode, list(NULL), inherits = TRUE))
-  }
   variables <- all.vars(expressions)
-  functions <- look_up_all(setdiff(all.names(expressions), variables), "function")
-  own <- vapply(names(functions), FUN.VALUE = NA, function(name) {
-    !identical(functions[[name]], standard_function(name))
-  })
-  constants <- look_up_all(setdiff(variables, columns), "any")
-  list2env(c(functions[own], constants), parent = globalenv())
+  called <- setdiff(all.names(expressions), variables)
+  portable <- new.env(parent = globalenv())
+  for (name in c(called, setdiff(variables, columns))) {
+    value <- attempt(get0(name, env, mode = if (name %in% called) "function" else "any"))
+    if (
+      !is.null(value) && !inherits(value, "error") && !identical(value, standard_function(name))
+    ) {
+      portable[[name]] <- if (is_users_function(value)) portable_function(value, copies) else value
+    }
+  }
+  portable
+}
+
+portable_function <- function(f, copies) {
+  if (is.null(copies[[f]])) {
+    copy <- copies[[f]] <- `environment<-`(utils::removeSource(f), new.env(parent = globalenv()))
+    code <- c(body(f), Filter(Negate(is_empty_argument), formals(f)))
+    used <- portable_environment(code, names(formals(f)), environment(f), copies)
+    list2env(as.list(used, all.names = TRUE), environment(copy))
+  }
+  copies[[f]]
 }

@@ -122,3 +122,22 @@ test_that("sandwich gets no bread that is scaled by the stand-ins", {
   skip_if_not_installed("sandwich")
   expect_error(sandwich::bread(glm_fast(y ~ x, data = in_pieces(claims_data()))), "holds no rows")
 })
+
+test_that("a fit takes along the functions that its terms call, and nothing else of theirs", {
+  data <- claims_data()
+  pieces <- in_pieces(data)
+  withr::defer(rm("raise", envir = globalenv()))
+  raise <- function(v, power) if (power == 0) 1 else v * raise(v, power - 1)
+  assign("raise", `environment<-`(raise, globalenv()), globalenv())
+  fit <- local(envir = list2env(list(pieces = pieces), parent = globalenv()), {
+    unused <- sqrt(seq_len(1e5))
+    degree <- 3
+    cube <- function(v) raise(v, degree)
+    glm_fast(y ~ cube(x), data = pieces)
+  })
+  saved <- serialize(fit, NULL)
+  expect_lt(length(saved), 1e5)
+  assign("raise", NULL, globalenv())
+  expected <- glm(y ~ I(x^3), binomial(), data, control = list(epsilon = 1e-14))
+  expect_equal(predict(unserialize(saved), data), predict(expected, data), tolerance = 1e-8)
+})
