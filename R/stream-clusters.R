@@ -16,7 +16,10 @@ over_clusters <- function(model, choice, visit, ...) {
   check_stream_columns(all.vars(choice$vcov), model$stream, "vcov")
   for (variable in variables) {
     if (!is_plain(variable, all.vars(variable), baseenv(), also = c("factor", "as.factor"))) {
-      abort_chunkwise(variable)
+      abort_streamed(
+        paste0("The computed cluster `", deparse1(variable), "`"),
+        "Write `~ a:b` for the crossing of two columns, or compute it as a column of the data."
+      )
     }
   }
   names(variables) <- vapply(variables, leaf_name, "")

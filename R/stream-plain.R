@@ -13,6 +13,12 @@ level_functions <- c(
   "as.integer", "cut"
 )
 
+# These convert each value on its own, once a factor has all its levels.
+conversions <- c(
+  "as.numeric", "as.integer", "as.character", "as.Date", "substr", "nchar", "toupper", "tolower",
+  "startsWith", "endsWith", "grepl"
+)
+
 is_standard_call <- function(expression, env) {
   head <- expression[[1L]]
   standard <- standard_function(function_name(head))
@@ -39,6 +45,8 @@ is_plain <- function(expression, columns, env, also = NULL) {
   }
   arguments <- as.list(expression)[-1L]
   if (name %in% c("%in%", also)) {
+    # The column comes first, except after a pattern.
+    arguments <- if (name == "grepl") c(arguments[2L], arguments[-2L]) else arguments
     settings <- all.vars(as.expression(arguments[-1L]))
     return(!any(settings %in% columns) && is_plain(arguments[[1L]], columns, env, also))
   }

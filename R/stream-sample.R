@@ -24,6 +24,7 @@ streamed_sample <- function(model, scope, options) {
       model = if (fitted) with_codes(model) else model,
       scope = scope,
       options = options[c("weighted", "among", "by")],
+      factors = ranked_factors(options$among, stream, model$threads),
       extra = sapply(extra, as.name, simplify = FALSE)
     ),
     counts = model$counts,
@@ -70,11 +71,31 @@ portable_among <- function(among, columns) {
   if (inherits(among, "formula") && length(among) == 2L) {
     check_has_column(among[[2L]], columns, environment(among))
     environment(among) <- portable_environment(list(among[[2L]]), columns, environment(among))
-    if (!is_plain(among[[2L]], columns, environment(among))) {
-      abort_chunkwise(among[[2L]])
+    if (!is_plain(among[[2L]], columns, environment(among), also = conversions)) {
+      abort_streamed(
+        paste0("`among = ~ ", deparse1(among[[2L]]), "`, which may depend on other rows,"),
+        "Compute it as a column of the data, or write its statistics as numbers."
+      )
     }
   }
   among
+}
+
+# The factors whose order `among` may use, with no rows but the levels of the whole data. A piece
+# may lack the level that they are compared with.
+ranked_factors <- function(among, stream, threads) {
+  store <- stream_store(stream)
+  columns <- intersect(all.vars(among), names(store$kinds)[store$kinds %in% c("a factor", NA)])
+  ranks <- c("<", ">", "<=", ">=", "pmin", "pmax", "ifelse", "as.numeric", "as.integer")
+  if (length(columns) == 0L || !any(all.names(among) %in% ranks)) {
+    return(NULL)
+  }
+  join <- function(...) bind_rows(list(...))
+  whole <- fold_store(store, new_reading(columns, pick_rows, list(0L), join, threads))$value
+  for (name in names(Filter(is.ordered, whole))) {
+    check_order(whole[[name]], name)
+  }
+  whole
 }
 
 # One pass for the groups and the counts.
@@ -129,6 +150,7 @@ visit_sample <- function(chunk, chunks, fitted, visit, ...) {
   model <- chunks$model
   scope <- chunks$scope
   options <- chunks$options
+  chunk <- conform_factors(chunk, chunks$factors)
   if (fitted) {
     model <- chunk_model(model, chunk, chunks$extra)
     if (is.null(model)) {

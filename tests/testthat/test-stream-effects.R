@@ -103,6 +103,14 @@ test_that("a fit to pieces answers later questions, with other errors too", {
   expect_equal(both$AME, margins_fast(list(A = y ~ x, B = y ~ x + age), claims)$AME)
 })
 
+test_that("`among` sees the levels of the whole data, and may test text", {
+  data <- transform(claims, plan = as.ordered(plan))[order(claims$plan), ]
+  conditions <- c(~ plan > "low", ~ as.integer(plan) == 2L, ~ grepl("th$", region))
+  for (among in conditions) {
+    expect_streams(margins_fast, y ~ x, data, among = among)
+  }
+})
+
 test_that("any fit can be averaged over other rows in pieces", {
   other <- claims_data(900, 3)
   other$x[1:200] <- NA
@@ -123,8 +131,8 @@ test_that("questions that need all rows at once are refused by name", {
   refuses("iqr", change = "iqr")
   refuses("A function in `at`", at = list(x = mean))
   refuses("A vector in `weighted`", weighted = claims$w)
-  refuses("a chunk at a time", among = ~ x > median(x))
-  refuses("a chunk at a time", vcov = ~ cut(x, 20))
+  refuses("may depend on other rows", among = ~ x > median(x))
+  refuses("The computed cluster", vcov = ~ cut(x, 20))
   refuses("leaves none", among = ~ age > 99)
   refuses("Did you mean `year`", by = "yaer")
   refuses("Did you mean `clinic`", vcov = ~clinik)
