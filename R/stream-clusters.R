@@ -35,16 +35,14 @@ over_clusters <- function(model, choice, visit, ...) {
   join_tally(tally)
 }
 
-# A factor of ids would bring all its levels along.
+# A factor of ids would bring all its levels along, so its labels become text.
 visit_clusters <- function(model, choice, visit, ...) {
-  columns <- lapply(cluster_columns(model, choice), function(x) {
-    if (is.factor(x)) as.vector(x) else x
-  })
-  visit(model, columns, ...)
+  tally <- visit(model, cluster_columns(model, choice), ...)[[1L]]
+  new_tally(lapply(tally$labels, function(x) if (is.factor(x)) as.vector(x) else x), tally$sums)
 }
 
 cell_scores <- function(model, columns) {
-  cells <- find_groups(columns)
+  cells <- number_groups(columns)
   rows <- score_rows(model)
   totals <- core_group_sums(rows$design, rows$multiplier, cells$codes, model$threads)
   new_tally(cells$labels, kept_rows(model, totals))
@@ -70,12 +68,18 @@ nesting_model <- function(model, choice, clusters) {
   factors <- intersect(term_columns(design, terms), which(design$level_counts > 0L))
   cells <- unname(as.list(over_clusters(model, choice, factor_cells, factors)$labels))
   model$design <- design_rows(design, rep(1L, length(cells[[1L]])))
-  model$design$values[factors] <- cells[seq_along(factors)]
+  model$design$values[factors] <- Map(
+    like_column,
+    cells[seq_along(factors)],
+    design$values[factors]
+  )
   model$weights <- NULL
   list(model = model, clusters = make_clusters(choice, cells[-seq_along(factors)], NULL))
 }
 
+like_column <- function(codes, column) with_attributes(as.vector(codes, typeof(column)), column)
+
 factor_cells <- function(model, columns, factors) {
-  cells <- find_groups(unname(c(model$design$values[factors], columns)))
+  cells <- number_groups(unname(c(lapply(model$design$values[factors], as.integer), columns)))
   new_tally(cells$labels, matrix(1, 1L, cells$count))
 }

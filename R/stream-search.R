@@ -88,6 +88,10 @@ new_draft <- function(family, outline) {
 }
 
 start_draft <- function(problem, family, chunk) {
+  # With many columns, solving for the guess costs more than the pass that it spares.
+  if (count_parameters(problem$design, problem$response) > 300L) {
+    return(NULL)
+  }
   problem <- with_codes(problem)
   model <- chunk_model(problem, chunk)
   core <- if (has_choices(model)) {
@@ -110,7 +114,7 @@ start_draft <- function(problem, family, chunk) {
 
 # The quadratic's score is `pull - information %*% point`. The point moves as the chunks double.
 add_to_draft <- function(draft, chunk, count) {
-  model <- chunk_model(draft$problem, chunk)
+  model <- if (!is.null(draft)) chunk_model(draft$problem, chunk)
   if (is.null(model)) {
     return(draft)
   }

@@ -10,13 +10,20 @@ new_tally <- function(labels, sums) list(list(labels = labels, sums = sums))
 add_tallies <- function(left, right) {
   parts <- c(left, right)
   sizes <- vapply(parts, function(part) ncol(part$sums), 0L)
-  if (sum(sizes) < 2 * sizes[1L]) parts else list(join_tally(parts))
+  if (sum(sizes) < 2 * sizes[1L]) parts else list(join_tally(parts, number_groups))
 }
 
-# One part, with its groups in the order of `find_groups()`.
-join_tally <- function(parts) {
+# As `find_groups()`, but in the order that they come in, since sorting text is slow.
+number_groups <- function(columns) {
+  groups <- cross_codes(lapply(columns, number_values))
+  labels <- lapply(columns, function(column) unname(column[groups$first]))
+  list(codes = groups$codes, labels = labels, count = length(groups$first))
+}
+
+# One part, with its groups in the order that `group()` gives them.
+join_tally <- function(parts, group = find_groups) {
   labels <- bind_rows(lapply(parts, `[[`, "labels"))
-  groups <- find_groups(labels)
+  groups <- group(labels)
   sums <- do.call(cbind, lapply(parts, `[[`, "sums"))
   check_tally_size(groups$count, nrow(sums))
   list(

@@ -50,7 +50,7 @@ survey_chunk <- function(chunk, survey) {
   rows <- NROW(values[[1L]])
   counts <- c(rows = rows, units = 0, dropped = chosen$dropped)
   if (rows == 0L) {
-    return(list(counts = counts, thinning = 1))
+    return(list(counts = counts, cells = 0, thinning = 1))
   }
   places <- chosen$rows %||% seq_len(rows)
   check_finite(values[chosen$suspects], places)
@@ -68,6 +68,7 @@ survey_chunk <- function(chunk, survey) {
     counts = counts,
     examples = list(examples),
     sample = list(sample),
+    cells = prod(dim(sample)),
     thinning = 1,
     survey = survey
   )
@@ -166,12 +167,12 @@ outcome_classes <- function(outcome) {
 }
 
 # Examples are thinned to the telling ones whenever they have doubled, and the sample to every
-# second row whenever it is too large.
+# second row whenever it has too many `cells`.
 add_surveys <- function(left, right) {
   survey <- left$survey %||% right$survey
   examples <- c(left$examples, right$examples)
   sizes <- vapply(examples, nrow, 0L)
-  if (sum(sizes) > 2L * sizes[1L] + 2000L && length(sizes) > 0L) {
+  if (length(sizes) > 50L || isTRUE(sum(sizes) > 2L * sizes[1L] + 2000L)) {
     examples <- survey_chunk(bind_rows(examples), survey)$examples
   }
   thinning <- max(left$thinning, right$thinning)
@@ -179,7 +180,9 @@ add_surveys <- function(left, right) {
     thin_sample(left$sample, left$thinning, thinning),
     thin_sample(right$sample, right$thinning, thinning)
   )
-  if (sum(vapply(sample, function(part) prod(dim(part)), 0)) > 1.2e7) {
+  cells <- (left$cells * left$thinning + right$cells * right$thinning) / thinning
+  if (cells > 1.2e7) {
+    cells <- cells / 2
     sample <- thin_sample(sample, thinning, 2 * thinning)
     thinning <- 2 * thinning
   }
@@ -187,6 +190,7 @@ add_surveys <- function(left, right) {
     counts = left$counts + right$counts,
     examples = examples,
     sample = sample,
+    cells = cells,
     thinning = thinning,
     survey = survey
   )

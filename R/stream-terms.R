@@ -39,7 +39,7 @@ read_streamed_terms <- function(formula, call, store, threads) {
   codes[!plain] <- Map(first_code, expressions[!plain], written[!plain], list(seen), list(env))
   tabled <- vapply(codes, function(code) is.null(code) || "look_up" %in% all.names(code), NA)
   riding <- intersect(names(seen$rows), c(all.vars(as.expression(expressions[tabled])), factors))
-  riders <- if (length(riding) > 0L) pad_rows(look_at_chunk(seen$rows[riding], threads)$rows)
+  riders <- if (length(riding) > 0L) pad_rows(distinct_rows(seen$rows[riding], threads)$rows)
   list(stream = stream, codes = codes, riders = riders)
 }
 
@@ -82,26 +82,26 @@ stream_expressions <- function(stream) {
 look_at_columns <- function(store, columns, threads) {
   reading <- new_reading(columns, look_at_chunk, list(threads), add_looks, threads)
   seen <- fold_store(store, reading)$value %||% abort("`data` has no rows.")
-  rows <- look_at_chunk(seen$rows, threads)
-  for (name in names(Filter(is_categorical, rows$rows[seen$many | rows$many]))) {
+  for (name in names(Filter(is_categorical, seen$rows[seen$many]))) {
     abort_many_levels(name)
   }
-  list(rows = pad_rows(rows$rows), many = columns[seen$many | rows$many], moments = seen$moments)
+  list(rows = pad_rows(seen$rows), many = columns[seen$many], moments = seen$moments)
 }
 
 look_at_chunk <- function(chunk, threads) {
-  telling <- telling_rows(chunk, limits$coefficients, threads)
   moments <- lapply(chunk, function(x) new_moments(if (!is.character(x)) x))
-  list(rows = pick_rows(chunk, telling$rows), many = telling$many, moments = moments)
+  c(distinct_rows(chunk, threads), list(moments = moments))
+}
+
+# The `rows` that show each value. A column that is known to have `many` need not prove it again.
+distinct_rows <- function(rows, threads, many = FALSE) {
+  telling <- telling_rows(rows, ifelse(many, limits$steps, limits$coefficients), threads)
+  list(rows = pick_rows(rows, telling$rows), many = telling$many | many)
 }
 
 add_looks <- function(left, right) {
-  seen <- look_at_chunk(bind_rows(list(left$rows, right$rows)), 1L)
-  list(
-    rows = seen$rows,
-    many = seen$many | left$many | right$many,
-    moments = add_each_moments(left$moments, right$moments)
-  )
+  seen <- distinct_rows(bind_rows(list(left$rows, right$rows)), 1L, left$many | right$many)
+  c(seen, list(moments = add_each_moments(left$moments, right$moments)))
 }
 
 column_describer <- function(store, seen, env, threads) {
