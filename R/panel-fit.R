@@ -121,6 +121,7 @@ new_panel_fit <- function(model, trials, errors) {
   )
   # The null model has an intercept, as that of the fit with dummies has.
   model$design$intercept <- TRUE
-  fit <- c(fit, goodness_of_fit(model, model$objective, likelihood_parts(model, trials), rows, parameters))
+  parts <- likelihood_parts(model, trials)
+  fit <- c(fit, goodness_of_fit(model, model$objective, parts, rows, parameters))
   structure(fit, class = c("glm_fast_panel", "glm_fast"))
 }

@@ -18,7 +18,9 @@ for (section in sections) {
 }
 
 source("bench/timing.R")
-peers <- c("marginaleffects", "fastglm", "fixest", "sandwich", "ordinal", "lme4", "glmmTMB", "arrow")
+peers <- c(
+  "marginaleffects", "fastglm", "fixest", "sandwich", "ordinal", "lme4", "glmmTMB", "arrow"
+)
 processor <- sub(".*: ", "", grep("model name", readLines("/proc/cpuinfo"), value = TRUE)[1])
 publish(
   "machine",
