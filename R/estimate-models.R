@@ -32,6 +32,10 @@ estimate_models <- function(fits, ask, options) {
   }
   runs <- in_each(function(fit, options) run_job(make_job(fit, ask, options)), fits, each)
   if (!all(vapply(runs, allows_influence, NA))) {
+    # Data that is not in memory gets the same errors, though no covariance between its models.
+    if (all(vapply(runs, allows_sandwich, NA))) {
+      runs <- lapply(runs, function(run) replace(run, "choice", list(influence_choice(run))))
+    }
     return(in_each(estimate_run, runs))
   }
   inferences <- joint_inference(runs)

@@ -7,11 +7,12 @@ influence_kinds <- c("robust", "HC0", "HC1", "cluster")
 
 # Whether the errors that were asked for can be had from influence values.
 allows_influence <- function(run) {
+  allows_sandwich(run) && !is_streamed(run$job$observed) && !is_streamed(run$job$model)
+}
+
+allows_sandwich <- function(run) {
   asked <- !is.null(run$choice$vcov)
-  !is.null(run$job$model$scores) &&
-    !is_streamed(run$job$observed) &&
-    !is_streamed(run$job$model) &&
-    (!asked || run$choice$kind %in% influence_kinds)
+  !is.null(run$job$model$scores) && (!asked || run$choice$kind %in% influence_kinds)
 }
 
 # An inference for each run, all in the same coordinates.
@@ -89,7 +90,7 @@ run_influence <- function(run) {
 
 influence_choice <- function(run) {
   check_known_scores(run$job$model, "Unconditional errors")
-  if (!allows_influence(run)) {
+  if (!allows_sandwich(run)) {
     abort(
       "`vce = \"unconditional\"` is a sandwich estimator, so `vcov` must be \"robust\", \"HC0\", ",
       "\"HC1\" or clusters."
@@ -103,7 +104,7 @@ influence_choice <- function(run) {
   if (run$job$options$vce == "delta" && any(choice$weight_type == c("trials", "frequency"))) {
     choice[c("frequencies", "units")] <- list(TRUE, count_rows(run$job$model, TRUE))
   }
-  replace(choice, "kind", "robust")
+  replace(choice, c("kind", "own"), list("robust", FALSE))
 }
 
 place_parts <- function(piece, places) {

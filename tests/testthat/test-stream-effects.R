@@ -100,7 +100,8 @@ test_that("a fit to pieces answers later questions, with other errors too", {
   tested <- function(fit) test_effects(margins_fast(fit, by = "year", variables = "x"), "pairwise")
   expect_equal(tested(found)$p, tested(expected)$p, tolerance = 1e-8)
   both <- margins_fast(list(A = y ~ x, B = y ~ x + age), in_pieces(claims))
-  expect_equal(both$AME, margins_fast(list(A = y ~ x, B = y ~ x + age), claims)$AME)
+  joint <- margins_fast(list(A = y ~ x, B = y ~ x + age), claims)
+  expect_equal(c(both$AME, both$SE), c(joint$AME, joint$SE), tolerance = 1e-8)
 })
 
 test_that("`among` sees the levels of the whole data, and may test text", {
