@@ -30,8 +30,8 @@ is_standard_call <- function(expression, env) {
   !is.null(standard) && (is.null(found) || identical(found, standard))
 }
 
-# A vector from the workspace would be recycled along each chunk, so a constant must be one value,
-# unless it is a set or an argument of the functions in `also`.
+# `also` names more functions to allow. A vector from the workspace would be recycled along each
+# chunk, so a constant must be one value, unless it is a set, or levels or breaks.
 is_plain <- function(expression, columns, env, also = NULL) {
   if (!any(all.vars(expression) %in% columns)) {
     return(length(with_same_seed(attempt(eval(expression, env)))) == 1L)
@@ -44,9 +44,7 @@ is_plain <- function(expression, columns, env, also = NULL) {
     return(FALSE)
   }
   arguments <- as.list(expression)[-1L]
-  if (name %in% c("%in%", also)) {
-    # The column comes first, except after a pattern.
-    arguments <- if (name == "grepl") c(arguments[2L], arguments[-2L]) else arguments
+  if (name %in% c("%in%", "scale", level_functions)) {
     settings <- all.vars(as.expression(arguments[-1L]))
     return(!any(settings %in% columns) && is_plain(arguments[[1L]], columns, env, also))
   }

@@ -6,6 +6,8 @@ streamed_sample <- function(model, scope, options) {
   check_streamed_options(options)
   fitted <- is.null(options$store)
   stream <- if (fitted) model$stream else list(handle = options$store)
+  # A store that is found by name must also last from one pass to the next.
+  stream$handle <- hold_store(stream_store(stream))
   known <- names(stream_store(stream)$kinds)
   check_stream_columns(options$by, stream, "by")
   options$among <- portable_among(options$among, known)

@@ -127,7 +127,7 @@ test_that("a fit takes along the functions that its terms call, and nothing else
   data <- claims_data()
   pieces <- in_pieces(data)
   withr::defer(rm("raise", envir = globalenv()))
-  raise <- function(v, power) if (power == 0) 1 else v * raise(v, power - 1)
+  raise <- function(v, power) if (power == 1) v else v * raise(v, power - 1)
   assign("raise", `environment<-`(raise, globalenv()), globalenv())
   fit <- local(envir = list2env(list(pieces = pieces), parent = globalenv()), {
     unused <- sqrt(seq_len(1e5))
