@@ -24,9 +24,10 @@
 #' @section What is refused:
 #' Fixed and random effects, Firth's penalty, the cauchit link, [compare_links()], [unit_effects()]
 #' of the fitted rows, `vce = "bootstrap"` and `"unconditional"`, `where = "medians"` and `"modes"`,
-#' `change = "iqr"`, functions in `at` or `values`, and a vector in `weighted`. A list of models
-#' gives one table, but no tests across its models. A risk of 0 or 1 gets no interval, and nor does
-#' a prediction that rests on the dummies of its own clusters.
+#' `change = "iqr"`, functions in `at` or `values`, a vector in `weighted`, statistics in `among`,
+#' computed clusters, and integers beyond 2^53. A list of models gives one table, but no tests
+#' across its models. A risk of 0 or 1 gets no interval, and nor does a prediction that rests on the
+#' dummies of its own clusters.
 #'
 #' A variable may have 10,000 levels. Groups or clusters may need 100 million numbers in all: a
 #' cluster needs one for each coefficient, and several ways need as many for each cell that they

@@ -1,7 +1,8 @@
 # Arrow's datasets, tables and queries.
 #
 # Arrow's scanner reads ahead without limit, so a slow pass would come to hold the whole data. Files
-# are therefore read one by one, and a large Parquet file a few row groups at a time.
+# are therefore read one by one, and a large Parquet file a few row groups at a time. Each reading
+# has a high fixed cost, so small files are read in bundles.
 
 # A file of over `largest` bytes is large.
 arrow_store <- function(data, largest = 2.5e8) {
@@ -19,7 +20,6 @@ arrow_store <- function(data, largest = 2.5e8) {
     query = query,
     # Restoring R's attributes to each batch is slow, and there are seldom any.
     metadata = if (!identical(as.list(columns), as.list(blank$to_data_frame()))) blank$metadata,
-    largest = largest,
     partitions = new.env(parent = emptyenv())
   )
   kinds <- vapply(columns, column_kind, "")
@@ -29,16 +29,39 @@ arrow_store <- function(data, largest = 2.5e8) {
   }
   files <- dataset$files
   if (!isTRUE(query$filtered_rows)) {
-    files <- intersect(files, as.vector(distinct_by_file(query)$file))
+    files <- intersect(files, as.vector(by_file(query)$file))
   }
-  titles <- sprintf("file %s", encodeString(files, quote = "\""))
-  new_store(files, titles, read_arrow_file, context, kinds)
+  sizes <- vapply(dataset$filesystem$GetFileInfo(files), function(info) as.double(info$size), 0)
+  context$large <- if (dataset$format$type == "parquet") files[which(sizes > largest)]
+  bundles <- bundle_files(files, sizes)
+  new_store(bundles, vapply(bundles, bundle_title, ""), read_arrow_files, context, kinds)
 }
 
-# The files in which `data` has rows, with the values of any `columns` there.
-distinct_by_file <- function(data, columns = list()) {
-  files <- do.call(dplyr::transmute, c(list(data), columns, file = quote(add_filename())))
-  explain_failure(dplyr::compute(dplyr::distinct(files)), "`data` cannot be read")
+# A few files stay apart, so that an error can name just one.
+bundle_files <- function(files, sizes) {
+  sizes[is.na(sizes)] <- 0
+  most <- min(8e6, sum(sizes) / 8) + 1
+  alone <- sizes > most / 2
+  starts <- alone | c(TRUE, alone)[seq_along(alone)] | !duplicated(cumsum(sizes) %/% most)
+  unname(split(files, cumsum(starts)))
+}
+
+bundle_title <- function(files) {
+  ends <- encodeString(files[c(1L, length(files))], quote = "\"")
+  if (length(files) == 1L) paste("file", ends[1L]) else paste("the files", ends[1L], "to", ends[2L])
+}
+
+# A table of the files in which `data` has rows, with one `value` of any `field` for each.
+by_file <- function(data, field = NULL) {
+  columns <- c(value = if (!is.null(field)) as.name(field), file = quote(add_filename()))
+  rows <- do.call(dplyr::transmute, c(list(data), columns))
+  # Arrow has no minimum of a dictionary, but that has few values.
+  files <- if (is.null(field) || inherits(data$schema[[field]]$type, "DictionaryType")) {
+    dplyr::distinct(rows)
+  } else {
+    do.call(dplyr::summarise, list(rows, value = quote(min(value)), .by = "file"))
+  }
+  explain_failure(dplyr::compute(files), "`data` cannot be read")
 }
 
 read_arrow_query <- function(piece, context, columns, use) {
@@ -47,45 +70,58 @@ read_arrow_query <- function(piece, context, columns, use) {
   use_batches(reader$read_next_batch, identity, context, use)
 }
 
-# The query's filter and new columns are applied to each batch of the file.
-read_arrow_file <- function(file, context, columns, use) {
+# The query's filter and new columns are applied to each batch of the files.
+read_arrow_files <- function(files, context, columns, use) {
   query <- context$query
   dataset <- query$.data
   query$selected_columns <- query$selected_columns[columns]
-  filter <- if (!isTRUE(query$filtered_rows)) query$filtered_rows
-  fields <- unique(unlist(lapply(c(query$selected_columns, filter), function(expression) {
-    expression$field_names_in_expression()
-  })))
-  # A part of a nested column does not give that column's name.
-  if (!all(fields %in% names(dataset))) {
-    fields <- names(dataset)
-  }
+  fields <- query_fields(query)
   as_stored <- identical(fields, columns) &&
-    is.null(filter) &&
+    isTRUE(query$filtered_rows) &&
     all(vapply(query$selected_columns, function(expression) expression$is_field_ref(), NA))
-  alone <- arrow::FileSystemDatasetFactory$create(dataset$filesystem, NULL, file, dataset$format)
-  alone <- alone$Finish()
-  stored <- intersect(fields, names(alone))
-  constants <- sapply(setdiff(fields, stored), partition_value, file, context, simplify = FALSE)
-  finish <- function(batch) {
-    for (name in names(constants)) {
-      batch[[name]] <- constants[[name]]$Take(integer(batch$num_rows))
+  # `origins` number each row's file, from zero.
+  finish <- function(batch, origins = integer(batch$num_rows)) {
+    force(origins)
+    for (field in setdiff(fields, stored)) {
+      batch[[field]] <- partition_values(field, files, context)$Take(origins)
+    }
+    if (as_stored) {
+      return(batch)
     }
     # Arrow fails on a query if the metadata names a column that was not read.
     batch$metadata <- NULL
-    query$.data <- batch
-    if (as_stored) batch else dplyr::compute(query)
+    dplyr::compute(replace(query, ".data", list(batch)))
   }
-  size <- dataset$filesystem$GetFileInfo(file)[[1L]]$size
-  if (dataset$format$type == "parquet" && size > context$largest) {
-    input <- dataset$filesystem$OpenInputFile(file)
+  part <- arrow::FileSystemDatasetFactory$create(dataset$filesystem, NULL, files, dataset$format)
+  if (length(files) > 1L) {
+    table <- arrow::Scanner$create(part$Finish(dataset$schema), c(fields, "__filename"))$ToTable()
+    stored <- Filter(function(field) table[[field]]$null_count < table$num_rows, fields)
+    origins <- arrow::match_arrow(table[["__filename"]], arrow::Array$create(files))
+    left <- if (table$num_rows > 0L) table[fields]
+    only_batch <- function() {
+      on.exit(left <<- NULL)
+      left
+    }
+    return(use_batches(only_batch, function(batch) finish(batch, origins), context, use))
+  }
+  part <- part$Finish()
+  stored <- intersect(fields, names(part))
+  if (files %in% context$large) {
+    input <- dataset$filesystem$OpenInputFile(files)
     on.exit(input$close())
     return(use_batches(row_group_reader(input, stored), finish, context, use))
   }
-  reader <- arrow::Scanner$create(alone, stored, batch_size = chunk_rows(stored))
+  reader <- arrow::Scanner$create(part, stored, batch_size = chunk_rows(stored))
   reader <- reader$ToRecordBatchReader()
   on.exit(reader$Close())
   use_batches(reader$read_next_batch, finish, context, use)
+}
+
+# The dataset's columns that a query reads. A part of a nested one does not give that column's name.
+query_fields <- function(query) {
+  expressions <- c(query$selected_columns, if (!isTRUE(query$filtered_rows)) query$filtered_rows)
+  fields <- unique(unlist(lapply(expressions, function(one) one$field_names_in_expression())))
+  if (all(fields %in% names(query$.data))) fields else names(query$.data)
 }
 
 # A function that gives the next row groups, and then `NULL`.
@@ -109,17 +145,17 @@ count_leaves <- function(field) {
   max(1, sum(vapply(type$fields(), count_leaves, 0)))
 }
 
-# A field that a file lacks has one value for the file, from the names of its folders.
-partition_value <- function(field, file, context) {
+# A field that a file lacks has one value for the file: missing, or from the names of its folders.
+partition_values <- function(field, files, context) {
   if (is.null(context$partitions[[field]])) {
-    found <- distinct_by_file(context$query$.data, list(value = as.name(field)))
+    found <- by_file(context$query$.data, field)
     context$partitions[[field]] <- list(
       files = as.vector(found$file),
       values = arrow::as_arrow_array(found$value)
     )
   }
   found <- context$partitions[[field]]
-  found$values$Take(match(file, found$files) - 1L)
+  found$values$Take(match(files, found$files) - 1L)
 }
 
 # R does not see Arrow's memory, so it would not know when to collect it.

@@ -50,9 +50,10 @@ order that they have in the pieces. Rows with a weight of zero are left out, wit
 
 Fixed and random effects, Firth's penalty, the cauchit link, \code{\link[=compare_links]{compare_links()}}, \code{\link[=unit_effects]{unit_effects()}}
 of the fitted rows, \code{vce = "bootstrap"} and \code{"unconditional"}, \code{where = "medians"} and \code{"modes"},
-\code{change = "iqr"}, functions in \code{at} or \code{values}, and a vector in \code{weighted}. A list of models
-gives one table, but no tests across its models. A risk of 0 or 1 gets no interval, and nor does
-a prediction that rests on the dummies of its own clusters.
+\code{change = "iqr"}, functions in \code{at} or \code{values}, a vector in \code{weighted}, statistics in \code{among},
+computed clusters, and integers beyond 2^53. A list of models gives one table, but no tests
+across its models. A risk of 0 or 1 gets no interval, and nor does a prediction that rests on the
+dummies of its own clusters.
 
 A variable may have 10,000 levels. Groups or clusters may need 100 million numbers in all: a
 cluster needs one for each coefficient, and several ways need as many for each cell that they

@@ -200,6 +200,21 @@ test_that("a query on files may rename columns, or take parts of nested ones", {
   expect_length(arrow_store(dplyr::filter(dataset, .data$year == 2002L))$pieces, 1L)
 })
 
+test_that("many small files are read in bundles", {
+  skip_if_not_installed("arrow")
+  skip_if_not_installed("dplyr")
+  folder <- withr::local_tempdir()
+  data <- transform(claims, x = replace(x, region == "east", NA), year = replace(year, 1:9, NA))
+  arrow::write_dataset(data, folder, partitioning = c("region", "year", "count"))
+  dataset <- arrow::open_dataset(folder)
+  expect_lte(length(arrow_store(dataset)$pieces), 9L)
+  expect_streams(margins_fast, y ~ x + plan + region + count, data, pieces = dataset, by = "year")
+  some <- dplyr::filter(dataset, .data$count > 1L, .data$age > 30L)
+  expect_streams(margins_fast, y ~ age + count, dplyr::collect(some), pieces = some)
+  writeLines("broken", dataset$files[20L])
+  expect_error(glm_fast(y ~ age, data = dataset), dataset$files[20L], fixed = TRUE)
+})
+
 test_that("a large Parquet file is read a few row groups at a time", {
   skip_if_not_installed("arrow")
   skip_if_not_installed("dplyr")
