@@ -16,4 +16,18 @@ saved <- list(
   units = unit_effects(fit),
   joint = test_effects(effects[1:2, ], "joint")
 )
+
+# The other kinds of fit, and the table that each gave.
+rows$band <- cut(rows$age, c(0, 38, 46, 99))
+pieces <- data_chunks(split(rows, rows$city), identity)
+kinds <- list(
+  fixed = glm_fast(lfp ~ educ | unem, data = rows),
+  random = glm_fast(lfp ~ educ + (1 | age), data = rows),
+  ordered = glm_fast(band ~ educ + place, ordered_probit(), rows),
+  multinomial = glm_fast(band ~ educ + place, multinomial_logit(), rows),
+  streamed = glm_fast(lfp ~ poly(age, 2) + factor(city), data = pieces)
+)
+saved$kinds <- lapply(kinds, function(fit) {
+  list(fit = fit, table = margins_fast(fit), predicted = predict(fit, rows[1:5, ]))
+})
 saveRDS(saved, paste0("tests/testthat/fixtures/format-", fit$format, ".rds"), compress = "xz")

@@ -139,7 +139,8 @@ ChoiceFit fit_choices(const Design& design, const Choices& choices, const FitCon
     unit = total / stream->rows;
   }
   Search search(basis, whole, std::move(start), 1, workers);
-  search.run(tightened(control, total / unit).tolerance * total, 1e-9 * unit, control.most_iterations);
+  search.run(tightened(control, total / unit).tolerance * total, 1e-9 * unit,
+             control.most_iterations);
 
   ChoiceFit fit;
   const bool searched = control.most_iterations > 0;

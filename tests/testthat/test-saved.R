@@ -37,6 +37,24 @@ test_that("objects saved in every released format still work", {
   }
 })
 
+test_that("saved fits of the other kinds give the results that they gave", {
+  saved <- readRDS(test_path("fixtures", "format-2.rds"))
+  pieces <- data_chunks(split(saved$rows, saved$rows$city), identity)
+  expect_named(saved$kinds, c("fixed", "random", "ordered", "multinomial", "streamed"))
+  for (kind in saved$kinds) {
+    again <- margins_fast(kind$fit, if (is_streamed(kind$fit)) pieces)
+    expect_equal(tidy(again), tidy(kind$table))
+    expect_equal(predict(kind$fit, saved$rows[1:5, ]), kind$predicted)
+    expect_output(print(summary(kind$fit)), "Standard errors")
+  }
+  # Other errors need the fit's own rows, which its fingerprints must know again.
+  streamed <- saved$kinds$streamed$fit
+  expect_equal(
+    margins_fast(streamed, pieces, vcov = "robust")$SE,
+    margins_fast(formula(streamed), saved$rows, vcov = "robust")$SE
+  )
+})
+
 test_that("objects from a later format are refused", {
   fit <- glm_fast(lfp ~ age, data = women)
   table <- margins_fast(fit)
