@@ -4,8 +4,7 @@
 # at least those columns. `titles` name the pieces in messages, and `kinds` are those of all
 # columns: see `column_kind()`. The `history` has the fingerprints of each set of columns read.
 new_store <- function(pieces, titles, read, context, kinds = NULL, distribute = FALSE) {
-  history <- new.env(parent = emptyenv())
-  as.list(environment())
+  c(as.list(environment()), history = new.env(parent = emptyenv()))
 }
 
 is_store <- function(data) {
@@ -27,7 +26,7 @@ earlier_checks <- function(store, columns) {
 }
 
 # One pass. Gives the merged `value`, the columns' `kinds`, and their `prints`. It must agree with
-# earlier passes, and with any `check` that is given. Pieces merge in order, wherever they were read.
+# earlier passes, and with any `check`. Pieces merge in order, wherever they were read.
 fold_store <- function(store, reading, check = NULL) {
   checks <- unique(c(if (!is.null(check)) list(check), earlier_checks(store, reading$columns)))
   sets <- lapply(checks, `[[`, "columns")

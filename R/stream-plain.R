@@ -60,7 +60,7 @@ abort_chunkwise <- function(expression) {
 }
 
 # An environment with just what these expressions take from `env`, to be saved or sent to daemons.
-# The user's functions get such environments in turn. `copies` ends the walk if they call each other.
+# The user's functions get such environments in turn. `copies` ends the walk if they recur.
 portable_environment <- function(expressions, columns, env, copies = utils::hashtab("address")) {
   expressions <- as.expression(expressions)
   variables <- all.vars(expressions)
