@@ -41,3 +41,23 @@ restore_frame <- function(stored, data) {
 
 #' @export
 `$.glm_fast` <- function(x, name) `[[.glm_fast`(x, name, exact = FALSE)
+
+# A function that made the data and the formula, and has returned, would be saved with one more copy
+# of the data. The formula gets its other variables alone.
+without_own_data <- function(formula, data) {
+  env <- environment(formula)
+  if (!is.environment(env) || identical(env, topenv(env))) {
+    return(formula)
+  }
+  # `substitute()` gives a variable's value without running an argument that was never used.
+  is_data <- function(name) identical(eval(call("substitute", as.name(name)), env), data)
+  names <- names(env)
+  own <- vapply(names, is_data, NA) & !names %in% all.vars(formula)
+  if (any(own) && !any(vapply(sys.frames(), identical, NA, env))) {
+    others <- attempt(mget(names[!own], env))
+    if (!inherits(others, "error")) {
+      environment(formula) <- list2env(others, parent = parent.env(env))
+    }
+  }
+  formula
+}

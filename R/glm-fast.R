@@ -19,9 +19,9 @@
 #'   `gaussian()` for the linear probability model. For an outcome with more levels,
 #'   [ordered_logit()], [ordered_probit()] or [multinomial_logit()].
 #' @param data A data frame, list or environment, or [data that is not in memory][data_chunks].
-#'   The fit shares its columns, except that it copies
-#'   those of a data.table, which can be changed in place. A saved fit holds each column once. As
-#'   with `glm()`, it also holds the variables of any function that the formula was written in.
+#'   The fit shares its columns, except that it copies those of a data.table, which can be changed
+#'   in place. A saved fit holds each column once. As with `glm()`, a fit that is made inside a
+#'   function also holds that function's variables.
 #' @param weights,offset Numeric vectors, looked up in `data` first.
 #' @param subset A logical or integer vector of rows, looked up in `data` first.
 #' @param na.action A function, by default `getOption("na.action")`.
@@ -111,6 +111,7 @@ glm_fast <- function(
   } else if (is_store(data)) {
     data
   } else {
+    formula <- without_own_data(formula, data)
     own_data(data, formula, call, threads)
   }
   na_action <- if (missing(na.action)) getOption("na.action") else na.action

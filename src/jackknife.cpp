@@ -45,7 +45,9 @@ Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evalu
   constexpr double kRounding = 1e-10;
   const Cholesky rest(whole - cluster.information, kRounding * whole.diagonal(), workers);
   const auto whiten = [&](const Vector& vector) -> Vector { return triangle * vector; };
-  Deletion deletion{whiten(rest.solve(cluster.score)), Matrix(whole.rows(), rest.weak().size())};
+  Deletion deletion;
+  deletion.step = whiten(rest.solve(cluster.score));
+  deletion.blind.resize(whole.rows(), count_of(rest.weak()));
   for (int j = 0; j < count_of(rest.weak()); ++j) {
     const int column = rest.weak()[j];
     Vector blind = whiten(Vector::Unit(whole.rows(), column) - rest.regression(column));

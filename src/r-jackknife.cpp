@@ -79,7 +79,10 @@ Rcpp::List core_delete_clusters(const Rcpp::List& sets, const Rcpp::IntegerVecto
   require_size(sums.nrow(), size * (size + 1));
   const auto cluster = [&](Index k) {
     const Eigen::Map<const Matrix> both(sums.begin() + sums.nrow() * k, size, size + 1);
-    return Evaluation{0, both.col(0), both.rightCols(size)};
+    Evaluation evaluation;
+    evaluation.score = both.col(0);
+    evaluation.information = both.rightCols(size);
+    return evaluation;
   };
   Matrix whole = Matrix::Zero(size, size);
   for (Index k = 0; k < sums.ncol(); ++k) whole += cluster(k).information;

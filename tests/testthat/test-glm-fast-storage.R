@@ -62,6 +62,21 @@ test_that("a saved fit holds each column once", {
   expect_lt(size(glm_fast(formula, data = data)), 1.3 * size(data))
 })
 
+test_that("a formula that was made along with its data does not save that again", {
+  make <- function(cutoff) {
+    data <- data.frame(y = rep(0:1, 1e4), x = sin(1:2e4), matrix(cos(seq_len(4e5)^2), ncol = 20))
+    side <- rep(c("a", "a", "b", "b"), 5e3)
+    list(data = data, formula = y ~ . + I(x > cutoff))
+  }
+  environment(make) <- globalenv()
+  made <- make(0.5)
+  fit <- glm_fast(made$formula, data = made$data)
+  expect_lt(length(serialize(fit, NULL)), 1.4 * length(serialize(made$data, NULL)))
+  expected <- glm(made$formula, binomial, made$data, control = list(epsilon = 1e-14))
+  expect_same_numbers(margins_fast(fit, by = "side"), margins_fast(expected, by = "side"))
+  expect_true(exists("data", environment(made$formula), inherits = FALSE))
+})
+
 test_that("dropping rows copies no column of numbers", {
   data <- withr::with_seed(1, data.frame(y = rbinom(1e5, 1, 0.5), matrix(rnorm(2e6), ncol = 20)))
   data$X1[1:2000] <- NA
