@@ -121,10 +121,16 @@ check_order <- function(x, name) {
   }
 }
 
-# Gives the chunk's factors the levels that they have in `whole`.
-conform_factors <- function(chunk, whole) {
-  for (name in names(whole)[vapply(whole, is.factor, NA)]) {
-    chunk[[name]] <- conform_factor(chunk[[name]], whole[[name]])
+# Gives the chunk's factors the levels that they have in `whole`, and its blank columns their types.
+conform_columns <- function(chunk, whole) {
+  for (name in intersect(names(whole), names(chunk))) {
+    model <- .subset2(whole, name)
+    values <- .subset2(chunk, name)
+    if (is.factor(model)) {
+      chunk[[name]] <- conform_factor(values, model)
+    } else if (is.logical(values) && !is.logical(model)) {
+      chunk[[name]] <- pick_values(model, as.integer(values))
+    }
   }
   chunk
 }

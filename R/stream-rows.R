@@ -34,7 +34,7 @@ with_codes <- function(model) {
 # The model with the chunk's rows in place of its stand-ins, or `NULL` if it has none to fit. Its
 # `data` has the chunk's own columns in those rows.
 chunk_model <- function(model, chunk, extra = NULL) {
-  chunk <- conform_factors(chunk, model$data)
+  chunk <- conform_columns(chunk, model$data)
   values <- lapply(model$stream$codes, run_chunk_code, chunk)
   rows <- if (!model$stream$complete) choose_rows(values, model$threads)$rows
   if (!is.null(rows) && length(rows) == 0L) {

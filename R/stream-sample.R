@@ -152,7 +152,7 @@ visit_sample <- function(chunk, chunks, fitted, visit, ...) {
   model <- chunks$model
   scope <- chunks$scope
   options <- chunks$options
-  chunk <- conform_factors(chunk, chunks$factors)
+  chunk <- conform_columns(chunk, chunks$factors)
   if (fitted) {
     model <- chunk_model(model, chunk, chunks$extra)
     if (is.null(model)) {

@@ -9,6 +9,7 @@ survey_stream <- function(prepared, threads, also = NULL) {
     expressions = stream_expressions(stream),
     codes = prepared$codes,
     riders = prepared$riders,
+    types = prepared$types,
     env = environment(stream$terms),
     used = used_variables(stream$terms),
     # Daemons send few rows, at the cost of a rougher start.
@@ -43,7 +44,7 @@ visit_survey <- function(chunk, survey, also) {
 }
 
 survey_chunk <- function(chunk, survey) {
-  chunk <- conform_factors(chunk, survey$riders)
+  chunk <- conform_columns(chunk, survey$types)
   values <- Map(survey_values, survey$expressions, survey$codes, list(chunk), list(survey))
   chosen <- choose_rows(values, survey$threads)
   values <- lapply(values, take_rows, chosen$rows)

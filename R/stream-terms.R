@@ -2,7 +2,8 @@
 
 # Gives the `stream`, with its `terms` and the expressions for the `extras` in `call`. For the first
 # pass there are also its `codes`, and for terms whose levels are not known yet, `riders`: rows that
-# show every value of their variables, and that are evaluated along with each chunk.
+# show every value of their variables, and that are evaluated along with each chunk. `types` has the
+# columns that terms compute with, and no rows.
 read_streamed_terms <- function(formula, call, store, threads) {
   known <- names(store$kinds)
   blank <- new_frame(lapply(store$kinds, function(kind) NA))
@@ -40,7 +41,7 @@ read_streamed_terms <- function(formula, call, store, threads) {
   tabled <- vapply(codes, function(code) is.null(code) || "look_up" %in% all.names(code), NA)
   riding <- intersect(names(seen$rows), c(all.vars(as.expression(expressions[tabled])), factors))
   riders <- if (length(riding) > 0L) pad_rows(distinct_rows(seen$rows[riding], threads)$rows)
-  list(stream = stream, codes = codes, riders = riders)
+  list(stream = stream, codes = codes, riders = riders, types = pick_rows(seen$rows, 0L))
 }
 
 is_given <- function(extra, columns, env) {
@@ -134,7 +135,7 @@ column_describer <- function(store, seen, env, threads) {
 }
 
 visit_values <- function(chunk, expression, whole, env, visit, ...) {
-  visit(suppressWarnings(eval(expression, conform_factors(chunk, whole), env)), ...)
+  visit(suppressWarnings(eval(expression, conform_columns(chunk, whole), env)), ...)
 }
 
 # The term's frozen code, or `NULL` if that holds a table of levels that may not be complete.

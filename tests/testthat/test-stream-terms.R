@@ -141,3 +141,9 @@ test_that("a fit takes along the functions that its terms call, and nothing else
   expected <- glm(y ~ I(x^3), binomial(), data, control = list(epsilon = 1e-14))
   expect_equal(predict(unserialize(saved), data), predict(expected, data), tolerance = 1e-8)
 })
+
+test_that("a term may read a column that a piece has no values of", {
+  data <- claims_data()
+  data$x[1:500] <- NA
+  expect_streams(margins_fast, y ~ age + cut(x, c(-9, 0, 1, 9)), data)
+})
