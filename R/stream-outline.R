@@ -12,7 +12,7 @@ outline_problem <- function(survey, riders, family, settings) {
   call$subset <- NULL
   if (!is.null(riders)) {
     call$subset <- rep(c(TRUE, FALSE), c(nrow(data), nrow(riders)))
-    padding <- pick_rows(data, rep(1L, nrow(riders)))
+    padding <- pick_rows(data, rep_len(seq_len(nrow(data)), nrow(riders)))
     data <- bind_rows(list(data, replace(padding, names(riders), shuffle_apart(riders, together))))
   }
   ordinal <- if (family$family == "ordered") all.vars(expressions[[1L]])

@@ -147,3 +147,8 @@ test_that("a term may read a column that a piece has no values of", {
   data$x[1:500] <- NA
   expect_streams(margins_fast, y ~ age + cut(x, c(-9, 0, 1, 9)), data)
 })
+
+test_that("a spline may stand beside a term with levels of a continuous variable", {
+  formula <- y ~ cut(x, c(-9, 0, 1, 9)) + splines::ns(income, 3)
+  expect_streams(margins_fast, formula, claims_data())
+})
