@@ -38,9 +38,9 @@ has \link[=marginsfast-fixed-effects]{fixed effects}, and \code{y ~ x + (1 | id)
 \code{\link[=ordered_logit]{ordered_logit()}}, \code{\link[=ordered_probit]{ordered_probit()}} or \code{\link[=multinomial_logit]{multinomial_logit()}}.}
 
 \item{data}{A data frame, list or environment, or \link[=data_chunks]{data that is not in memory}.
-The fit shares its columns, except that it copies
-those of a data.table, which can be changed in place. A saved fit holds each column once. As
-with \code{glm()}, it also holds the variables of any function that the formula was written in.}
+The fit shares its columns, except that it copies those of a data.table, which can be changed
+in place. A saved fit holds each column once. As with \code{glm()}, a fit that is made inside a
+function also holds that function's variables.}
 
 \item{weights, offset}{Numeric vectors, looked up in \code{data} first.}
 
