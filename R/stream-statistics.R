@@ -164,11 +164,13 @@ statistic_rules <- list(
   },
   scale = whole_scale,
   poly = whole_poly,
+  # nolint start: object_name_linter.
   ns = function(x, df = NULL, knots = NULL, intercept = FALSE, Boundary.knots = NULL) {
     whole_spline("ns", x, df, knots, Boundary.knots, intercept = intercept)
   },
   bs = function(x, df = NULL, knots = NULL, degree = 3, intercept = FALSE, Boundary.knots = NULL) {
     whole_spline("bs", x, df, knots, Boundary.knots, degree = degree, intercept = intercept)
   },
+  # nolint end
   cut = whole_cut
 )

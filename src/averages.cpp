@@ -1,6 +1,7 @@
 #include "averages.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "eigen.h"
 #include "stage-rows.h"
@@ -169,6 +170,8 @@ void Averages::assemble(const double* totals, const Thetas& thetas, AverageOutpu
                                            width);
       jacobian.setZero();
       double estimate = 0;
+      double size = 0;
+      double steepness = 0;
       for (int k = 0; k < count_of(effect); ++k) {
         if (effect[k] == kNoQuantity) continue;
         const Source& source = plan_.sources[effect[k]];
@@ -177,11 +180,23 @@ void Averages::assemble(const double* totals, const Thetas& thetas, AverageOutpu
           const double mean = plain_sum(totals, stage, outcome, group) / weight;
           const double scale = kSigns[k] * source.scale(thetas.full[index]);
           estimate += scale * mean;
-          jacobian += scale * stage_jacobians.col(Index{shape.outcomes} * stage + outcome);
+          const auto slopes = stage_jacobians.col(Index{shape.outcomes} * stage + outcome);
+          jacobian += scale * slopes;
+          if (width > 0 && effect[1] != kNoQuantity) {
+            size += std::abs(scale * mean);
+            steepness += std::abs(scale) * slopes.lpNorm<Eigen::Infinity>();
+          }
           if (source.scaled)
             jacobian.segment(columns * index, columns) +=
                 kSigns[k] * mean * scale_gradients[effect[k]];
         }
+      }
+      // Quantities that are equal differ by rounding alone, which would pass for a precise effect.
+      constexpr double kRounding = 1e-13;
+      if (steepness > 0 && std::abs(estimate) < kRounding * size &&
+          jacobian.lpNorm<Eigen::Infinity>() <= kRounding * steepness) {
+        estimate = 0;
+        jacobian.setZero();
       }
       out.estimates[position] = estimate;
     }

@@ -98,3 +98,15 @@ test_that("`change` chooses one pair of levels", {
   pooled <- margins_fast(mice::as.mira(list(fit, rebased)), variables = "school", change = pair)
   expect_close(coef(pooled), coef(table))
 })
+
+test_that("a change that moves nothing is zero, and no rounding passes for an effect", {
+  withr::local_seed(1)
+  data <- data.frame(k = sample(6, 3000, TRUE), x = rnorm(3000), g = sample(20, 3000, TRUE))
+  data$y <- rbinom(3000, 1, plogis(0.3 * pmin(data$k, 3) + data$x - 1))
+  data$high <- data$k >= 3
+  fit <- glm_fast(y ~ x * pmin(k, 3) + I(x^2), data = data)
+  table <- margins_fast(fit, variables = "k", change = 1, by = c("high", "g"))
+  expect_identical(unique(c(table$AME[table$high], table$SE[table$high])), 0)
+  expect_false(any(table$p[table$high] < 0.05, na.rm = TRUE))
+  expect_gt(min(table$AME[!table$high]), 0.01)
+})
