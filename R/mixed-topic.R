@@ -67,7 +67,7 @@
 #' Rows of a group are not independent, so leverages, influence, `augment()`, and residuals other
 #' than those of the response are refused. So is marginaleffects, which would ignore the variance.
 #'
-#' @param object,x A `glm_fast` fit with a random intercept.
+#' @param object A `glm_fast` fit with a random intercept.
 #' @param newdata `NULL`, or a data frame. It need not have the groups.
 #' @param type A string: `"link"` for the index without the intercept, or `"response"`.
 #' @param se.fit `TRUE` or `FALSE`: give standard errors too?

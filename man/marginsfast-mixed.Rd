@@ -18,7 +18,7 @@
 )
 }
 \arguments{
-\item{object, x}{A \code{glm_fast} fit with a random intercept.}
+\item{object}{A \code{glm_fast} fit with a random intercept.}
 
 \item{complete}{\code{TRUE} or \code{FALSE}: keep rows and columns of \code{NA} for aliased coefficients?}
 

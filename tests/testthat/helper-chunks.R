@@ -43,3 +43,8 @@ expect_streams <- function(estimator, formula, data, ..., pieces = in_pieces(dat
   expect_same_table(found, estimator(formula, data = data, ...))
   invisible(found)
 }
+
+# Other processes load the installed package, and not what `load_all()` has loaded here.
+skip_unless_installed <- function() {
+  skip_if_not(dir.exists(file.path(getNamespaceInfo("marginsfast", "path"), "Meta")))
+}

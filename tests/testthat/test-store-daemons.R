@@ -1,6 +1,6 @@
 skip_if_not_installed("mirai")
 skip_on_cran()
-skip_if(pkgload::is_dev_package("marginsfast"), "Daemons load the installed package")
+skip_unless_installed()
 
 claims <- claims_data(3000)
 formula <- y ~ poly(x, 2) + I(income > median(income)) + treated + factor(year) + region

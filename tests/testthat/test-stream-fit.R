@@ -101,7 +101,7 @@ test_that("a fit holds no rows, and does not grow with them", {
 
 test_that("a saved fit predicts in a fresh session, and takes effects once it has its data", {
   skip_if_not_installed("callr")
-  skip_if(pkgload::is_dev_package("marginsfast"))
+  skip_unless_installed()
   cutoff <- 40
   formula <- y ~ poly(x, 2) + splines::ns(age, 3) + I(age > cutoff) + factor(year) + region
   fit <- glm_fast(formula, binomial("probit"), in_pieces(claims), vcov = ~clinic)
