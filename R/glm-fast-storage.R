@@ -56,7 +56,11 @@ without_own_data <- function(formula, data) {
   if (any(own) && !any(vapply(sys.frames(), identical, NA, env))) {
     others <- attempt(mget(names[!own], env))
     if (!inherits(others, "error")) {
-      environment(formula) <- list2env(others, parent = parent.env(env))
+      copy <- environment(formula) <- list2env(others, parent = parent.env(env))
+      # A formula among them would lead back to the data.
+      for (name in names(others)[vapply(others, inherits, NA, "formula")]) {
+        if (identical(environment(copy[[name]]), env)) environment(copy[[name]]) <- copy
+      }
     }
   }
   formula

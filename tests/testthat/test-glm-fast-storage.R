@@ -66,7 +66,8 @@ test_that("a formula that was made along with its data does not save that again"
   make <- function(cutoff) {
     data <- data.frame(y = rep(0:1, 1e4), x = sin(1:2e4), matrix(cos(seq_len(4e5)^2), ncol = 20))
     side <- rep(c("a", "a", "b", "b"), 5e3)
-    list(data = data, formula = y ~ . + I(x > cutoff))
+    formula <- y ~ . + I(x > cutoff)
+    list(data = data, formula = formula)
   }
   environment(make) <- globalenv()
   made <- make(0.5)
