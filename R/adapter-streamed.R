@@ -27,18 +27,16 @@ as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
   model$index <- design_product(model$design, first, 1L, offset = TRUE)[, 1L]
   model$original <- fit
   model$refit <- NULL
-  model$likelihood <- function(model) {
-    list(
-      log_likelihood = fit$log_likelihood,
-      deviance = fit$deviance,
-      null_deviance = fit$null.deviance,
-      saturated = stream$saturated
-    )
-  }
-  model$check <- function(model) {
-    model$audit[names(stream$audit)] <- stream$audit
-    model
-  }
+  # The model travels with every piece, so its functions must not hold the frames of their callers.
+  environment(model$scores) <- environment(model$row_information) <- topenv()
+  likelihood <- list(
+    log_likelihood = fit$log_likelihood,
+    deviance = fit$deviance,
+    null_deviance = fit$null.deviance,
+    saturated = stream$saturated
+  )
+  model[c("likelihood", "check")] <- list(giving(likelihood), auditing(stream$audit))
+  model["covariance"] <- list(if (!is.null(fit[["covariance"]])) giving(fit[["covariance"]]))
   model[c("counts", "separation", "separated")] <- list(
     stream$counts,
     stream$separation,
@@ -46,4 +44,18 @@ as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
   )
   model$stream <- stream[!names(stream) %in% c("data", "frame", "separated")]
   model
+}
+
+giving <- function(value) {
+  force(value)
+  function(...) value
+}
+
+# The audit of the stand-ins knows nothing of the true outcomes.
+auditing <- function(known) {
+  force(known)
+  function(model) {
+    model$audit[names(known)] <- known
+    model
+  }
 }

@@ -23,9 +23,11 @@ visit_chunk <- function(chunk, whole, extra, visit, ...) {
   visit(model, ...)
 }
 
-# Frozen code names this package's functions, so it is made afresh and never saved.
+# The model as chunks need it. Frozen code names this package's functions, so it is made afresh and
+# never saved.
 with_codes <- function(model) {
   stream <- model$stream
+  model["original"] <- list(NULL)
   model$stream$codes <- stream$codes %||%
     lapply(stream_expressions(stream), freeze_streamed, model$data, environment(stream$terms))
   model

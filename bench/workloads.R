@@ -118,3 +118,14 @@ multinomial_workload <- function(n = 2e5) {
     factor(letters[max.col(utility)])
   })
 }
+
+# The plain workload as thirty Parquet `files`, which take 6 GB of the temporary folder. `data` has
+# the rows of the last.
+parquet_workload <- function() {
+  files <- file.path(tempdir(), sprintf("part-%02d.parquet", 1:30))
+  for (k in seq_along(files)) {
+    workload <- plain_workload(seed = 1 + k)
+    arrow::write_parquet(workload$data, files[k], chunk_size = 125000)
+  }
+  c(workload, list(files = files))
+}
