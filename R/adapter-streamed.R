@@ -23,8 +23,7 @@ as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
     as.call(c(quote(glm_fast), stream$extras))
   )
   model <- as_margins_model(outline)
-  first <- first_index_parameters(model, model$coefficients)
-  model$index <- design_product(model$design, first, 1L, offset = TRUE)[, 1L]
+  model$index <- first_index(model)
   model$original <- fit
   model$refit <- NULL
   # The model travels with every piece, so its functions must not hold the frames of their callers.

@@ -1,14 +1,21 @@
 # Groups of rows, for `by` and for clusters: `codes` from 1 to `count`, and `labels` in sorted
 # order. Missing values form a group of their own, after the others.
 find_groups <- function(columns, weights = NULL) {
-  groups <- cross_codes(lapply(columns, number_values), weights)
-  labels <- lapply(columns, function(column) unname(column[groups$first]))
+  groups <- number_groups(columns, weights)
+  labels <- groups$labels
   order <- do.call(order, unname(lapply(labels, sort_key)))
   list(
     codes = if (is.unsorted(order)) order(order)[groups$codes] else groups$codes,
     labels = lapply(labels, `[`, order),
     count = length(order)
   )
+}
+
+# The same in the order that they come in, since sorting text is slow.
+number_groups <- function(columns, weights = NULL) {
+  groups <- cross_codes(lapply(columns, number_values), weights)
+  labels <- lapply(columns, function(column) unname(column[groups$first]))
+  list(codes = groups$codes, labels = labels, count = length(groups$first))
 }
 
 # The crossing of several results of `number_values()`, in the same form. Groups whose rows have no

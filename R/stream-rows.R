@@ -17,10 +17,14 @@ visit_chunk <- function(chunk, whole, extra, visit, ...) {
     return(NULL)
   }
   if (!is.null(model$coefficients)) {
-    first <- first_index_parameters(model, model$coefficients)
-    model$index <- design_product(model$design, first, model$threads, offset = TRUE)[, 1L]
+    model$index <- first_index(model)
   }
   visit(model, ...)
+}
+
+first_index <- function(model) {
+  first <- first_index_parameters(model, model$coefficients)
+  design_product(model$design, first, model$threads, offset = TRUE)[, 1L]
 }
 
 # The model as chunks need it. Frozen code names this package's functions, so it is made afresh and

@@ -13,13 +13,6 @@ add_tallies <- function(left, right) {
   if (sum(sizes) < 2 * sizes[1L]) parts else list(join_tally(parts, number_groups))
 }
 
-# As `find_groups()`, but in the order that they come in, since sorting text is slow.
-number_groups <- function(columns) {
-  groups <- cross_codes(lapply(columns, number_values))
-  labels <- lapply(columns, function(column) unname(column[groups$first]))
-  list(codes = groups$codes, labels = labels, count = length(groups$first))
-}
-
 # One part, with its groups in the order that `group()` gives them.
 join_tally <- function(parts, group = find_groups) {
   labels <- bind_rows(lapply(parts, `[[`, "labels"))
