@@ -35,10 +35,14 @@ anova.glm_fast <- function(object, ..., test = NULL) {
   } else {
     check_choice(test, "test", c("LRT", "Chisq", "F"))
   }
-  if (any(vapply(fits, needs_wald, NA))) {
-    return(if (length(fits) == 1L) wald_by_term(object) else wald_by_fit(fits))
+  alone <- length(fits) == 1L
+  # Deviances share the bias that fixed effects give the coefficients, and the refits of
+  # `term_by_term()` would lack a random intercept.
+  grouped <- !is.null(object$absorbed) || (alone && !is.null(object$random))
+  if (grouped || any(vapply(fits, needs_wald, NA))) {
+    return(if (alone) wald_by_term(object) else wald_by_fit(fits))
   }
-  steps <- if (length(fits) == 1L) term_by_term(object) else fit_by_fit(fits)
+  steps <- if (alone) term_by_term(object) else fit_by_fit(fits)
   table <- data.frame(
     steps$df,
     steps$deviance,
@@ -119,6 +123,9 @@ check_comparable <- function(fit, first) {
       "The fits differ in their rows, outcome or weights. ",
       "Missing values in an added variable are the usual cause."
     )
+  }
+  if (length(unique(Filter(length, list(fit$random$codes, first$random$codes)))) > 1L) {
+    abort("The fits have different groups, so they are not nested. Compare them with `AIC()`.")
   }
 }
 

@@ -20,7 +20,6 @@
 #'   `"HC0"` or `"HC1"`. `car::Anova()` gives Wald tests of type `"II"`.
 #' @param ... For `tidy()`, the arguments in [marginsfast-tidy]. Otherwise not used.
 #' @inheritParams predict.glm_fast
-#' @inheritParams glm_fast-methods
 #' @returns `fitted()` and `predict()` give a matrix with a column for each level. The likeliest
 #'   level is a factor, and an ordered model's index a vector. With `se.fit = TRUE` the result is a
 #'   list of `fit` and `se.fit`. `simulate()` gives a data frame of factors, with one draw for each
@@ -49,41 +48,36 @@ predict.glm_fast_choice <- function(
     abort("The likeliest level has no standard error. Use `type = \"response\"`.")
   }
   model <- verify_model(as_model(object))
-  rows <- prediction_rows(model, newdata)
   response <- if (type == "link") index_response(model$response) else model$response
-  results <- lapply(predict_choices(model, rows$design, response, se.fit), function(columns) {
-    values <- do.call(cbind, lapply(columns, rows$place))
-    if (is.null(response$outcomes)) values[, 1L] else `colnames<-`(values, response$outcomes)
+  rows <- prediction_rows(model, newdata)
+  results <- lapply(predict_choices(model, rows$design, response, se.fit), function(values) {
+    outcomes <- response$outcomes
+    rows$place(if (is.null(outcomes)) values[, 1L] else `colnames<-`(values, outcomes))
   })
   if (type == "class") {
-    likeliest <- as_outcome(object, max.col(results$fit, "first"))
-    return(`names<-`(likeliest, rownames(results$fit)))
+    return(`names<-`(as_outcome(object, max.col(results$fit, "first")), rownames(results$fit)))
   }
   if (se.fit) results else results$fit
 }
 
-# The columns of the `fit`, and with `errors` those of `se.fit`.
+# The matrix of the `fit`, and with `errors` that of `se.fit`.
 predict_choices <- function(model, design, response, errors) {
   plan <- c(plan_prediction(), list(link = model$link, response = response, logarithm = FALSE))
-  run <- function(spread) core_units(design, plan, model$coefficients, model$threads, spread)
+  run <- function(spread) {
+    do.call(cbind, core_units(design, plan, model$coefficients, model$threads, spread))
+  }
   results <- list(fit = run(NULL))
   if (errors) {
-    covariance <- model$covariance()
-    results$se.fit <- run(covariance_spread(model, covariance))
-    if (length(blind_directions(model, covariance)) > 0L) {
+    if (length(blind_directions(model, model$covariance())) > 0L) {
       abort("Some coefficient rests on one cluster. Use `predictions_fast()` for standard errors.")
     }
+    results$se.fit <- run(covariance_spread(model, model$covariance()))
   }
-  if (!has_open_directions(model)) {
-    return(results)
-  }
-  verdicts <- judge_plan(model, plan, row_by_row(design, identical(design, model$design)))
-  verdicts <- unname(split(verdicts, rep(seq_along(results$fit), each = design$rows)))
-  results$fit <- Map(apply_verdicts, results$fit, verdicts)
-  warn_unidentified(Reduce(`|`, lapply(results$fit, is.na)))
-  if (errors) {
-    unknown <- list(!prediction_exists(model, design)$error)
-    results$se.fit <- Map(replace, results$se.fit, unknown, NA)
+  if (has_open_directions(model)) {
+    verdicts <- judge_plan(model, plan, row_by_row(design, identical(design, model$design)))
+    results$fit <- apply_verdicts(results$fit, verdicts)
+    warn_unidentified(results$fit)
+    if (errors) results$se.fit[!prediction_exists(model, design)$error, ] <- NA
   }
   results
 }
@@ -96,12 +90,7 @@ as_outcome <- function(fit, codes) {
 #' @rdname glm_fast-choices
 #' @export
 fitted.glm_fast_choice <- function(object, ...) {
-  by_level(object, choice_probabilities(as_model(object)))
-}
-
-by_level <- function(fit, values) {
-  dimnames(values) <- list(attr(fit$model, "row.names"), levels(fit$y))
-  naresid(fit$na.action, values)
+  by_row(object, `colnames<-`(choice_probabilities(as_model(object)), levels(object$y)))
 }
 
 #' @rdname glm_fast-choices
@@ -111,19 +100,16 @@ residuals.glm_fast_choice <- function(object, type = "response", ...) {
   if (check_choice(type, "type", c("response", "deviance")) == "deviance") {
     return(by_row(object, sqrt(-2 * (model$weights %||% 1) * log(observed_probabilities(model)))))
   }
-  probabilities <- choice_probabilities(model)
-  by_level(object, (col(probabilities) == model$outcome) - probabilities)
+  probabilities <- `colnames<-`(choice_probabilities(model), levels(object$y))
+  by_row(object, (col(probabilities) == model$outcome) - probabilities)
 }
 
-#' @rdname glm_fast-choices
 #' @export
-simulate.glm_fast_choice <- function(object, nsim = 1, seed = NULL, ...) {
-  probabilities <- choice_probabilities(as_model(object))
+draw_outcome.glm_fast_choice <- function(fit) {
+  probabilities <- choice_probabilities(as_model(fit))
   count <- ncol(probabilities)
   below <- probabilities %*% upper.tri(diag(count), diag = TRUE)[, -count, drop = FALSE]
-  simulate_outcomes(object, nsim, seed, function(fit) {
-    as_outcome(fit, 1L + rowSums(runif(nrow(below)) > below))
-  })
+  as_outcome(fit, 1L + rowSums(runif(nrow(below)) > below))
 }
 
 #' @rdname glm_fast-choices
@@ -151,8 +137,7 @@ estfun.glm_fast_choice <- function(x, ...) {
   model <- verify_model(as_model(x))
   rows <- score_rows(model)
   scores <- design_product(rows$design, with_aliased(model, diag(x$rank)), model$threads)
-  dimnames(scores) <- list(attr(x$model, "row.names"), names(x$coefficients)[x$kept])
-  naresid(x$na.action, scores * (rows$multiplier %||% 1))
+  by_row(x, `colnames<-`(scores * (rows$multiplier %||% 1), names(x$coefficients)[x$kept]))
 }
 
 # sandwich's default method takes each score for a multiple of a row of the model matrix.
@@ -171,4 +156,21 @@ Anova.glm_fast_choice <- function(mod, type = "II", ...) {
   wald_by_term(mod)
 }
 
+#' @exportS3Method car::vif
+vif.glm_fast_choice <- function(mod, ...) {
+  check_one_index(mod, "method for `vif()`", "it on a linear model with the same terms")
+}
+
 # nolint end
+
+# The methods that these fits inherit call this if they need a single index.
+check_one_index <- function(
+  fit,
+  what = "method for this package",
+  remedy = "`tidy()`, `glance()`, `predictions_fast()` or `margins_fast()`"
+) {
+  if (inherits(fit, "glm_fast_choice")) {
+    abort("An ordered or multinomial fit has no ", what, ". Use ", remedy, ".")
+  }
+  fit
+}

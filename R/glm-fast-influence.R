@@ -18,10 +18,12 @@ NULL
 #' @rdname glm_fast-influence
 #' @export
 hatvalues.glm_fast <- function(model, ...) {
+  check_one_index(model, "leverages or influence", "`residuals()` or `sandwich::estfun()`")
   values <- by_row(model, leverages(verify_model(as_model(model))))
   replace(values, is.na(values), 0)
 }
 
+# This and the diagnostics below start from `hatvalues()`, so a fit that refuses that refuses all.
 #' @rdname glm_fast-influence
 #' @export
 influence.glm_fast <- function(model, ...) {
@@ -51,4 +53,6 @@ rstudent.glm_fast <- function(model, ...) glm_method("rstudent")(model, ...)
 
 #' @rdname glm_fast-influence
 #' @exportS3Method broom::augment
-augment.glm_fast <- function(x, ...) glm_method("augment", "broom")(x, ...)
+augment.glm_fast <- function(x, ...) {
+  glm_method("augment", "broom")(check_one_index(x), ...)
+}

@@ -68,16 +68,19 @@ confint.glm_fast <- function(object, parm, level = 0.95, ...) {
 #' @rdname glm_fast-methods
 #' @export
 nobs.glm_fast <- function(object, ...) {
-  rows <- object$df.residual + object$rank
+  rows <- object$df.residual + count_estimated(object)
   if (rows <= .Machine$integer.max) as.integer(rows) else rows
 }
+
+# Coefficients, fixed effects and the variance of a random intercept.
+count_estimated <- function(fit) fit$rank + sum(fit$absorbed$ranks) + !is.null(fit$random)
 
 #' @rdname glm_fast-methods
 #' @export
 logLik.glm_fast <- function(object, ...) {
   structure(
     object$log_likelihood,
-    df = object$rank + is_least_squares(object$family),
+    df = count_estimated(object) + is_least_squares(object$family),
     nobs = nobs(object),
     class = "logLik"
   )
@@ -85,7 +88,7 @@ logLik.glm_fast <- function(object, ...) {
 
 #' @rdname glm_fast-methods
 #' @export
-extractAIC.glm_fast <- function(fit, scale = 0, k = 2, ...) c(fit$rank, AIC(fit, k = k))
+extractAIC.glm_fast <- function(fit, scale = 0, k = 2, ...) c(count_estimated(fit), AIC(fit, k = k))
 
 #' @rdname glm_fast-methods
 #' @export
@@ -105,7 +108,13 @@ model.frame.glm_fast <- function(formula, ...) {
 
 # Named by row, and padded under `na.exclude`.
 by_row <- function(fit, values) {
-  naresid(fit$na.action, `names<-`(values, attr(fit$model, "row.names")))
+  # A fit that holds no rows refuses here, before `values` are worked out.
+  frame <- model.frame(fit)
+  naresid(fit$na.action, name_rows(values, frame))
+}
+
+name_rows <- function(values, frame) {
+  (if (is.matrix(values)) `rownames<-` else `names<-`)(values, attr(frame, "row.names"))
 }
 
 #' @rdname glm_fast-methods
@@ -115,15 +124,11 @@ fitted.glm_fast <- function(object, ...) by_row(object, object$fitted.values)
 #' @rdname glm_fast-methods
 #' @export
 weights.glm_fast <- function(object, type = "prior", ...) {
-  working <- check_choice(type, "type", c("prior", "working")) == "working"
-  by_row(
-    object,
-    if (working) {
-      row_contributions(as_model(object), "expected")
-    } else {
-      object$prior.weights %||% rep(1, length(object$y))
-    }
-  )
+  if (check_choice(type, "type", c("prior", "working")) == "prior") {
+    return(by_row(object, object$prior.weights %||% rep(1, length(object$y))))
+  }
+  check_one_index(object, "working weights", "`type = \"prior\"`")
+  by_row(object, row_contributions(as_model(object), "expected"))
 }
 
 #' @rdname glm_fast-methods
@@ -167,26 +172,24 @@ binomial_residuals <- function(model, type, mean) {
 #' @rdname glm_fast-methods
 #' @export
 simulate.glm_fast <- function(object, nsim = 1, seed = NULL, ...) {
-  simulate_outcomes(object, nsim, seed, draw_outcome)
-}
-
-simulate_outcomes <- function(object, nsim, seed, draw_outcome) {
-  nsim <- check_count(nsim, "nsim")
-  draw <- function() {
-    if (!is.null(seed)) {
+  names <- paste0("sim_", seq_len(check_count(nsim, "nsim")))
+  draw <- function() sapply(names, function(name) draw_outcome(object), simplify = FALSE)
+  draws <- if (is.null(seed)) {
+    draw()
+  } else {
+    with_same_seed({
       set.seed(seed)
-    }
-    `names<-`(
-      lapply(seq_len(nsim), function(k) draw_outcome(object)),
-      paste0("sim_", seq_len(nsim))
-    )
+      draw()
+    })
   }
-  draws <- if (is.null(seed)) draw() else with_same_seed(draw())
   structure(new_frame(draws, .row_names_info(object$model, 0L)), seed = seed)
 }
 
-# Outcomes in the form that the fit was given them.
-draw_outcome <- function(fit) {
+# One outcome for each row, in the form that the fit was given them.
+draw_outcome <- function(fit) UseMethod("draw_outcome")
+
+#' @export
+draw_outcome.glm_fast <- function(fit) {
   mean <- fit$fitted.values
   if (is_least_squares(fit$family)) {
     return(rnorm(length(mean), mean, sqrt(fit$dispersion / (fit$prior.weights %||% 1))))

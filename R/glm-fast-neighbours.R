@@ -7,19 +7,12 @@
   register_when_loaded("ggeffects", "get_predictions", ggeffects_predictions)
   # marginaleffects takes only the classes on its list, or those that the user's options add.
   register_when_loaded("marginaleffects", "sanitize_model_specific", marked_as_glm)
-  register_when_loaded("ggeffects", "get_predictions", no_neighbours, "glm_fast_choice")
-  register_when_loaded(
-    "marginaleffects",
-    "sanitize_model_specific",
-    no_neighbours,
-    "glm_fast_choice"
-  )
 }
 
-register_when_loaded <- function(package, generic, method, class = "glm_fast") {
+register_when_loaded <- function(package, generic, method) {
   register <- function(...) {
     if (exists(generic, asNamespace(package), inherits = FALSE)) {
-      registerS3method(generic, class, method, asNamespace(package))
+      registerS3method(generic, "glm_fast", method, asNamespace(package))
     }
   }
   setHook(packageEvent(package, "onLoad"), register)
@@ -27,7 +20,7 @@ register_when_loaded <- function(package, generic, method, class = "glm_fast") {
 }
 
 # For code that asks only what a fit can answer, but first looks at its class.
-marked_as_glm <- function(model, ...) `class<-`(model, c(class(model), "glm"))
+marked_as_glm <- function(model, ...) `class<-`(check_one_index(model), c(class(model), "glm"))
 
 # emmeans
 
@@ -47,6 +40,7 @@ recover_data.glm_fast <- function(object, ...) {
 
 #' @exportS3Method emmeans::emm_basis
 emm_basis.glm_fast <- function(object, trms, xlev, grid, ...) {
+  check_one_index(object)
   frame <- model.frame(trms, grid, na.action = na.pass, xlev = xlev)
   list(
     X = model.matrix(trms, frame, contrasts.arg = object$contrasts),
@@ -65,7 +59,7 @@ emm_basis.glm_fast <- function(object, trms, xlev, grid, ...) {
 #' @exportS3Method marginaleffects::set_coef
 set_coef.glm_fast <- function(model, coefs, ...) {
   model$coefficients[names(coefs)] <- coefs
-  moved <- as_model(model)
+  moved <- as_model(check_one_index(model))
   index <- design_product(moved$design, moved$coefficients, moved$threads, offset = TRUE)
   model$linear.predictors <- index[, 1L]
   model
@@ -73,7 +67,7 @@ set_coef.glm_fast <- function(model, coefs, ...) {
 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.glm_fast <- function(model, newdata, type = "response", ...) {
-  estimate <- unname(predict(model, as.data.frame(newdata), type = type))
+  estimate <- unname(predict(check_one_index(model), as.data.frame(newdata), type = type))
   data.frame(rowid = newdata[["rowid"]] %||% seq_along(estimate), estimate)
 }
 
@@ -90,6 +84,7 @@ ggeffects_predictions <- function(
   link_inverse = model$family$linkinv,
   ...
 ) {
+  check_one_index(model)
   check_choice(type %||% "fixed", "type", "fixed")
   check_choice(interval %||% "confidence", "interval", "confidence")
   if (!is.null(vcov)) {
@@ -142,11 +137,13 @@ r2.glm_fast <- function(model, ...) glm_method("r2", "performance")(marked_as_gl
 
 #' @exportS3Method broom.helpers::model_get_coefficients_type
 model_get_coefficients_type.glm_fast <- function(model) {
-  glm_method("model_get_coefficients_type", "broom.helpers")(model)
+  glm_method("model_get_coefficients_type", "broom.helpers")(check_one_index(model))
 }
 
 #' @exportS3Method broom.helpers::model_get_n
-model_get_n.glm_fast <- function(model) glm_method("model_get_n", "broom.helpers")(model)
+model_get_n.glm_fast <- function(model) {
+  glm_method("model_get_n", "broom.helpers")(check_one_index(model))
+}
 
 #' @exportS3Method broom.helpers::model_get_response
 model_get_response.glm_fast <- function(model) model$y

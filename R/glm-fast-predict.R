@@ -20,36 +20,25 @@ predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FAL
   # Other packages pass these to every kind of model.
   ignored <- c("re.form", "allow.new.levels", "interval", "level", "verbose", "model_info")
   check_dots(...length(), ...names(), predict.glm_fast, ignored)
-  link <- if (check_choice(type, "type") == "link") identity_link
   model <- as_model(object)
+  link <- if (check_choice(type, "type") == "link") identity_link else model$link
   if (check_flag(se.fit, "se.fit") || !is.null(newdata)) {
     model <- verify_model(model)
   }
   rows <- prediction_rows(model, newdata)
-  design <- rows$design
-  place <- rows$place
-  index <- model$index
-  if (!is.null(newdata)) {
-    index <- design_product(design, model$coefficients, model$threads, offset = TRUE)[, 1L]
-    index <- drop_unidentified(model, design, index)
-  }
-  curve <- function(order) replace(core_curve(link %||% model$link, index, order), is.na(index), NA)
+  index <- if (is.null(newdata)) model$index else new_index(model, rows$design)
+  curve <- function(order) replace(core_curve(link, index, order), is.na(index), NA)
+  fit <- rows$place(curve(0L))
   if (!se.fit) {
-    return(place(curve(0L)))
+    return(fit)
   }
-  list(
-    fit = place(curve(0L)),
-    se.fit = place(curve(1L) * index_errors(model, design)),
-    residual.scale = sqrt(object$dispersion)
-  )
+  errors <- rows$place(curve(1L) * index_errors(model, rows$design))
+  list(fit = fit, se.fit = errors, residual.scale = sqrt(object$dispersion))
 }
 
 # The `design` of the rows, and a function to `place` their values among those that were dropped.
 prediction_rows <- function(model, newdata) {
   if (is.null(newdata)) {
-    if (is_streamed(model)) {
-      no_rows()
-    }
     return(list(design = model$design, place = function(values) by_row(model$original, values)))
   }
   if (is.list(newdata)) {
@@ -59,23 +48,24 @@ prediction_rows <- function(model, newdata) {
   places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
   list(
     design = sample$design,
-    place = function(values) `names<-`(take_rows(values, places), attr(newdata, "row.names"))
+    place = function(values) name_rows(take_rows(values, places), newdata)
   )
 }
 
-drop_unidentified <- function(model, design, index) {
-  if (!has_open_directions(model)) {
-    return(index)
+new_index <- function(model, design) {
+  index <- design_product(design, model$coefficients, model$threads, offset = TRUE)[, 1L]
+  if (has_open_directions(model)) {
+    index[!prediction_exists(model, design)$estimate] <- NA
+    warn_unidentified(index)
   }
-  unidentified <- !prediction_exists(model, design)$estimate
-  warn_unidentified(unidentified)
-  replace(index, unidentified, NA)
+  index
 }
 
-warn_unidentified <- function(unidentified) {
-  if (any(unidentified)) {
+warn_unidentified <- function(predictions) {
+  if (anyNA(predictions)) {
     warn(
-      "The fit cannot identify the prediction for ", counted(sum(unidentified), "row"),
+      "The fit cannot identify the prediction for ",
+      counted(sum(!complete.cases(predictions)), "row"),
       ", because of collinear terms, an empty cell or separation."
     )
   }
@@ -84,13 +74,9 @@ warn_unidentified <- function(unidentified) {
 index_errors <- function(model, design) {
   covariance <- model$covariance()
   identity <- diag(length(model$kept))
-  variance <- core_quadratics(
-    design,
-    model$kept,
-    covariance$triangle %||% identity,
-    covariance$meat %||% identity,
-    model$threads
-  )
+  triangle <- covariance$triangle %||% identity
+  meat <- covariance$meat %||% identity
+  variance <- core_quadratics(design, model$kept, triangle, meat, model$threads)
   # What rests on one cluster is as unknown to the jackknife as what is aliased.
   model$aliased <- cbind(model$aliased, blind_directions(model, covariance))
   if (has_open_directions(model)) {

@@ -26,10 +26,8 @@ model.matrix.glm_fast <- function(object, ...) {
 #' @rdname glm_fast-sandwich
 #' @exportS3Method sandwich::estfun
 estfun.glm_fast <- function(x, ...) {
-  naresid(
-    x$na.action,
-    row_contributions(verify_model(as_model(x)), "score") * model.matrix(x)[, x$kept, drop = FALSE]
-  )
+  scores <- row_contributions(verify_model(as_model(x)), "score")
+  by_row(x, scores * model.matrix(x)[, x$kept, drop = FALSE])
 }
 
 #' @rdname glm_fast-sandwich
@@ -46,6 +44,7 @@ bread.glm_fast <- function(x, ...) {
 #' @rdname glm_fast-sandwich
 #' @exportS3Method sandwich::vcovBS
 vcovBS.glm_fast <- function(x, ...) {
+  check_one_index(x, "method for `vcovBS()`", "`margins_fast()` with `vce = \"bootstrap\"`")
   x$call$data <- x$data
   x$prior.weights <- x$prior.weights %||% rep(1, length(x$y))
   x$offset <- model.offset(model.frame(x))
@@ -57,14 +56,8 @@ vcovBS.glm_fast <- function(x, ...) {
 # Firth's fit, with the arguments of `glm.fit()`.
 firth_method <- function(strength) {
   function(x, y, weights, offset, family, ...) {
-    glm_fast(
-      y ~ x - 1,
-      family,
-      weights = weights / strength,
-      offset = offset,
-      vcov = "model",
-      penalty = "firth"
-    )
+    weights <- weights / strength
+    glm_fast(y ~ x - 1, family, NULL, weights, offset = offset, vcov = "model", penalty = "firth")
   }
 }
 

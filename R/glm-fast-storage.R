@@ -46,22 +46,23 @@ restore_frame <- function(stored, data) {
 # of the data. The formula gets its other variables alone.
 without_own_data <- function(formula, data) {
   env <- environment(formula)
-  if (!is.environment(env) || identical(env, topenv(env))) {
+  if (is.null(env) || identical(env, topenv(env)) || is_running(env)) {
     return(formula)
   }
   # `substitute()` gives a variable's value without running an argument that was never used.
   is_data <- function(name) identical(eval(call("substitute", as.name(name)), env), data)
-  names <- names(env)
-  own <- vapply(names, is_data, NA) & !names %in% all.vars(formula)
-  if (any(own) && !any(vapply(sys.frames(), identical, NA, env))) {
-    others <- attempt(mget(names[!own], env))
-    if (!inherits(others, "error")) {
-      copy <- environment(formula) <- list2env(others, parent = parent.env(env))
-      # A formula among them would lead back to the data.
-      for (name in names(others)[vapply(others, inherits, NA, "formula")]) {
-        if (identical(environment(copy[[name]]), env)) environment(copy[[name]]) <- copy
-      }
-    }
+  own <- setdiff(Filter(is_data, names(env)), all.vars(formula))
+  others <- if (length(own) > 0L) attempt(mget(setdiff(names(env), own), env))
+  if (is.null(others) || inherits(others, "error")) {
+    return(formula)
   }
+  copy <- list2env(others, parent = parent.env(env))
+  # A formula among them would lead back to the data.
+  for (name in names(others)[vapply(others, inherits, NA, "formula")]) {
+    if (identical(environment(copy[[name]]), env)) environment(copy[[name]]) <- copy
+  }
+  environment(formula) <- copy
   formula
 }
+
+is_running <- function(env) any(vapply(sys.frames(), identical, NA, env))

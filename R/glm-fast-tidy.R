@@ -9,16 +9,15 @@ tidy.glm_fast <- function(
   ...
 ) {
   x <- with_errors(x, vcov)
-  columns <- matrix(NA_real_, length(x$coefficients), 4L)
-  columns[x$kept, ] <- summary(x)$coefficients
+  columns <- coefficient_table(x)
   if (check_flag(conf.int, "conf.int")) {
-    columns <- cbind(columns, unname(confint(x, level = check_level(conf.level, "conf.level"))))
+    ends <- confint(x, level = check_level(conf.level, "conf.level"))
+    columns <- cbind(columns, conf.low = ends[, 1L], conf.high = ends[, 2L])
   }
   if (check_flag(exponentiate, "exponentiate")) {
     columns[, -(2:4)] <- exp(columns[, -(2:4)])
   }
-  colnames(columns) <- c("estimate", unname(tidy_names))[seq_len(ncol(columns))]
-  data.frame(term = names(x$coefficients), columns)
+  data.frame(term = names(x$coefficients), columns, row.names = NULL)
 }
 
 with_errors <- function(fit, vcov) {

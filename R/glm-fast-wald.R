@@ -81,7 +81,7 @@ wald_by_term <- function(fit) {
 wald_by_fit <- function(fits) {
   tests <- c(list(no_test), Map(wald_between, fits[-length(fits)], fits[-1L]))
   largest <- fits[[which.max(vapply(fits, `[[`, 0L, "rank"))]]
-  if (!needs_wald(largest)) {
+  if (any(vapply(fits, needs_wald, NA)) && !needs_wald(largest)) {
     abort("The fits have different kinds of standard error. Give each the same `vcov`.")
   }
   wald_table(data.frame(row.names = seq_along(fits)), tests, largest, list_formulas(fits))
@@ -91,6 +91,9 @@ wald_by_fit <- function(fits) {
 wald_between <- function(small, large) {
   if (small$rank > large$rank) {
     return(wald_between(large, small))
+  }
+  if (!identical(small$absorbed$ways, large$absorbed$ways)) {
+    abort("Wald tests compare fits with the same fixed effects. Compare others with `AIC()`.")
   }
   inner <- as_model(small)
   outer <- as_model(large)

@@ -1,22 +1,9 @@
 # Where a fit with a random intercept differs from the `glm_fast()` fit that it inherits from.
 
 #' @export
-print.glm_fast_mixed <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
-  NextMethod()
-  cat_lines(intercept_notes(x, digits))
-  invisible(x)
-}
-
-#' @export
-summary.glm_fast_mixed <- function(object, ...) {
-  summary <- NextMethod()
-  summary$notes <- c(summary$notes, intercept_notes(object, 4L))
-  summary
-}
-
-intercept_notes <- function(fit, digits) {
+fit_notes.glm_fast_mixed <- function(fit, digits) {
   random <- fit$random
-  show <- function(value) format(value, digits = digits)
+  show <- function(value) format(value, digits = min(digits, 4L))
   notes <- if (random$variance == 0) {
     describe_zero_variance(random$name)
   } else {
@@ -33,7 +20,7 @@ intercept_notes <- function(fit, digits) {
       )
     )
   }
-  strwrap(c(paste0("Groups: ", with_commas(random$count), "."), notes), exdent = 2L)
+  c(NextMethod(), paste0("Groups: ", with_commas(random$count), "."), notes)
 }
 
 variance_error <- function(fit) {
@@ -82,15 +69,6 @@ formula.glm_fast_mixed <- function(x, ...) {
 # `step()` writes the terms over the call's formula, and they lack the bar.
 #' @export
 getCall.glm_fast_mixed <- function(x, ...) `$<-`(x$call, "formula", formula(x))
-
-#' @export
-nobs.glm_fast_mixed <- function(object, ...) NextMethod() + 1L
-
-#' @export
-logLik.glm_fast_mixed <- function(object, ...) structure(NextMethod(), df = object$rank + 1L)
-
-#' @export
-extractAIC.glm_fast_mixed <- function(fit, scale = 0, k = 2, ...) NextMethod() + c(1, 0)
 
 #' @rdname marginsfast-mixed
 #' @export
@@ -146,37 +124,10 @@ weights.glm_fast_mixed <- function(object, type = "prior", ...) {
 }
 
 #' @export
-simulate.glm_fast_mixed <- function(object, nsim = 1, seed = NULL, ...) {
-  random <- object$random
-  draw <- function() {
-    if (!is.null(seed)) {
-      set.seed(seed)
-    }
-    lapply(seq_len(check_count(nsim, "nsim")), function(k) {
-      intercepts <- rnorm(random$count, sd = sqrt(random$variance))[random$codes]
-      object$fitted.values <- object$family$linkinv(object$linear.predictors + intercepts)
-      draw_outcome(object)
-    })
-  }
-  draws <- if (is.null(seed)) draw() else with_same_seed(draw())
-  names(draws) <- paste0("sim_", seq_along(draws))
-  structure(new_frame(draws, .row_names_info(object$model, 0L)), seed = seed)
-}
-
-# The inherited table for one fit would refit its terms without the intercepts.
-#' @export
-anova.glm_fast_mixed <- function(object, ..., test = NULL) {
-  fits <- list(object, ...)
-  if (length(fits) == 1L) {
-    return(wald_by_term(object))
-  }
-  for (fit in fits) {
-    check_comparable(fit, object)
-    if (!is.null(fit$random) && !identical(fit$random$codes, object$random$codes)) {
-      abort("The fits have different groups, so they are not nested. Compare them with `AIC()`.")
-    }
-  }
-  NextMethod()
+draw_outcome.glm_fast_mixed <- function(fit) {
+  intercepts <- rnorm(fit$random$count, sd = sqrt(fit$random$variance))[fit$random$codes]
+  fit$fitted.values <- fit$family$linkinv(fit$linear.predictors + intercepts)
+  draw_outcome.glm_fast(fit)
 }
 
 # R takes the bar in the formula for a term that could be added.

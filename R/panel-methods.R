@@ -1,26 +1,12 @@
 # Where a fit with fixed effects answers differently from other `glm_fast()` fits.
 
 #' @export
-print.glm_fast_panel <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
-  cat_lines(fit_title(x), "", "Coefficients:")
-  print.default(format(x$coefficients, digits = digits), print.gap = 2L, quote = FALSE)
-  cat_lines("", panel_notes(x, digits))
-  invisible(x)
-}
-
-#' @export
-summary.glm_fast_panel <- function(object, ...) {
-  summary <- NextMethod()
-  summary$notes <- panel_notes(object, 6L)
-  summary
-}
-
-panel_notes <- function(fit, digits) {
+fit_notes.glm_fast_panel <- function(fit, digits) {
   absorbed <- fit$absorbed
   levels <- level_counts(absorbed$ways)[absorbed$written]
-  aliased <- names(fit$coefficients)[-fit$kept]
   counts <- paste0(names(levels), " (", with_commas(levels), ")")
-  notes <- c(
+  c(
+    NextMethod(),
     paste0("Fixed effects: ", enumerate(counts), "."),
     if (absorbed$certain_rows > 0) {
       paste0(
@@ -30,16 +16,8 @@ panel_notes <- function(fit, digits) {
     },
     if (absorbed$correction != "none" || !is_least_squares(fit$family)) {
       describe_correction(absorbed)
-    },
-    if (length(aliased) > 0L) {
-      paste0(
-        "Not identified: ", ticked(aliased), ", because ", describe_aliasing(as_model(fit)), "."
-      )
     }
   )
-  # The usual notes would give aliased coefficients another cause.
-  fit$kept <- seq_along(fit$coefficients)
-  c(fit_notes(fit, digits), strwrap(notes, exdent = 2L))
 }
 
 describe_correction <- function(absorbed) {
@@ -52,20 +30,6 @@ describe_correction <- function(absorbed) {
     )
   }
   paste0("Bias correction: ", corrected, lags, ".")
-}
-
-#' @export
-nobs.glm_fast_panel <- function(object, ...) NextMethod() + sum(object$absorbed$ranks)
-
-#' @export
-logLik.glm_fast_panel <- function(object, ...) {
-  value <- NextMethod()
-  `attr<-`(value, "df", attr(value, "df") + sum(object$absorbed$ranks))
-}
-
-#' @export
-extractAIC.glm_fast_panel <- function(fit, scale = 0, k = 2, ...) {
-  NextMethod() + c(sum(fit$absorbed$ranks), 0)
 }
 
 #' @export
@@ -141,24 +105,6 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
   }
   places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
   `names<-`(take_rows(values, places), attr(newdata, "row.names"))
-}
-
-# Differences in deviance share the bias of the coefficients, so the tests are Wald tests.
-#' @export
-anova.glm_fast_panel <- function(object, ..., test = NULL) {
-  fits <- list(object, ...)
-  for (fit in fits) {
-    check_comparable(fit, object)
-    if (!identical(fit$absorbed$ways, object$absorbed$ways)) {
-      abort("`anova()` compares fits with the same fixed effects. Compare others with `AIC()`.")
-    }
-  }
-  if (length(fits) == 1L) {
-    return(wald_by_term(object))
-  }
-  tests <- c(list(no_test), Map(wald_between, fits[-length(fits)], fits[-1L]))
-  largest <- fits[[which.max(vapply(fits, `[[`, 0L, "rank"))]]
-  wald_table(data.frame(row.names = seq_along(fits)), tests, largest, list_formulas(fits))
 }
 
 #' @exportS3Method sandwich::estfun

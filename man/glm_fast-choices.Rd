@@ -5,7 +5,6 @@
 \alias{predict.glm_fast_choice}
 \alias{fitted.glm_fast_choice}
 \alias{residuals.glm_fast_choice}
-\alias{simulate.glm_fast_choice}
 \alias{tidy.glm_fast_choice}
 \alias{estfun.glm_fast_choice}
 \alias{vcovHC.glm_fast_choice}
@@ -17,8 +16,6 @@
 \method{fitted}{glm_fast_choice}(object, ...)
 
 \method{residuals}{glm_fast_choice}(object, type = "response", ...)
-
-\method{simulate}{glm_fast_choice}(object, nsim = 1, seed = NULL, ...)
 
 \method{tidy}{glm_fast_choice}(x, ...)
 
@@ -43,10 +40,6 @@ and \code{"deviance"} the root of each row's deviance, which has no sign. For \c
 \item{se.fit}{\code{TRUE} or \code{FALSE}: also give standard errors, from the fit's covariance?}
 
 \item{...}{For \code{tidy()}, the arguments in \link{marginsfast-tidy}. Otherwise not used.}
-
-\item{nsim}{A whole number: how many sets of outcomes to draw.}
-
-\item{seed}{\code{NULL}, or a seed that is used for these draws and leaves the random state as it was.}
 }
 \value{
 \code{fitted()} and \code{predict()} give a matrix with a column for each level. The likeliest
