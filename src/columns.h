@@ -99,6 +99,7 @@ class Buffers {
   double* operator[](int k) const { return columns_[k]; }
   Columns range(int start, int count) const { return {columns_.data() + start, count}; }
   Columns first(int count) const { return range(0, count); }
+  double* const* all() const { return columns_.data(); }
 
  private:
   std::unique_ptr<double[]> storage_;

@@ -69,11 +69,15 @@ Evaluation GramLayout::read(const double* totals) const {
 }
 
 void GramAdder::add(Block& block, const double* score, const double* curvature, double* totals) {
-  for (int k = 0; k < layout_.weighted; ++k)
-    kernels().multiply(block.dense().values[k], curvature, block.rows(), columns_[k]);
-  kernels().copy(score, block.rows(), columns_[layout_.weighted]);
-  layout_.sums.add(block, columns_.first(layout_.weighted + 1), space_, totals,
-                   layout_.weighted > 0);
+  const SlotSums& sums = layout_.sums;
+  if (layout_.weighted == 0) {
+    sums.add(block, {&score, 1}, space_, totals);
+  } else {
+    kernels().gram({block.dense(), curvature, score, columns_.all()}, block.rows(),
+                   totals + sums.dense_start(0, 0));
+    kernels().copy(score, block.rows(), columns_[layout_.weighted]);
+    sums.add_celled(block, columns_.first(layout_.weighted + 1), space_, totals);
+  }
   for (const CellPair& pair : layout_.pairs) add_pair(block, curvature, pair, totals + pair.start);
 }
 

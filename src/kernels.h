@@ -53,6 +53,13 @@ struct Columns {
   int count;
 };
 
+struct GramRows {
+  Columns columns;
+  const double* curvature;
+  const double* score;
+  double* const* weighted;  // Where to write each column times the curvature.
+};
+
 struct Kernels {
   const char* name;
   int lanes;
@@ -82,6 +89,8 @@ struct Kernels {
   void (*combine)(Columns columns, const double* coefficients, int rows, double* out);
   // out[i + stride * j] += left[i] . right[j]. With `upper`, entries with i > j may be left out.
   void (*cross_product)(Columns left, Columns right, int rows, bool upper, double* out, int stride);
+  // Adds the upper triangle of X'WX to `out`, and X's to one more column of it.
+  void (*gram)(GramRows data, int rows, double* out);
   // Lays columns out row by row, with rows of `width`, a multiple of the lanes.
   void (*transpose)(Columns columns, int rows, int width, double* out);
   // Adds scale[i] times row i of a row-major matrix to row target[i] of another.

@@ -10,6 +10,10 @@ namespace marginsfast {
 
 namespace {
 
+// Under separation some row moves by 1/750 or more, which is the cloglog's step where its density
+// underflows.
+constexpr double kLeastMove = 1e-3;
+
 Pass index_pass(const Basis& basis) {
   Pass pass{basis.design().rows(), 30.0 + 4 * basis.form().size()};
   pass.reserve(1);
@@ -36,10 +40,9 @@ class Movement {
   const double* index() const { return buffers_[0]; }
   const double* move() const { return buffers_[1]; }
 
-  // Under separation some row moves by 1/750 or more, which is the cloglog's step where its density
-  // underflows. Far outliers get room for rounding.
+  // Far outliers get room for rounding.
   bool moves(int row) const {
-    return std::abs(move()[row]) > 1e-3 + 1e-5 * std::abs(index()[row]) &&
+    return std::abs(move()[row]) > kLeastMove + 1e-5 * std::abs(index()[row]) &&
            weights_[first_ + row] > 0;
   }
 
@@ -60,7 +63,9 @@ class MoverCount {
 
   void visit(Span span, double* movers) {
     movement_.read(span);
-    for (int i = 0; i < span.count; ++i) {
+    const bool still =
+        kernels().all_within(movement_.move(), -kLeastMove, kLeastMove, span.padded());
+    for (int i = 0; !still && i < span.count; ++i) {
       if (movement_.moves(i)) ++*movers;
     }
     if (fitted_.index == nullptr) return;

@@ -1,4 +1,4 @@
-// The kernels that move, multiply and sum columns.
+// The kernels that move, multiply and combine columns.
 #ifndef MARGINSFAST_SIMD_ALGEBRA_H
 #define MARGINSFAST_SIMD_ALGEBRA_H
 
@@ -132,54 +132,6 @@ inline void combine(Columns columns, const double* coefficients, int rows, doubl
   for (; k + 4 <= columns.count; k += 4)
     combine_some<4>(columns.values + k, coefficients + k, rows, out);
   for (; k < columns.count; ++k) combine_some<1>(columns.values + k, coefficients + k, rows, out);
-}
-
-// The sums of a tile stay in registers, of which only AVX-512 has more than 16.
-constexpr int kTileLeft = 4;
-constexpr int kTileRight = kLanes == 8 ? 4 : 3;
-
-template <int Left, int Right>
-inline void cross_tile(const double* const* left, const double* const* right, int rows, double* out,
-                       int stride) {
-  Vec sums[Right][Left] = {};
-  for (int row = 0; row < rows; row += kLanes) {
-#pragma GCC unroll 4
-    for (int i = 0; i < Left; ++i) {
-      const Vec values = load(left[i] + row);
-#pragma GCC unroll 4
-      for (int j = 0; j < Right; ++j) sums[j][i] += values * load(right[j] + row);
-    }
-  }
-#pragma GCC unroll 4
-  for (int j = 0; j < Right; ++j) {
-#pragma GCC unroll 4
-    for (int i = 0; i < Left; ++i) out[i + std::int64_t{stride} * j] += sum_lanes(sums[j][i]);
-  }
-}
-
-// Runs the tile that fits the columns left over at an edge.
-template <int Left = kTileLeft, int Right = kTileRight>
-inline void cross_fitting_tile(Columns left, Columns right, int rows, double* out, int stride) {
-  if constexpr (Left > 1) {
-    if (left.count < Left)
-      return cross_fitting_tile<Left - 1, Right>(left, right, rows, out, stride);
-  }
-  if constexpr (Right > 1) {
-    if (right.count < Right)
-      return cross_fitting_tile<Left, Right - 1>(left, right, rows, out, stride);
-  }
-  cross_tile<Left, Right>(left.values, right.values, rows, out, stride);
-}
-
-inline void cross_product(Columns left, Columns right, int rows, bool upper, double* out,
-                          int stride) {
-  for (int j = 0; j < right.count; j += kTileRight) {
-    const int end = upper && j + kTileRight < left.count ? j + kTileRight : left.count;
-    for (int i = 0; i < end; i += kTileLeft) {
-      cross_fitting_tile({left.values + i, end - i}, {right.values + j, right.count - j}, rows,
-                         out + i + std::int64_t{stride} * j, stride);
-    }
-  }
 }
 
 // Interleaves the lower or the upper halves of two vectors.

@@ -2,8 +2,8 @@
 #ifndef MARGINSFAST_SIMD_KERNELS_H
 #define MARGINSFAST_SIMD_KERNELS_H
 
-#include "simd-algebra.h"
 #include "simd-curves.h"
+#include "simd-products.h"
 
 namespace marginsfast::MARGINSFAST_TARGET {
 
@@ -26,6 +26,7 @@ const Kernels kKernels{MARGINSFAST_TARGET_NAME,
                        weigh_hits,
                        combine,
                        cross_product,
+                       gram,
                        transpose,
                        scatter_rows,
                        curve,

@@ -27,11 +27,10 @@ SlotSums::SlotSums(const Form& form, int columns, int groups, Pass& pass)
   }
 }
 
-void SlotSums::add(Block& block, Columns columns, SumSpace& space, double* totals,
-                   bool upper) const {
+void SlotSums::add(Block& block, Columns columns, SumSpace& space, double* totals) const {
   const int rows = block.rows();
   if (groups_ == 1) {
-    kernels().cross_product(block.dense(), columns, rows, upper, totals + dense_start_,
+    kernels().cross_product(block.dense(), columns, rows, false, totals + dense_start_,
                             dense_width_);
   } else if (dense_width_ > 0) {
     for (int k = 0; k < columns.count; ++k) {
@@ -39,7 +38,13 @@ void SlotSums::add(Block& block, Columns columns, SumSpace& space, double* total
                              dense_width_, rows, totals + dense_start(k, 0));
     }
   }
+  add_celled(block, columns, space, totals);
+}
+
+void SlotSums::add_celled(const Block& block, Columns columns, SumSpace& space,
+                          double* totals) const {
   if (form_->celled.empty()) return;
+  const int rows = block.rows();
   const double* by_row = transpose(columns, rows, space.rows_);
   for (int k = 0; k < count_of(form_->celled); ++k) {
     const int* target = block.cells(k);

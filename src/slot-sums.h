@@ -34,14 +34,17 @@ class SlotSums {
   // Reserves its totals in `pass`. The form must outlive it.
   SlotSums(const Form& form, int columns, int groups, Pass& pass);
 
-  // With `upper`, dense strip i need not meet column j < i.
-  void add(Block& block, Columns columns, SumSpace& space, double* totals,
-           bool upper = false) const;
+  void add(Block& block, Columns columns, SumSpace& space, double* totals) const;
+  // For a caller that adds to the dense strips' sums itself. They start at `dense_start(0, 0)`.
+  void add_celled(const Block& block, Columns columns, SumSpace& space, double* totals) const;
 
   // Adds `scale` times the sums of one column and group to their slots.
   void add_to_slots(const double* totals, int column, int group, double scale, double* by_slot,
                     const std::vector<char>* skipped = nullptr) const;
 
+  Index dense_start(int column, int group) const {
+    return dense_start_ + (Index{column} * groups_ + group) * dense_width_;
+  }
   double dense_sum(const double* totals, int strip, int column, int group) const {
     return totals[dense_start(column, group) + strip];
   }
@@ -51,10 +54,6 @@ class SlotSums {
   }
 
  private:
-  Index dense_start(int column, int group) const {
-    return dense_start_ + (Index{column} * groups_ + group) * dense_width_;
-  }
-
   const Form* form_ = nullptr;
   int groups_ = 1;
   int dense_width_ = 0;

@@ -79,7 +79,9 @@ Newton quick_start(const Design& design, const Objective& objective, Workers& wo
     return plain_start(design, objective, nullptr, workers);
   Newton rough = quick_start(design, thinned, workers);
   const double unit = -rough.log_likelihood() / static_cast<double>(thinned_rows);
-  const Stopping roughly{unit * design.coefficients(), 0, kRoughIterations, Curvature::kObserved};
+  // A step no longer than a few times what sampling explains ends near enough to be the last.
+  const Stopping roughly{4 * kThinning * unit * design.coefficients(), 0, kRoughIterations,
+                         Curvature::kObserved};
   if (rough.basis().size() < design.coefficients() || !rough.run(roughly))
     return plain_start(design, objective, nullptr, workers);
   Newton newton = start_at(rough.basis(), objective, rough.next_coefficients(), workers);

@@ -136,6 +136,29 @@ void test_cross_product(const Kernels& target, int rows, int lefts, int rights, 
   expect(actual == expected, std::string(target.name) + " cross_product");
 }
 
+void test_gram(const Kernels& target, int rows, int count) {
+  const Table data(rows, count);
+  const Numbers curvature = numbers(rows);
+  const Numbers score = numbers(rows);
+  std::vector<Numbers> weighted(count, Numbers(rows));
+  std::vector<double*> places;
+  places.reserve(count);
+  for (Numbers& column : weighted) places.push_back(column.data());
+  Numbers actual = numbers(count * (count + 1));
+  Numbers expected = actual;
+  target.gram({data.columns(), curvature.data(), score.data(), places.data()}, rows, actual.data());
+  bool written = true;
+  for (int j = 0; j < count; ++j) {
+    for (int row = 0; row < rows; ++row) {
+      const double product = data(row, j) * curvature[row];
+      written = written && weighted[j][row] == product;
+      expected[j + count * count] += data(row, j) * score[row];
+      for (int i = 0; i <= j; ++i) expected[i + count * j] += data(row, i) * product;
+    }
+  }
+  expect(written && actual == expected, std::string(target.name) + " gram");
+}
+
 void test_row_major(const Kernels& target, int rows, int count) {
   constexpr int kGroups = 5;
   const Table data(rows, count);
@@ -173,6 +196,7 @@ int main() {
       test_reductions(*target, rows);
       for (int count = 1; count <= 11; ++count) {
         test_combine(*target, rows, count);
+        test_gram(*target, rows, count);
         test_row_major(*target, rows, count);
         test_cross_product(*target, rows, count, count, true);
         for (int other = 1; other <= 9; ++other)
