@@ -62,6 +62,20 @@ bool is_finite(Column column, Index size) {
   return true;
 }
 
+bool is_binary(SEXP numbers) {
+  const Index size = Rf_xlength(numbers);
+  const Column column = as_view(numbers, size);
+  for (Index first = 0; first < size; first += kBlockRows) {
+    const Span span = block_from(first, size);
+    double values[kBlockRows];
+    read_values(column, span, values);
+    if (!kernels().all_within(values, 0, 1, span.padded()) ||
+        kernels().least_positive(values, span.padded()) < 1)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 // Whether each column is free of missing and infinite values.
@@ -185,11 +199,8 @@ Rcpp::LogicalVector core_is_labelled(const Rcpp::List& columns) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::LogicalVector core_is_binary(const Rcpp::List& columns) {
   Rcpp::LogicalVector binary(columns.size());
-  for (int k = 0; k < columns.size(); ++k) {
-    // The sum needs no branch that depends on which of the two a value is.
-    const auto other = [](auto x) { return int{x == 0} + int{x == 1} == 0; };
-    binary[k] = static_cast<int>(is_number(columns[k]) && count_values(columns[k], 1, other) == 0);
-  }
+  for (int k = 0; k < columns.size(); ++k)
+    binary[k] = static_cast<int>(is_number(columns[k]) && is_binary(columns[k]));
   return binary;
 }
 

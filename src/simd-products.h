@@ -11,24 +11,42 @@ namespace marginsfast::MARGINSFAST_TARGET {
 constexpr int kTileLeft = 4;
 constexpr int kTileRight = kLanes == 8 ? 5 : 3;
 
+template <int Left, int Right>
+inline void add_products(const double* const* left, const double* const* right, int row,
+                         Vec (&sums)[Right][Left]) {
+#pragma GCC unroll 4
+  for (int i = 0; i < Left; ++i) {
+    const Vec values = load(left[i] + row);
+#pragma GCC unroll 5
+    for (int j = 0; j < Right; ++j) sums[j][i] += values * load(right[j] + row);
+  }
+}
+
 // A tile leaves memory idle, so it asks for the block that follows `ahead`.
 template <int Left, int Right>
-inline void cross_tile(const double* const* left, const double* const* right, const double* ahead,
-                       int rows, double* out, int stride) {
-  Vec sums[Right][Left] = {};
-  for (int row = 0; row < rows; row += kLanes) {
-    prefetch(ahead, rows + row);
+__attribute__((flatten)) inline void cross_tile(const double* const* left,
+                                                const double* const* right, const double* ahead,
+                                                int rows, double* out, int stride) {
+  // A small tile keeps several sets of sums, or each addition would wait for the one before.
+  constexpr int kSets = Left * Right <= 2 ? 4 : Left * Right <= 4 ? 2 : 1;
+  Vec sums[kSets][Right][Left] = {};
+  int row = 0;
+  while (row + kSets * kLanes <= rows) {
 #pragma GCC unroll 4
-    for (int i = 0; i < Left; ++i) {
-      const Vec values = load(left[i] + row);
-#pragma GCC unroll 5
-      for (int j = 0; j < Right; ++j) sums[j][i] += values * load(right[j] + row);
+    for (int set = 0; set < kSets; ++set, row += kLanes) {
+      prefetch(ahead, rows + row);
+      add_products(left, right, row, sums[set]);
     }
   }
+  for (; kSets > 1 && row < rows; row += kLanes) add_products(left, right, row, sums[0]);
 #pragma GCC unroll 5
   for (int j = 0; j < Right; ++j) {
 #pragma GCC unroll 4
-    for (int i = 0; i < Left; ++i) out[i + std::int64_t{stride} * j] += sum_lanes(sums[j][i]);
+    for (int i = 0; i < Left; ++i) {
+#pragma GCC unroll 4
+      for (int set = 1; set < kSets; ++set) sums[0][j][i] += sums[set][j][i];
+      out[i + std::int64_t{stride} * j] += sum_lanes(sums[0][j][i]);
+    }
   }
 }
 
