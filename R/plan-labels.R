@@ -13,7 +13,10 @@ difference_label <- function(to, from, options) {
 
 # A level that is empty, or has space at either end, is quoted so that it can be seen.
 level_labels <- function(levels) {
-  labels <- if (is.integer(levels)) as.character(levels) else as_label(levels)
+  if (is.numeric(levels) || is.logical(levels)) {
+    return(if (is.double(levels) || anyNA(levels)) as_label(levels) else as.character(levels))
+  }
+  labels <- as_label(levels)
   hidden <- grepl("^$|^(\\s|\\xc2\\xa0)|(\\s|\\xc2\\xa0)$", labels, perl = TRUE, useBytes = TRUE)
-  replace(labels, hidden, encodeString(labels[hidden], quote = "\""))
+  if (any(hidden)) replace(labels, hidden, encodeString(labels[hidden], quote = "\"")) else labels
 }
