@@ -37,36 +37,29 @@ describe_fit_clusters <- function(names, counts) {
   describe_clusters(Map(list, name = names, count = counts))
 }
 
-lm_family <- function(fit) fit[["family"]] %||% linear_family
+lm_family <- function(fit) .subset2(fit, "family") %||% linear_family
 
-linear_family <- list(
-  family = "gaussian",
-  link = "identity",
-  linkfun = identity,
-  linkinv = identity
-)
+linear_family <- unclass(gaussian())
 
 # `...` are the model's optional parts. One that is not `factorised` has only its own covariance.
-lm_model <- function(fit, data, ..., factorised = TRUE) {
-  if (!inherits(fit[["terms"]], "terms")) {
-    abort_stripped("terms")
-  }
-  note_false_powers(fit$terms)
-  is_glm <- inherits(fit, "glm")
+lm_model <- function(original, data, ..., factorised = TRUE) {
+  # Each `[[` on the fit itself would look for a method.
+  fit <- unclass(original)
+  is_glm <- inherits(original, "glm")
   rows <- length(fit[["residuals"]])
   # `butcher` and the like save space by emptying parts of a fit.
   part <- function(name, needed = TRUE) {
-    value <- fit[[name]]
-    if (rows > 0L && length(value) == rows) {
-      value
+    if (rows > 0L && length(fit[[name]]) == rows) {
+      fit[[name]]
     } else if (needed) {
       abort_stripped(name)
     }
   }
+  terms <- if (inherits(fit[["terms"]], "terms")) fit$terms else abort_stripped("terms")
+  note_false_powers(terms)
   residuals <- part("residuals")
   index <- part(if (is_glm) "linear.predictors" else "fitted.values")
-  coefficients <- fit[["coefficients"]]
-  if (all(is.na(coefficients))) {
+  if (all(is.na(fit[["coefficients"]]))) {
     abort("The model has no coefficients that can be estimated.")
   }
   family <- lm_family(fit)
@@ -74,23 +67,19 @@ lm_model <- function(fit, data, ..., factorised = TRUE) {
     abort_stripped("family")
   }
   frame <- fit[["model"]]
-  if (NROW(frame) != rows || !all(names(attr(fit$terms, "dataClasses")) %in% names(frame))) {
+  columns <- match(names(attr(terms, "dataClasses")), attr(frame, "names"))
+  if (.row_names_info(frame, 2L) != rows || anyNA(columns)) {
     frame <- rebuild_frame(fit, data, rows)
   }
-  response <- lm_response(fit, frame)
+  response <- lm_response(original, frame)
   weighted <- !is.null(.subset2(frame, "(weights)")) || is.matrix(response)
-  working <- list(
-    weights = part("weights", needed = factorised && (is_glm || weighted)),
-    residuals = residuals
-  )
-  factor <- if (factorised) {
-    read_qr(fit[["qr"]], coefficients) %||% refactorise(fit, frame, working$weights)
-  }
+  weights <- part("weights", needed = factorised && (is_glm || weighted))
+  factor <- if (factorised) read_qr(fit) %||% refactorise(fit, frame, weights)
   new_margins_model(
-    fit,
-    fit$terms,
+    original,
+    terms,
     frame,
-    coefficients,
+    fit$coefficients,
     index,
     family,
     weights = if (weighted) as.vector(unclass(part(if (is_glm) "prior.weights" else "weights"))),
@@ -104,7 +93,7 @@ lm_model <- function(fit, data, ..., factorised = TRUE) {
     triangle = factor$triangle,
     aliased = factor$aliased,
     dispersion = if (has_unit_dispersion(family)) 1,
-    working = working,
+    working = list(weights = weights, residuals = residuals),
     ...
   )
 }
@@ -128,25 +117,24 @@ lm_response <- function(fit, frame) {
 }
 
 # `NULL` if the factorisation was dropped or cut down to save space.
-read_qr <- function(qr, coefficients) {
-  rank <- sum(!is.na(coefficients))
-  whole <- is.list(qr) && NROW(qr[["qr"]]) >= rank && NCOL(qr[["qr"]]) == length(coefficients)
-  if (!whole || length(qr$pivot) != length(coefficients) || qr$qr[1L] == 0) {
+read_qr <- function(fit) {
+  qr <- unclass(fit[["qr"]])
+  count <- length(fit$coefficients)
+  kept <- seq_len(sum(!is.na(fit$coefficients)))
+  size <- if (is.list(qr)) c(dim(qr[["qr"]]), length(qr$pivot))
+  if (length(size) != 3L || size[1L] < length(kept) || any(size[-1L] != count) || qr$qr[1L] == 0) {
     return(NULL)
   }
-  head <- seq_len(rank)
-  top <- qr$qr[head, , drop = FALSE]
+  top <- qr$qr[kept, , drop = FALSE]
   dimnames(top) <- NULL
   top[.row(dim(top)) > .col(dim(top))] <- 0
-  triangle <- top[, head, drop = FALSE]
-  aliased <- matrix(0, ncol(top), ncol(top) - rank)
-  if (ncol(aliased) > 0L) {
-    aliased[qr$pivot, ] <- rbind(
-      -solve_upper(triangle, top[, -head, drop = FALSE]),
-      diag(ncol(aliased))
-    )
+  triangle <- top[, kept, drop = FALSE]
+  aliased <- matrix(0, count, count - length(kept))
+  if (length(kept) < count) {
+    combinations <- solve_upper(triangle, top[, -kept, drop = FALSE])
+    aliased[qr$pivot, ] <- rbind(-combinations, diag(ncol(aliased)))
   }
-  list(kept = qr$pivot[head], triangle = triangle, aliased = aliased)
+  list(kept = qr$pivot[kept], triangle = triangle, aliased = aliased)
 }
 
 refactorise <- function(fit, frame, weights) {
@@ -160,16 +148,14 @@ refactorise <- function(fit, frame, weights) {
 
 # These are the values that sandwich uses.
 working_scores <- function(model) {
-  scores <- model$working$residuals * (model$working$weights %||% 1)
-  attributes(scores) <- NULL
-  scores
+  `attributes<-`(model$working$residuals * (model$working$weights %||% 1), NULL)
 }
 
 working_weights <- function(model) as.vector(model$working$weights %||% rep(1, model$design$rows))
 
 # A 0/1 outcome's log-likelihood uses the weights as given, where `glm()` rounds them.
 lm_likelihood <- function(model, fit) {
-  measure <- function(name) c(fit[[name]], NA_real_)[[1L]]
+  measure <- function(name) c(.subset2(fit, name), NA_real_)[[1L]]
   list(
     log_likelihood = if (model$least_squares) {
       normal_log_likelihood(model$audit$pearson, count_rows(model), model$weights)

@@ -22,7 +22,6 @@ stack_designs <- function(reads) {
     terms <- cbind(if (read$design$intercept) integer(nrow(read$design$coding)), read$design$coding)
     rbind(terms, 2L)
   }))
-  storage.mode(coding) <- "integer"
   list(
     values = gather(function(read) c(read$design$values, list(read$multiplier %||% 1))),
     level_counts = gather(function(read) c(read$design$level_counts, 0L)),
@@ -41,7 +40,7 @@ block_diagonal <- function(blocks) {
   block_of <- function(extent) rep(seq_along(blocks), vapply(blocks, extent, 0L))
   down <- block_of(nrow)
   across <- block_of(ncol)
-  joined <- matrix(0, length(down), length(across))
+  joined <- matrix(0L, length(down), length(across))
   for (k in seq_along(blocks)) {
     joined[down == k, across == k] <- blocks[[k]]
   }

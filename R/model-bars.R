@@ -29,8 +29,6 @@ split_bars <- function(formula) {
   )
 }
 
-is_call_to <- function(x, names) is.call(x) && any(function_name(x[[1L]]) == names)
-
 # A term that is subtracted comes as its negative.
 summands <- function(x) {
   if (!is_call_to(x, c("+", "-")) || length(x) != 3L) {

@@ -1,49 +1,50 @@
 # What the core needs in place of a model matrix: the predictors' columns, their contrast coding,
-# and which terms hold them. `positions` are the columns' places in the frame.
+# and which terms hold them. `positions` are the columns' places in the frame. In `coding`, which
+# has a row for each column and a column for each term, 1 is contrasts and 2 is every level.
 make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
   coding <- attr(terms, "factors")
   if (length(coding) == 0L) {
     coding <- matrix(0L, length(attr(terms, "variables")) - 1L, 0L)
   }
-  if (attr(terms, "response") == 1L && any(coding[1L, ] > 0L)) {
-    abort("The outcome `", names(frame)[1L], "` is also on the right of the formula.")
-  }
   size <- dim(coding)
   predictors <- seq_len(size[1L])[.rowSums(coding, size[1L], size[2L]) > 0]
-  offsets <- c(attr(terms, "offset"), seq_along(frame)[attr(frame, "names") == "(offset)"])
+  if (any(predictors == attr(terms, "response"))) {
+    abort("The outcome `", names(frame)[1L], "` is also on the right of the formula.")
+  }
+  names <- attr(frame, "names")
+  offsets <- c(attr(terms, "offset"), seq_along(names)[names == "(offset)"])
+  coding <- coding[predictors, , drop = FALSE]
+  for (k in offsets) {
+    if (is_categorical(frame[[k]]) || NCOL(frame[[k]]) != 1L) {
+      abort("The offset `", names[k], "` must be a numeric vector.")
+    }
+    coding <- rbind(coding, integer(size[2L]))
+  }
+  positions <- c(predictors, offsets)
   design <- list(
-    values = .subset(frame, c(predictors, offsets)),
-    positions = c(predictors, offsets),
-    coding = coding[predictors, , drop = FALSE],
+    values = .subset(frame, positions),
+    positions = positions,
+    coding = coding,
     intercept = attr(terms, "intercept") == 1L,
     offsets = length(predictors) + seq_along(offsets),
-    rows = .row_names_info(frame, 2L)
+    rows = .row_names_info(frame, 2L),
+    levels = vector("list", length(positions)),
+    level_counts = integer(length(positions)),
+    contrasts = vector("list", length(positions)),
+    widths = rep(1, size[2L])
   )
-  if (length(offsets) > 0L) {
-    check_offsets(design$values[design$offsets])
-    design$coding <- rbind(design$coding, matrix(0L, length(offsets), ncol(coding)))
+  if (!all(core_is_bare(design$values))) {
+    design <- add_levels(design, levels)
   }
-  design <- add_levels(design, levels)
   # Fixed effects take the intercept's place, so factors keep their contrasts without it.
   design$intercept <- design$intercept && is.null(attr(terms, "absorbed"))
-  add_contrasts(design, contrasts)
-}
-
-check_offsets <- function(offsets) {
-  for (k in seq_along(offsets)) {
-    if (is_categorical(offsets[[k]]) || NCOL(offsets[[k]]) != 1L) {
-      abort("The offset `", names(offsets)[k], "` must be a numeric vector.")
-    }
-  }
+  check_model_size(design)
+  if (any(design$level_counts > 0L)) add_contrasts(design, contrasts) else design
 }
 
 add_levels <- function(design, known_levels) {
-  design$levels <- vector("list", length(design$values))
-  for (k in seq_along(design$values)[!core_is_bare(design$values)]) {
+  for (k in which(vapply(design$values, is_categorical, NA))) {
     values <- design$values[[k]]
-    if (!is_categorical(values)) {
-      next
-    }
     name <- names(design$values)[k]
     if (NCOL(values) > 1L) {
       abort(
@@ -51,35 +52,30 @@ add_levels <- function(design, known_levels) {
         "s. Only numeric matrices can be predictors."
       )
     }
+    levels <- if (is.logical(values)) c("FALSE", "TRUE") else attr(values, "levels")
     if (is.character(values)) {
-      design$values[[k]] <- values <- as_levels(
-        values,
-        known_levels[[name]] %||% sort(unique(values))
-      )
+      levels <- known_levels[[name]] %||% sort(unique(values))
+      design$values[[k]] <- as_levels(values, levels)
     }
-    design$levels[[k]] <- if (is.logical(values)) c("FALSE", "TRUE") else levels(values)
-    if (length(design$levels[[k]]) < 2L) {
+    if (length(levels) < 2L) {
       abort(
-        "`", name, "` has only the level ", quoted(design$levels[[k]]),
+        "`", name, "` has only the level ", quoted(levels),
         " in the rows used. Drop it from the formula."
       )
     }
+    design$levels[[k]] <- levels
   }
   design$level_counts <- lengths(design$levels)
   # Without an intercept, the first factor gets a column for every level.
-  first <- if (!design$intercept) which(design$coding > 0L & design$level_counts > 0L)
-  if (length(first) > 0L) {
-    design$coding[first[1L]] <- 2L
+  if (!design$intercept) {
+    design$coding[which(design$coding > 0L & design$level_counts > 0L)[1L]] <- 2L
   }
-  design
+  with_widths(design)
 }
 
 # Treatment coding is left as `NULL`, so that a large factor needs no matrix.
 add_contrasts <- function(design, chosen) {
-  design$contrasts <- vector("list", length(design$values))
-  design$widths <- term_widths(design)
-  check_model_size(design)
-  for (k in seq_along(design$values)[design$level_counts > 0L]) {
+  for (k in which(design$level_counts > 0L)) {
     values <- design$values[[k]]
     name <- names(design$values)[k]
     contrast <- chosen[[name]] %||%
@@ -90,37 +86,29 @@ add_contrasts <- function(design, chosen) {
     }
     design$contrast_choices[[name]] <- contrast
   }
-  if (!is.null(design$contrast_choices)) {
-    design$widths <- term_widths(design)
-  }
-  design
+  if (any(lengths(design$contrasts) > 0L)) with_widths(design) else design
 }
 
 # As in `glm()`, a matrix is taken as it is, and a vector or a function's result is padded to a full
 # set of contrasts.
 contrast_matrix <- function(contrast, levels, name) {
-  matrix <- explain_failure(
-    as.matrix(
-      if (is.character(contrast)) {
-        match.fun(contrast)(levels)
-      } else if (is.null(dim(contrast))) {
-        contrasts(`contrasts<-`(as_levels(levels, levels), value = contrast))
-      } else {
-        contrast
-      }
-    ),
-    "The contrasts of `",
-    name,
-    "` cannot be made"
-  )
+  make <- function() {
+    if (is.character(contrast)) {
+      match.fun(contrast)(levels)
+    } else if (is.null(dim(contrast))) {
+      contrasts(`contrasts<-`(as_levels(levels, levels), value = contrast))
+    } else {
+      contrast
+    }
+  }
+  matrix <- explain_failure(as.matrix(make()), "The contrasts of `", name, "` cannot be made")
   if (!is.numeric(matrix) || nrow(matrix) != length(levels) || !all(is.finite(matrix))) {
     abort(
       "The contrasts of `", name, "` must be a numeric matrix with a row for each of its ",
       length(levels), " levels."
     )
   }
-  storage.mode(matrix) <- "double"
-  matrix
+  matrix + 0
 }
 
 # Factors and matrices: the columns that can give a term more than one coefficient.
@@ -128,14 +116,14 @@ is_expanding <- function(design) {
   design$level_counts > 0L | lengths(design$values, FALSE) > design$rows
 }
 
-# The number of coefficients in each term. In `coding`, 1 is contrasts and 2 is every level.
-term_widths <- function(design) {
-  widths <- rep(1, dim(design$coding)[2L])
-  for (k in seq_along(design$values)[is_expanding(design)]) {
-    counts <- lengths(list("", column_suffixes(design, k, TRUE), column_suffixes(design, k, FALSE)))
-    widths <- widths * counts[design$coding[k, ] + 1L]
+# Counts the coefficients in each term, without listing them: there may be far too many.
+with_widths <- function(design) {
+  design$widths[] <- 1
+  for (k in which(is_expanding(design))) {
+    counts <- lengths(list("", column_suffixes(design, k, 1L), column_suffixes(design, k, 2L)))
+    design$widths <- design$widths * counts[design$coding[k, ] + 1L]
   }
-  widths
+  design
 }
 
 coefficient_count <- function(design) design$intercept + sum(design$widths)
@@ -164,23 +152,44 @@ check_model_size <- function(design) {
 coefficient_names <- function(design) {
   names <- as.vector(dimnames(design$coding)[[2L]], "list")
   expanding <- is_expanding(design)
-  for (term in if (any(expanding)) which(colSums(design$coding * expanding) > 0L)) {
-    parts <- lapply(which(design$coding[, term] > 0L), function(k) {
-      paste0(rownames(design$coding)[k], column_suffixes(design, k, design$coding[k, term] == 1L))
-    })
-    names[[term]] <- Reduce(
-      function(inner, outer) paste(inner, rep(outer, each = length(inner)), sep = ":"),
-      parts
-    )
+  if (any(expanding)) {
+    terms <- which(colSums(design$coding * expanding) > 0L)
+    label <- function(k, suffixes) paste0(rownames(design$coding)[k], suffixes)
+    names[terms] <- lapply(terms, expand_term, design, label, function(...) paste(..., sep = ":"))
   }
   c(if (design$intercept) "(Intercept)", unlist(names))
 }
 
-# What column `k` expands to within a term: one suffix for each coefficient.
-column_suffixes <- function(design, k, contrasted) {
+# The typical size of each coefficient's column. Working weights vanish on separated rows, so they
+# cannot give it.
+coefficient_scales <- function(model) {
+  design <- model$design
+  sizes <- lapply(design$values, function(values) {
+    size_in <- function(rows) colMeans(abs(as.matrix(unclass(take_rows(values, rows)))))
+    sizes <- if (is_categorical(values)) 1 else size_in(spread_rows(design$rows, 2000L))
+    if (all(sizes > 0)) sizes else size_in(NULL)
+  })
+  size <- function(k, suffixes) rep_len(sizes[[k]], length(suffixes))
+  scales <- unlist(lapply(seq_along(design$widths), expand_term, design, size, `*`))
+  c(if (design$intercept) 1, replace(scales, scales == 0, 1))
+}
+
+# A value for each coefficient of a term. `part(k, suffixes)` gives those of column `k`, and `join`
+# crosses them with those of the columns before it, which vary faster.
+expand_term <- function(term, design, part, join) {
+  values <- NULL
+  for (k in which(design$coding[, term] > 0L)) {
+    own <- part(k, column_suffixes(design, k, design$coding[k, term]))
+    values <- if (is.null(values)) own else join(values, rep(own, each = length(values)))
+  }
+  values
+}
+
+# What column `k` expands to under a `coding`: one suffix for each coefficient.
+column_suffixes <- function(design, k, coding) {
   levels <- design$levels[[k]]
-  if (!is.null(levels) && (!contrasted || is.null(design$contrasts[[k]]))) {
-    return(if (contrasted) levels[-1L] else levels)
+  if (!is.null(levels) && (coding == 2L || is.null(design$contrasts[[k]]))) {
+    return(if (coding == 2L) levels else levels[-1L])
   }
   columns <- design$contrasts[[k]] %||% design$values[[k]]
   if (is.null(levels) && NCOL(columns) == 1L) "" else colnames(columns) %||% seq_len(ncol(columns))
@@ -192,10 +201,7 @@ with_terms <- function(design, columns) {
   design$values <- c(design$values, columns)
   design$level_counts <- c(design$level_counts, vapply(columns, nlevels, 0L))
   design$contrasts <- c(design$contrasts, vector("list", count))
-  coding <- matrix(0L, length(design$values), ncol(design$coding) + count)
-  coding[seq_len(nrow(design$coding)), seq_len(ncol(design$coding))] <- design$coding
-  coding[cbind(nrow(design$coding) + seq_len(count), ncol(design$coding) + seq_len(count))] <- 2L
-  design$coding <- coding
+  design$coding <- block_diagonal(list(design$coding, diag(2L, count)))
   design
 }
 

@@ -107,28 +107,7 @@ standardise_directions <- function(directions, scales) {
 # One direction that stands for all. Unrelated multipliers keep them from cancelling.
 blend_directions <- function(directions) directions %*% (2 + sin(seq_len(ncol(directions))^2))
 
-# The typical size of each column. Working weights vanish on separated rows, so they cannot give it.
-coefficient_scales <- function(model) {
-  design <- model$design
-  sizes <- lapply(design$values, function(values) {
-    if (is_categorical(values)) {
-      return(1)
-    }
-    size_in <- function(rows) colMeans(abs(as.matrix(unclass(take_rows(values, rows)))))
-    sizes <- size_in(spread_rows(design$rows, 2000L))
-    if (all(sizes > 0)) sizes else size_in(NULL)
-  })
-  scales <- lapply(seq_along(design$widths), function(term) {
-    parts <- lapply(which(design$coding[, term] > 0L), function(k) {
-      rep_len(sizes[[k]], length(column_suffixes(design, k, design$coding[k, term] == 1L)))
-    })
-    Reduce(function(inner, outer) c(outer(inner, outer)), parts)
-  })
-  scales <- c(if (design$intercept) 1, unlist(scales))
-  replace(scales, scales == 0, 1)
-}
-
-# The same for all the coefficients of a model with several indices.
+# `coefficient_scales()` for all the coefficients of a model with several indices.
 parameter_scales <- function(model) {
   response <- model$response
   c(rep(coefficient_scales(model), response$full %||% 1L), rep(1, response$constants %||% 0L))

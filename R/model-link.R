@@ -11,12 +11,10 @@ read_link <- function(family) known_link(family) %||% tabulate_link(family)
 known_link <- function(family) {
   named <- named_links[[as.character(.subset2(family, "link"))[1L]]]
   if (identical(.subset(family, link_curves), named$curves, ignore.srcref = FALSE)) {
-    return(named$link)
+    named$link
+  } else if (!depends_on_row(family)) {
+    match_curve(family)
   }
-  if (identical(family$linkinv, identity) && is.null(family$mu.eta)) {
-    return(identity_link)
-  }
-  if (!depends_on_row(family)) match_curve(family)
 }
 
 match_curve <- function(family) {
@@ -42,10 +40,10 @@ match_curve <- function(family) {
   if (is.finite(power$exponent) && power$exponent != 0 && matches(power, defined)) power
 }
 
-is_binomial <- function(family) any(family$family == c("binomial", "quasibinomial"))
+is_binomial <- function(family) any(.subset2(family, "family") == c("binomial", "quasibinomial"))
 
 is_least_squares <- function(family, kind = known_link(family)$kind) {
-  family$family == "gaussian" && identical(kind, "identity")
+  .subset2(family, "family") == "gaussian" && identical(kind, "identity")
 }
 
 # Whether the core can fit the family, as well as take effects from it.

@@ -11,16 +11,14 @@ data_at_hand <- function(model) {
 # only if haven is loaded.
 check_column_classes <- function(frame) {
   for (name in attr(frame, "names")[!core_is_bare(frame)]) {
-    if (!inherits(.subset2(frame, name), c("integer64", "haven_labelled_spss"))) {
-      next
-    }
-    if (!declares_missing(frame[[name]])) {
+    column <- .subset2(frame, name)
+    if (inherits(column, "integer64")) {
       abort(
         "`", name, "` holds 64-bit integers, which the fit misread. ",
         "Convert them with `as.numeric()` and refit, or use `glm_fast()`."
       )
     }
-    check_no_codes(name, unclass(frame[[name]])[is.na(plain_values(frame[[name]]))])
+    if (declares_missing(column)) check_no_codes(name, unclass(column)[is.na(plain_values(column))])
   }
 }
 
@@ -31,12 +29,12 @@ check_missing_codes <- function(model) {
   extras <- list(call$weights, call$offset, call$subset)
   calls <- c(as.vector(attr(model$terms, "variables"), "list"), extras)
   calls <- calls[lengths(calls) > 1L]
-  names <- variables_in(calls)
-  if (is.list(model$data) && all(core_is_bare(.subset(model$data, names)))) {
+  data <- if (length(calls) > 0L) data_at_hand(model) else list()
+  if (is.list(data) && all(core_is_bare(.subset(data, variables_in(calls))))) {
     return(invisible())
   }
   for (variable in computed_variables(Filter(is.call, calls))) {
-    values <- attempt(eval(variable, data_at_hand(model), environment(model$terms)))
+    values <- attempt(eval(variable, data, environment(model$terms)))
     if (!declares_missing(values)) {
       next
     }
@@ -114,12 +112,7 @@ note_products <- function(scope) {
 
 # `x^2` in a formula is not a square, and nothing else tells the user so.
 note_false_powers <- function(terms) {
-  formula <- terms[[length(terms)]]
-  # Most powers are inside a variable, such as `I(x^2)`, where they mean what they say.
-  if (sum(all.names(terms) == "^") <= sum(all.names(attr(terms, "variables")) == "^")) {
-    return(invisible())
-  }
-  for (power in false_powers(formula)) {
+  for (power in if (any(all.names(terms) == "^")) false_powers(terms[[length(terms)]])) {
     inform(
       "In a formula, `", deparse1(power), "` means just `", deparse1(power[[2L]]),
       "`, and the model was fitted that way. For the power, write `I(", deparse1(power), ")`."
@@ -128,10 +121,9 @@ note_false_powers <- function(terms) {
 }
 
 false_powers <- function(formula) {
-  operator <- if (is.call(formula)) function_name(formula[[1L]]) else ""
-  if (operator %in% c("+", "-", "*", ":", "/", "(", "%in%")) {
+  if (is_call_to(formula, c("+", "-", "*", ":", "/", "(", "%in%"))) {
     unlist(lapply(as.list(formula)[-1L], false_powers))
-  } else if (operator == "^" && isTRUE(all.vars(formula[[2L]]) != ".")) {
+  } else if (is_call_to(formula, "^") && isTRUE(all.vars(formula[[2L]]) != ".")) {
     list(formula)
   }
 }

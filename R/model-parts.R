@@ -16,8 +16,9 @@ count_rows <- function(model, frequencies = FALSE) {
 count_dropped <- function(model) model[["counts"]][["dropped"]] %||% length(model$omitted)
 
 has_unit_dispersion <- function(family) {
-  any(family$family == c("binomial", "poisson", "ordered", "multinomial")) ||
-    startsWith(family$family, "Negative Binomial")
+  name <- .subset2(family, "family")
+  any(name == c("binomial", "poisson", "ordered", "multinomial")) ||
+    startsWith(name, "Negative Binomial")
 }
 
 has_binary_outcome <- function(model) core_is_binary(list(model$outcome))

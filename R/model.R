@@ -65,38 +65,47 @@ new_margins_model <- function(
     abort("A model needs its `terms`, its model `frame` and numeric `coefficients`.")
   }
   design <- make_design(terms, frame, levels, contrasts)
-  parts <- optional_parts(...)
-  if (
-    count_parameters(design, parts$response) != length(coefficients) || length(index) != design$rows
-  ) {
-    abort_not_reproduced(fit)
-  }
+  link <- read_link(family)
+  estimated <- !is.na(coefficients)
+  coefficients[!estimated] <- 0
   model <- c(
     list(
-      original = fit,
-      terms = terms,
-      frame = frame,
       design = design,
-      coefficients = replace(coefficients, is.na(coefficients), 0),
+      weights = weights,
+      threads = 1L,
+      frame = frame,
+      terms = terms,
+      coefficients = coefficients,
       index = index,
       family = family,
-      link = read_link(family),
-      least_squares = is_least_squares(family),
-      weights = weights,
+      link = link,
+      least_squares = is_least_squares(family, link$kind),
       covariance = covariance,
       call = call,
       data = data,
       omitted = omitted,
-      threads = 1L
+      original = fit
     ),
-    parts
+    optional_parts(...)
   )
-  if (is.null(model$covariance) && is.null(model$scores)) {
+  count <- count_parameters(design, model$response)
+  if (count != length(coefficients) || length(index) != design$rows) {
+    abort(
+      "The linear predictor of this \"", class(fit)[1L], "\" model is not its model matrix times ",
+      "its coefficients, so its effects are not known. Fit it with `glm()` or `glm_fast()`."
+    )
+  }
+  if (is.null(covariance) && is.null(model$scores)) {
     abort("A model needs a `covariance` function.")
   }
   model$outcome <- model$outcome %||% read_outcome(frame, is_binomial(family))$values
-  model$kept <- model$kept %||% which(!is.na(unname(coefficients)))
-  model$aliased <- model$aliased %||% aliased_directions(model)
+  model$kept <- model$kept %||% which(unname(estimated))
+  model$aliased <- model$aliased %||%
+    if (length(model$kept) < count) {
+      factorise_design(design, weights)$aliased
+    } else {
+      matrix(0, coefficient_count(design), 0L)
+    }
   class(model) <- "margins_model"
   model
 }
@@ -175,20 +184,6 @@ abort_class <- function(fit) {
   )
 }
 
-abort_not_reproduced <- function(fit) {
-  abort(
-    "The linear predictor of this \"", class(fit)[1L], "\" model is not its model matrix times ",
-    "its coefficients, so its effects are not known. Fit it with `glm()` or `glm_fast()`."
-  )
-}
-
 first_index_parameters <- function(model, parameters) {
   if (is.null(model$response)) parameters else parameters[seq_len(coefficient_count(model$design))]
-}
-
-aliased_directions <- function(model) {
-  if (length(model$kept) == length(model$coefficients)) {
-    return(matrix(0, coefficient_count(model$design), 0L))
-  }
-  factorise_design(model$design, model$weights)$aliased
 }

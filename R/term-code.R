@@ -20,7 +20,7 @@ with_same_seed <- function(code) {
 run_code <- function(code, values) eval(code, values, parent.env(environment()))
 
 # The variables that any of a list of expressions name.
-variables_in <- function(expressions) all.vars(as.vector(expressions, "expression"))
+variables_in <- function(expressions, ...) all.vars(as.vector(expressions, "expression"), ...)
 
 # In frozen code, whatever is not a constant varies with the rows.
 varies <- is.language
@@ -28,13 +28,13 @@ varies <- is.language
 is_empty_argument <- function(argument) is.symbol(argument) && !nzchar(as.character(argument))
 
 function_name <- function(head) {
-  if (
-    is.call(head) && (identical(head[[1L]], quote(`::`)) || identical(head[[1L]], quote(`:::`)))
-  ) {
+  if (is.call(head) && is_call_to(head, c("::", ":::"))) {
     head <- head[[3L]]
   }
   if (is.symbol(head)) as.character(head) else ""
 }
+
+is_call_to <- function(x, names) is.call(x) && any(function_name(x[[1L]]) == names)
 
 is_users_function <- function(x) is.function(x) && !is.primitive(x) && !isNamespace(environment(x))
 
@@ -66,9 +66,7 @@ is_accessor <- function(expression) {
 
 is_selection <- function(expression) {
   is.symbol(expression) ||
-    (is.call(expression) &&
-      function_name(expression[[1L]]) %in% c("$", "@", "[[", "[") &&
-      is_selection(expression[[2L]]))
+    (is_call_to(expression, c("$", "@", "[[", "[")) && is_selection(expression[[2L]]))
 }
 
 leaf_name <- function(expression) {
@@ -85,11 +83,7 @@ field_name <- function(expression) {
   if (spelt && is_accessor(expression)) as.character(expression[[last]])
 }
 
-variable_code <- function(names, matrix) {
-  if (matrix) as.call(c(quote(cbind), lapply(names, as.name))) else as.name(names)
-}
-
-# Whether the code is a matrix as `variable_code()` writes it.
+# Whether the code is a matrix as `new_leaf()` writes it.
 is_matrix_code <- function(code) {
   is.call(code) && identical(code[[1L]], quote(cbind)) && all(vapply(code[-1L], is.symbol, NA))
 }

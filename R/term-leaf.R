@@ -6,6 +6,7 @@ leaf_value <- function(expression, place) {
     eval(expression, place$data, place$env)
 }
 
+# A leaf with a value for each row is a variable, and any other is a constant.
 freeze_leaf <- function(expression, place, value = leaf_value(expression, place)) {
   findings <- place$findings
   if (varies(value)) {
@@ -18,15 +19,22 @@ freeze_leaf <- function(expression, place, value = leaf_value(expression, place)
   if (is.null(place$data)) {
     abort_not_rowwise(expression)
   }
-  columns <- split_variable(leaf_name(expression), value)
-  for (k in seq_along(columns)) {
-    findings$variables[[names(columns)[k]]] <- columns[[k]]
-    findings$origins[[names(columns)[k]]] <- list(
-      expression = expression,
-      column = if (is.matrix(value)) k
-    )
-  }
-  variable_code(names(columns), is.matrix(value))
+  leaf <- new_leaf(expression, value)
+  findings$variables[names(leaf$values)] <- leaf$values
+  findings$origins[names(leaf$values)] <- leaf$origins
+  leaf$code
+}
+
+# The `values` of the variables in a leaf, their `origins`, and the `code` that stands for the leaf.
+new_leaf <- function(expression, value) {
+  values <- split_variable(leaf_name(expression), value)
+  symbols <- lapply(names(values), as.name)
+  origin <- function(k) list(expression = expression, column = if (is.matrix(value)) k)
+  list(
+    values = values,
+    origins = lapply(seq_along(values), origin),
+    code = if (is.matrix(value)) as.call(c(quote(cbind), symbols)) else symbols[[1L]]
+  )
 }
 
 # Each column of a matrix is a variable, named as its coefficient would be.
@@ -34,44 +42,9 @@ split_variable <- function(name, value) {
   if (!is.matrix(value)) {
     return(`names<-`(list(value), name))
   }
-  names <- if (ncol(value) == 1L) {
-    name
-  } else {
-    make.unique(paste0(name, colnames(value) %||% seq_len(ncol(value))))
-  }
+  numbers <- seq_len(ncol(value))
   column <- function(k) as.vector(value[, k])
-  `names<-`(
-    if (is.double(value)) core_column_views(value) else lapply(seq_along(names), column),
-    names
-  )
-}
-
-# `age`, `d$age` and `d[, 5]` in one formula are one variable if they hold the same values.
-merge_twins <- function(scope) {
-  accessed <- NULL
-  for (name in names(scope$origins)) {
-    accessed <- c(accessed, if (is.call(scope$origins[[name]]$expression)) name)
-  }
-  for (name in if (!is.null(accessed)) rev(intersect(names(scope$values), accessed))) {
-    twin <- Find(function(other) are_twins(scope, name, other), names(scope$values))
-    if (!is.null(twin)) {
-      scope$codes <- lapply(scope$codes, replace_code, as.name(name), as.name(twin))
-      scope$held <- lapply(scope$held, replace_code, as.name(name), as.name(twin))
-      scope$categorical[scope$categorical == name] <- twin
-      scope$values[[name]] <- NULL
-    }
-  }
-  scope
-}
-
-# Equal columns with different names are collinear variables, and not one variable.
-are_twins <- function(scope, name, other) {
-  origins <- lapply(c(name, other), function(x) scope$origins[[x]]$expression %||% as.name(x))
-  fields <- c(
-    field_name(origins[[1L]]),
-    if (is.null(scope$origins[[other]]$column)) field_name(origins[[2L]])
-  )
-  !identical(origins[[1L]], origins[[2L]]) &&
-    length(unique(fields)) <= 1L &&
-    same_values(scope$values[[name]], scope$values[[other]])
+  columns <- if (is.double(value)) core_column_views(value) else lapply(numbers, column)
+  suffixes <- if (ncol(value) > 1L) colnames(value) %||% numbers
+  `names<-`(columns, make.unique(paste0(name, suffixes)))
 }

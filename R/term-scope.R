@@ -4,160 +4,126 @@
 # Variable `parent[i]` feeds column `owner[i]`. A column with an entry in `blocked` cannot be
 # recomputed, for the reason given there, and that is an error only once something moves it.
 # `counted` marks the rows with weight, if there are others. `absorbed` variables pick fixed
-# effects, so they cannot be moved.
+# effects, so they cannot be moved. For `origins`, `held` and `categorical`, see `new_findings()`.
 read_scope <- function(model, data = NULL) {
   check_column_classes(model$frame)
   check_missing_codes(model)
   design <- model$design
   expressions <- design_expressions(model)
-  names <- own_variable_names(expressions, design)
-  plain <- !is.na(names)
+  # Most columns are bare numbers under a bare name, and need no more than listing.
+  bare <- core_is_bare(design$values) & vapply(expressions, is.symbol, NA)
+  names <- variables_in(expressions[bare], unique = FALSE)
   scope <- list(
     design = design,
+    codes = expressions,
+    values = `names<-`(design$values[bare], names),
+    parent = names,
+    owner = seq_along(names),
+    blocked = vector("list", length(bare)),
     expressions = expressions,
-    codes = vector("list", length(plain)),
-    blocked = vector("list", length(plain)),
-    values = list(),
     origins = list(),
     held = list(),
     categorical = NULL,
     absorbed = absorbed_variables(model$absorbed),
     counted = if (has_zeros(model$weights)) model$weights > 0
   )
-  scope <- add_plain_variables(scope, names)
-  if (!all(plain)) {
-    frozen <- freeze_terms(model, expressions[!plain], design$values[!plain], data)
-    scope <- add_frozen_terms(scope, which(!plain), frozen)
-  }
-  scope <- link_parents(merge_twins(scope))
-  for (k in which(!plain & design$level_counts > 0L)) {
-    scope <- adopt_labels(scope, k)
-  }
-  scope
-}
-
-# A categorical or 0/1 variable that column `k` relabels, as `factor(x, labels = )` does, goes by
-# those labels. Its entry in `recoded` has the data's `codes`, and the `labels` that they map to.
-adopt_labels <- function(scope, k) {
-  name <- scope$parent[scope$owner == k]
-  column <- scope$design$values[[k]]
-  code <- scope$codes[[k]]
-  if (
-    !is.factor(column) || !is.call(code) || length(name) != 1L || name %in% names(scope$recoded)
-  ) {
-    return(scope)
-  }
-  values <- scope$values[[name]]
-  if (!is_categorical(values) && !name %in% scope$categorical && !core_is_binary(list(values))) {
-    return(scope)
-  }
-  first <- number_values(values)$first
-  codes <- unname(values[first])
-  labels <- unname(column[first])
-  shared <- sum(scope$parent == name) > 1L || name %in% variables_in(scope$held)
-  # Other terms may tell apart the codes that this one merges.
-  if (identical(as.character(codes), as.character(labels)) || (shared && anyDuplicated(labels))) {
-    return(scope)
-  }
-  decoded <- call("look_up", as.name(name), labels, codes)
-  scope$codes <- lapply(scope$codes, replace_code, as.name(name), decoded)
-  scope$held <- lapply(scope$held, replace_code, as.name(name), decoded)
-  scope$codes[[k]] <- as.name(name)
-  scope$values[[name]] <- column
-  scope$recoded[[name]] <- list(codes = codes, labels = labels)
-  scope
+  if (all(bare) && !anyDuplicated(names)) scope else add_columns(scope, which(!bare), model, data)
 }
 
 design_expressions <- function(model) {
   terms <- model$terms
   expressions <- as.vector(attr(terms, "predvars") %||% attr(terms, "variables"), "list")[-1L]
-  offset <- match("(offset)", names(model$frame))
-  if (!is.na(offset)) {
+  if (length(model$design$offsets) > length(attr(terms, "offset"))) {
     # Numbers passed by `do.call()` leave no expression, and stand for themselves.
-    expressions[[offset]] <- if (is.language(model$call$offset)) {
-      model$call$offset
-    } else {
-      as.name("(offset)")
-    }
+    given <- if (is.language(model$call$offset)) model$call$offset else quote(`(offset)`)
+    expressions[[max(model$design$positions)]] <- given
   }
   expressions[model$design$positions]
 }
 
-# The name of the variable that each column simply is, or `NA`. `factor(x)` counts if `x` is in no
-# other column, since levels are matched by label.
-own_variable_names <- function(expressions, design) {
-  names <- names(design$values)
-  for (k in seq_along(expressions)) {
-    expression <- expressions[[k]]
-    if (is.symbol(expression)) {
-      if (k > length(names) - length(design$offsets)) names[k] <- as.character(expression)
-    } else if (!is_accessor(expression)) {
-      wraps <- length(expression) == 2L &&
-        is.symbol(expression[[2L]]) &&
-        function_name(expression[[1L]]) %in%
-          c("factor", "as.factor", "ordered", "as.ordered", "offset")
-      alone <- wraps && !any(variables_in(expressions[-k]) == expression[[2L]])
-      names[k] <- if (alone) as.character(expression[[2L]]) else NA
+add_columns <- function(scope, positions, model, data) {
+  columns <- scope$design$values
+  scope$values <- scope$values[unique(names(scope$values))]
+  computed <- NULL
+  for (k in positions) {
+    leaf <- own_variable(scope$expressions, k)
+    if (is.null(leaf)) {
+      computed <- c(computed, k)
+    } else {
+      variable <- new_leaf(leaf, plain_values(columns[[k]]))
+      scope$values[names(variable$values)] <- variable$values
+      scope$origins[names(variable$values)] <- variable$origins
+      scope$codes[[k]] <- variable$code
     }
   }
-  names
+  if (length(computed) > 0L) {
+    frozen <- freeze_terms(model, scope$expressions[computed], columns[computed], data)
+    scope <- add_frozen_terms(scope, computed, frozen)
+  }
+  scope <- link_parents(merge_twins(scope))
+  Reduce(adopt_labels, computed[scope$design$level_counts[computed] > 0L], scope)
 }
 
-add_plain_variables <- function(scope, names) {
-  columns <- scope$design$values
-  # Most columns are bare numbers under a bare name, and need no more than listing.
-  bare <- core_is_bare(columns) & lengths(scope$expressions) == 1L
-  scope$values[names[bare]] <- columns[bare]
-  scope$codes[bare] <- lapply(names[bare], as.name)
-  for (k in which(!bare & !is.na(names))) {
-    column <- columns[[k]]
-    if (is.matrix(column)) {
-      parts <- split_variable(names[k], column)
-      scope$values[names(parts)] <- parts
-      scope$origins[names(parts)] <- lapply(seq_along(parts), function(j) {
-        list(expression = scope$expressions[[k]], column = j)
-      })
-      scope$codes[[k]] <- variable_code(names(parts), TRUE)
-    } else {
-      scope$values[[names[k]]] <- if (is.object(column)) plain_values(column) else column
-      scope$codes[[k]] <- as.name(names[k])
-      if (is_accessor(scope$expressions[[k]])) {
-        scope$origins[[names[k]]] <- list(expression = scope$expressions[[k]])
-      }
-    }
+# The variable that column `k` simply is, or `NULL`. `factor(x)` counts if `x` is in no other
+# column, since levels are matched by label.
+own_variable <- function(expressions, k) {
+  expression <- expressions[[k]]
+  if (is.symbol(expression) || is_accessor(expression)) {
+    return(expression)
   }
-  scope
+  wrappers <- c("factor", "as.factor", "ordered", "as.ordered", "offset")
+  inner <- if (length(expression) == 2L && is_call_to(expression, wrappers)) expression[[2L]]
+  if (is.symbol(inner) && !as.character(inner) %in% variables_in(expressions[-k])) inner
 }
 
 add_frozen_terms <- function(scope, positions, frozen) {
-  for (j in seq_along(positions)) {
-    k <- positions[j]
-    code <- frozen$codes[[j]]
-    if (varies(code)) {
-      scope$codes[[k]] <- code
-    } else {
-      scope$blocked[[k]] <- code
-    }
-  }
-  used <- names(frozen$values) %in% variables_in(c(scope$codes[positions], frozen$findings$held))
+  usable <- vapply(frozen$codes, varies, NA)
+  scope$codes[positions] <- replace(frozen$codes, !usable, list(NULL))
+  scope$blocked[positions[!usable]] <- frozen$codes[!usable]
+  findings <- frozen$findings
+  used <- names(frozen$values) %in% variables_in(c(frozen$codes[usable], findings$held))
   scope$values[names(frozen$values)[used]] <- frozen$values[used]
-  scope$origins[names(frozen$findings$origins)] <- frozen$findings$origins
-  scope$held <- frozen$findings$held
-  scope$categorical <- frozen$findings$categorical
+  scope$origins[names(findings$origins)] <- findings$origins
+  scope[c("held", "categorical")] <- list(findings$held, findings$categorical)
   scope
 }
 
-link_parents <- function(scope) {
-  parents <- scope$codes
-  for (k in seq_along(parents)) {
-    code <- parents[[k]]
-    parents[[k]] <- if (is.symbol(code)) {
-      as.character(code)
-    } else if (is.null(scope$blocked[[k]])) {
-      all.vars(code)
-    } else {
-      possible_parents(scope, scope$expressions[[k]])
+# Writes `code` wherever the scope's code has the variable `name`.
+replace_variable <- function(scope, name, code) {
+  scope$codes <- lapply(scope$codes, replace_code, as.name(name), code)
+  scope$held <- lapply(scope$held, replace_code, as.name(name), code)
+  scope
+}
+
+# `age`, `d$age` and `d[, 5]` in one formula are one variable if they hold the same values.
+merge_twins <- function(scope) {
+  for (name in rev(names(scope$values))) {
+    twin <- if (is.call(scope$origins[[name]]$expression)) {
+      Find(function(other) are_twins(scope, name, other), names(scope$values))
     }
+    if (!is.null(twin)) {
+      scope <- replace_variable(scope, name, as.name(twin))
+      scope$categorical[scope$categorical == name] <- twin
+      scope$values[[name]] <- NULL
+    }
+  }
+  scope
+}
+
+# Equal columns with different names are collinear variables, and not one variable.
+are_twins <- function(scope, name, other) {
+  own <- scope$origins[[name]]$expression
+  origin <- scope$origins[[other]] %||% list(expression = as.name(other))
+  fields <- c(field_name(own), if (is.null(origin$column)) field_name(origin$expression))
+  !identical(own, origin$expression) &&
+    length(unique(fields)) <= 1L &&
+    same_values(scope$values[[name]], scope$values[[other]])
+}
+
+link_parents <- function(scope) {
+  parents <- lapply(scope$codes, all.vars)
+  for (k in which(lengths(scope$blocked) > 0L)) {
+    parents[[k]] <- possible_parents(scope, scope$expressions[[k]])
   }
   scope$parent <- as.character(unlist(parents))
   scope$owner <- rep(seq_along(parents), lengths(parents))
@@ -170,6 +136,32 @@ possible_parents <- function(scope, expression) {
   known <- scope$origins[intersect(names(scope$origins), names(scope$values))]
   names <- union(names(Filter(appears, known)), all.vars(expression))
   if (length(names) > 0L) names else deparse1(expression)
+}
+
+# A categorical or 0/1 variable that column `k` relabels, as `factor(x, labels = )` does, goes by
+# those labels. Its entry in `recoded` has the data's `codes`, and the `labels` that they map to.
+adopt_labels <- function(scope, k) {
+  name <- scope$parent[scope$owner == k]
+  column <- scope$design$values[[k]]
+  relabels <- is.factor(column) && is.call(scope$codes[[k]]) && length(name) == 1L
+  values <- if (relabels && !name %in% names(scope$recoded)) scope$values[[name]]
+  discrete <- is_categorical(values) || name %in% scope$categorical || core_is_binary(list(values))
+  if (is.null(values) || !discrete) {
+    return(scope)
+  }
+  first <- number_values(values)$first
+  codes <- unname(values[first])
+  labels <- unname(column[first])
+  shared <- sum(scope$parent == name) > 1L || name %in% variables_in(scope$held)
+  # Other terms may tell apart the codes that this one merges.
+  if (identical(as.character(codes), as.character(labels)) || (shared && anyDuplicated(labels))) {
+    return(scope)
+  }
+  scope <- replace_variable(scope, name, call("look_up", as.name(name), labels, codes))
+  scope$codes[[k]] <- as.name(name)
+  scope$values[[name]] <- column
+  scope$recoded[[name]] <- list(codes = codes, labels = labels)
+  scope
 }
 
 # Refuses if any of these columns cannot be recomputed.
