@@ -121,6 +121,10 @@ core_use_target <- function(name) {
     .Call(`_marginsfast_core_use_target`, name)
 }
 
+core_count_events <- function(values, levels, outcome, weights, times, groups) {
+    .Call(`_marginsfast_core_count_events`, values, levels, outcome, weights, times, groups)
+}
+
 core_verdicts <- function(design, plan, tails, open, observed, weights, groups, threads) {
     .Call(`_marginsfast_core_verdicts`, design, plan, tails, open, observed, weights, groups, threads)
 }

@@ -1,5 +1,13 @@
 # Intervals for a risk at its limit, as in an arm with no events, where the delta method gives none.
 
+# What a score interval needs of each estimate: its `measure`, which is `NA` for the usual interval,
+# and the `risk` and effective sample `size` of it and of the base that it is compared with. A
+# number needed to treat also gets the standard `error` of its difference.
+score_bounds <- function(measure, risk = NA, size = NA, base_risk = NA, base_size = NA) {
+  numbers <- cbind(risk, size, base_risk, base_size, error = NA_real_)
+  data.frame(measure, numbers)
+}
+
 # A score interval needs only the risk and its effective sample size: the number of independent rows
 # that would estimate it as precisely. For a risk at its limit, Firth's finite logit tells that. The
 # other risks tell by how much clusters or weights shrink it.
@@ -20,11 +28,11 @@ limit_bounds <- function(run, estimates) {
   ratios <- (independent / size)[which(size > 0)]
   plain <- run$choice$kind == "model" && is.null(run$job$model$survey)
   design_effect <- if (length(ratios) == 0L && plain) 1 else max(1, mean(ratios))
-  bounds <- score_bounds(length(risk))
-  bounds$risk <- risk
-  bounds$size <- ifelse(at_limit, independent / design_effect, size)
-  bounds$measure[at_limit] <- "risk"
-  bounds
+  score_bounds(
+    ifelse(at_limit, "risk", NA),
+    risk,
+    ifelse(at_limit, independent / design_effect, size)
+  )
 }
 
 independent_sizes <- function(run) {

@@ -40,20 +40,13 @@ infer <- function(run) {
 conclude <- function(run, inference) {
   job <- run$job
   run$averages$no_error <- c(run$averages$no_error, inference$no_error)
-  inference$root[, c(run$averages$no_error, resting_estimates(run, inference$covariance))] <- NA
+  unknown <- c(run$averages$no_error, resting_estimates(run, inference$covariance))
+  inference$root <- scale_root(inference$root, unknown, NA)
   details <- describe_job(job, run$choice, inference)
-  estimates <- new_estimates(
-    job_key(job),
-    run$averages$estimate,
-    inference$root,
-    inference$meat,
-    inference$draws,
-    inference$df,
-    if (job$predicts) prediction_scale(job) else "identity",
-    details = details
-  )
+  scale <- if (job$predicts) prediction_scale(job) else "identity"
+  estimates <- new_estimates(job_key(job), run$averages$estimate, inference, scale, details)
   if (job$predicts && details$probability && length(run$averages$no_error) > 0L) {
-    estimates$bounds <- limit_bounds(run, estimates)
+    estimates["bounds"] <- list(limit_bounds(run, estimates))
   }
   estimates <- job$finish(estimates, job)
   if (is.null(job$options$outcomes)) {

@@ -1,25 +1,29 @@
-# Each kind of hypothesis as values that are zero under it: their `label`, `estimate`, `gradient` in
-# the rows of the table, `draws` if the table has any, and whether they are `logged` ratios.
+# Each kind of hypothesis as quantities that are zero under it. The result is a gradient in the rows
+# of the table, with each quantity's `label` and stacked `values`.
 #
-# `estimates` holds the `estimate`, `error`, `logged` and `draws` of the rows that `terms` names.
-read_hypothesis <- function(hypothesis, estimates, terms) {
+# `rows` has the stacked `values` and the `errors` of the rows that `terms` names, and says whether
+# they are `logged` ratios.
+read_hypothesis <- function(hypothesis, rows, terms) {
   if (is.function(hypothesis)) {
-    return(function_hypothesis(hypothesis, estimates, terms))
-  }
-  if (is.numeric(hypothesis)) {
+    function_hypothesis(hypothesis, rows, terms)
+  } else if (is.numeric(hypothesis)) {
     weights <- read_weights(hypothesis, terms)
-    return(linear_hypothesis(colnames(weights), sparse_gradient(weights), estimates))
-  }
-  if (is_named_hypothesis(hypothesis)) {
-    return(named_hypothesis(hypothesis, estimates, terms))
-  }
-  if (!is.character(hypothesis) || length(hypothesis) == 0L || anyNA(hypothesis)) {
+    new_hypothesis(colnames(weights), sparse_gradient(weights), rows)
+  } else if (is_named_hypothesis(hypothesis)) {
+    named_hypothesis(hypothesis, rows, terms)
+  } else if (is.character(hypothesis) && length(hypothesis) > 0L && !anyNA(hypothesis)) {
+    equation_hypothesis(hypothesis, rows, terms)
+  } else {
     abort(
       "`hypothesis` must be \"pairwise\", \"reference\", \"sequential\", \"joint\", equations, ",
       "weights or a function, not ", describe_value(hypothesis), "."
     )
   }
-  equation_hypothesis(hypothesis, estimates, terms)
+}
+
+# The gradient of a linear hypothesis gives its values too.
+new_hypothesis <- function(label, gradient, rows, values = combine_columns(rows$values, gradient)) {
+  c(gradient, list(label = label, values = values))
 }
 
 hypothesis_names <- c("pairwise", "reference", "sequential", "joint")
@@ -28,47 +32,28 @@ is_named_hypothesis <- function(hypothesis) {
   is.character(hypothesis) && length(hypothesis) == 1L && hypothesis %in% hypothesis_names
 }
 
-# Rows against each other, or for "joint" against no effect. All are of one measure, and ratios are
-# tested as logarithms.
-named_hypothesis <- function(kind, estimates, terms) {
-  logged <- estimates$logged[1L]
-  slopes <- rep(1, length(terms))
-  if (logged) {
-    slopes <- 1 / estimates$estimate
-    estimates$estimate <- log(estimates$estimate)
-    estimates$draws <- if (!is.null(estimates$draws)) suppressWarnings(log(estimates$draws))
+# Later rows against earlier ones, or for "joint" each row against no effect.
+named_hypothesis <- function(kind, rows, terms) {
+  all <- seq_along(terms)
+  if (kind == "joint") {
+    return(new_hypothesis(terms, new_gradient(all, all, 1, length(all)), rows))
   }
-  tests <- if (kind == "joint") {
-    linear_hypothesis(terms, new_gradient(seq_along(terms), seq_along(terms), 1), estimates)
-  } else {
-    pairs <- compared_rows(kind, length(terms))
-    names <- ifelse(grepl(" ", terms, fixed = TRUE), paste0("[", terms, "]"), terms)
-    labels <- paste(names[pairs$later], if (logged) "/" else "-", names[pairs$earlier])
-    signs <- rep(c(1, -1), each = length(labels))
-    gradient <- new_gradient(c(pairs$later, pairs$earlier), rep(seq_along(labels), 2L), signs)
-    linear_hypothesis(labels, gradient, estimates)
-  }
-  tests$gradient$slope <- tests$gradient$slope * slopes[tests$gradient$from]
-  c(tests, logged = logged)
-}
-
-compared_rows <- function(kind, count) {
-  before <- seq_len(count - 1L)
-  switch(
-    kind,
-    pairwise = list(
-      later = sequence(count - before, from = before + 1L),
-      earlier = rep(before, count - before)
-    ),
-    reference = list(later = before + 1L, earlier = rep(1L, count - 1L)),
-    sequential = list(later = before + 1L, earlier = before)
-  )
+  # How many of the rows that follow it each row is compared with.
+  reach <- length(all) - all
+  reach <- switch(kind, pairwise = reach, reference = reach * (all == 1L), sequential = reach > 0L)
+  earlier <- rep(all, reach)
+  later <- sequence(reach, from = all + 1L)
+  names <- ifelse(grepl(" ", terms, fixed = TRUE), paste0("[", terms, "]"), terms)
+  labels <- paste(names[later], if (rows$logged[1L]) "/" else "-", names[earlier])
+  signs <- rep(c(1, -1), each = length(labels))
+  gradient <- new_gradient(c(later, earlier), rep(seq_along(labels), 2L), signs, length(labels))
+  new_hypothesis(labels, gradient, rows)
 }
 
 # From a matrix with a column for each test.
 sparse_gradient <- function(slopes) {
-  used <- which(is.na(slopes) | slopes != 0, arr.ind = TRUE)
-  new_gradient(used[, 1L], used[, 2L], slopes[used])
+  used <- unname(which(is.na(slopes) | slopes != 0, arr.ind = TRUE))
+  new_gradient(used[, 1L], used[, 2L], as.double(slopes[used]), ncol(slopes))
 }
 
 # A matrix with a row for each row of the table, and a column for each test.
@@ -87,14 +72,10 @@ read_weights <- function(hypothesis, terms) {
       ", down each column, but has ", nrow(weights), "."
     )
   }
-  colnames(weights) <- fill_names(
-    colnames(weights),
-    apply(weights, 2L, describe_combination, terms)
-  )
-  weights
+  `colnames<-`(weights, fill_names(colnames(weights), apply(weights, 2L, write_weights, terms)))
 }
 
-describe_combination <- function(weights, terms) {
+write_weights <- function(weights, terms) {
   used <- weights != 0
   sizes <- abs(weights[used])
   factors <- ifelse(sizes == 1, "", paste(as_label(sizes), "* "))
@@ -116,126 +97,84 @@ term_positions <- function(names, terms) {
   (positions - 1L) %% length(terms) + 1L
 }
 
-linear_hypothesis <- function(labels, gradient, estimates) {
-  combine <- function(values) {
-    core_combine(values, gradient$from, gradient$to, gradient$slope, length(labels))
-  }
-  list(
-    label = labels,
-    estimate = c(combine(rbind(estimates$estimate))),
-    gradient = gradient,
-    draws = if (!is.null(estimates$draws)) combine(estimates$draws)
-  )
-}
-
-# Equations are frozen and differentiated as the terms of a formula are, with the table's rows as
-# variables.
-equation_hypothesis <- function(equations, estimates, terms) {
-  # The estimates come twice, since a single value would be frozen as a constant.
-  rows <- rbind(estimates$estimate, estimates$estimate, estimates$draws)
-  tests <- lapply(unname(equations), function(text) {
-    explain_failure(
-      evaluate_equation(read_equation(text), rows, terms), "The hypothesis `", text,
-      "` cannot be evaluated"
-    )
-  })
-  values <- do.call(cbind, lapply(tests, `[[`, "values"))
-  list(
-    label = fill_names(names(equations), unname(equations)),
-    estimate = values[1L, ],
-    gradient = sparse_gradient(do.call(cbind, lapply(tests, `[[`, "gradient"))),
-    draws = if (!is.null(estimates$draws)) values[-(1:2), , drop = FALSE]
-  )
-}
-
 fill_names <- function(names, otherwise) {
   if (is.null(names)) otherwise else ifelse(nzchar(names), names, otherwise)
 }
 
-evaluate_equation <- function(expression, rows, terms) {
-  names <- all.vars(expression)
-  positions <- `names<-`(term_positions(names, terms), names)
-  values <- lapply(positions, function(k) rows[, k])
-  code <- freeze_equation(expression, values)
-  results <- suppressWarnings(eval(code, values, environment(freeze)))
-  if (!is.numeric(results) || length(results) != nrow(rows)) {
-    abort("The hypothesis `", deparse1(expression), "` does not give one number.")
-  }
-  gradient <- numeric(length(terms))
-  for (name in names) {
-    slope <- eval(derivative_code(code, name), lapply(values, `[`, 1L), environment(freeze))
-    gradient[positions[name]] <- gradient[positions[name]] + slope
-  }
-  list(values = results, gradient = gradient)
+equation_hypothesis <- function(equations, rows, terms) {
+  tests <- lapply(equations, function(text) {
+    explain_failure(
+      evaluate_equation(read_equation(text), rows$values, terms), "The hypothesis `", text,
+      "` cannot be evaluated"
+    )
+  })
+  bind <- function(name) do.call(cbind, lapply(tests, `[[`, name))
+  labels <- fill_names(names(equations), unname(equations))
+  new_hypothesis(labels, sparse_gradient(bind("slopes")), values = bind("values"))
 }
 
 read_equation <- function(text) {
-  expression <- explain_failure(str2lang(text), "The hypothesis `", text, "` cannot be read")
-  if (is.call(expression) && function_name(expression[[1L]]) %in% c("=", "==")) {
-    expression <- call("-", expression[[2L]], expression[[3L]])
+  equation <- explain_failure(str2lang(text), "The hypothesis `", text, "` cannot be read")
+  if (is.call(equation) && function_name(equation[[1L]]) %in% c("=", "==")) {
+    equation <- call("-", equation[[2L]], equation[[3L]])
   }
-  if (
-    any(all.names(expression) %in% c(comparisons, "=", "<-")) || length(all.vars(expression)) == 0L
-  ) {
+  if (any(all.names(equation) %in% c(comparisons, "=", "<-")) || length(all.vars(equation)) == 0L) {
     abort(
       "The hypothesis `", text, "` must be one equation in the table's rows, such as \"b1 = b2\"."
     )
   }
-  expression
+  equation
 }
 
-freeze_equation <- function(expression, values) {
-  findings <- new_findings(length(values[[1L]]))
-  code <- freeze(expression, new_place(findings, values, globalenv()))
+# An equation is frozen and differentiated as a term of a formula is, with the table's rows as its
+# variables.
+evaluate_equation <- function(equation, stacked, terms) {
+  names <- all.vars(equation)
+  positions <- `names<-`(term_positions(names, terms), names)
+  # The estimates come twice, since a single value would be frozen as a constant.
+  values <- lapply(positions, function(k) c(stacked[1L, k], stacked[, k]))
+  findings <- new_findings(nrow(stacked) + 1L)
+  code <- freeze(equation, new_place(findings, values, globalenv()))
   if (findings$statistics > 0L) {
-    abort(
-      "Write `", deparse1(expression), "` out with arithmetic, or give `hypothesis` a function."
-    )
+    abort("Write `", deparse1(equation), "` out with arithmetic, or give `hypothesis` a function.")
   }
-  code
+  results <- suppressWarnings(eval(code, values, environment(freeze)))
+  if (!is.numeric(results) || length(results) != nrow(stacked) + 1L) {
+    abort("The hypothesis `", deparse1(equation), "` does not give one number.")
+  }
+  slopes <- numeric(length(terms))
+  for (name in names) {
+    slope <- eval(derivative_code(code, name), lapply(values, `[`, 1L), environment(freeze))
+    slopes[positions[name]] <- slopes[positions[name]] + slope
+  }
+  list(values = results[-1L], slopes = slopes)
 }
 
-function_hypothesis <- function(hypothesis, estimates, terms) {
+function_hypothesis <- function(hypothesis, rows, terms) {
   at <- function(values) {
     explain_failure(hypothesis(`names<-`(values, terms)), "The function in `hypothesis` failed")
   }
-  estimate <- at(estimates$estimate)
-  if (!is.numeric(estimate) || length(estimate) == 0L) {
+  estimates <- rows$values[1L, ]
+  result <- at(estimates)
+  if (!is.numeric(result) || length(result) == 0L) {
     abort("The function in `hypothesis` must return numbers.")
   }
+  base <- as.vector(result)
   slopes <- lapply(seq_along(terms), function(k) {
-    slope <- if (is.na(estimates$estimate[k])) {
-      0 * as.vector(estimate)
+    moved <- function(value) as.vector(at(replace(estimates, k, value)))
+    # Moving by standard errors gives the steps a scale, even where the estimate is zero.
+    size <- max(rows$errors[k], 1e-6 * abs(estimates[k]), 1e-300, na.rm = TRUE) / 16
+    slope <- if (is.na(estimates[k])) {
+      0 * base
     } else {
-      row_slope(at, estimates, k)
+      attempt(one_sided_slope(moved, estimates[k], base, size))
     }
-    if (!is.numeric(slope) || length(slope) != length(estimate)) {
+    if (!is.numeric(slope) || length(slope) != length(base) || anyNA(slope[is.finite(base)])) {
       abort("The function in `hypothesis` must be smooth, but has no slope in `", terms[k], "`.")
     }
     slope
   })
-  gradient <- sparse_gradient(do.call(rbind, slopes))
-  draws <- if (!is.null(estimates$draws)) {
-    do.call(
-      rbind,
-      lapply(seq_len(nrow(estimates$draws)), function(k) as.vector(at(estimates$draws[k, ])))
-    )
-  }
-  list(
-    label = fill_names(names(estimate), paste0("h", seq_along(estimate))),
-    estimate = as.vector(estimate),
-    gradient = gradient,
-    draws = draws
-  )
-}
-
-# The slope of `f` in row `k`, or `NULL` if none can be found. Moving by standard errors gives the
-# steps a scale, even where the estimate is zero.
-row_slope <- function(f, estimates, k) {
-  values <- estimates$estimate
-  size <- max(estimates$error[k], 1e-6 * abs(values[k]), 1e-300, na.rm = TRUE)
-  at <- function(value) as.vector(f(replace(values, k, value)))
-  base <- at(values[k])
-  slope <- attempt(one_sided_slope(at, values[k], base, size / 16))
-  if (is.numeric(slope) && !anyNA(slope[!is.na(base)])) slope
+  values <- apply(rows$values, 1L, function(values) as.vector(at(values)), simplify = FALSE)
+  labels <- fill_names(names(result), paste0("h", seq_along(base)))
+  new_hypothesis(labels, sparse_gradient(do.call(rbind, slopes)), values = do.call(rbind, values))
 }

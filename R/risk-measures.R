@@ -1,104 +1,93 @@
 # The measures that compare two risks.
 
-# Each as a function of the two risks, with its derivatives in them.
-risk_measures <- list(
-  `risk difference` = list(
-    label = "%s - %s",
-    scale = "identity",
-    value = `-`,
-    slopes = function(to, from) c(rep(1, length(to)), rep(-1, length(to)))
-  ),
-  `risk ratio` = list(
-    label = "%s / %s",
-    scale = "log",
-    value = `/`,
-    slopes = function(to, from) c(1 / from, -to / from^2)
-  ),
-  `odds ratio` = list(
-    label = "odds(%s) / odds(%s)",
-    scale = "log",
-    value = function(to, from) to * (1 - from) / (from * (1 - to)),
-    slopes = function(to, from) c((1 - from) / (from * (1 - to)^2), -to / ((1 - to) * from^2))
-  )
-)
+measure_names <- c("risk", "risk difference", "risk ratio", "odds ratio", "number needed to treat")
 
-measure_names <- c("risk", names(risk_measures), "number needed to treat")
+# Adds the difference, ratio and odds ratio of each level's risk against that of the first level, at
+# the same point and in the same group.
+compare_risks <- function(risks, job) {
+  level <- job_layout(job)$effect
+  own <- seq_along(level)
+  to <- which(level > 1L)
+  from <- rep_len(which(level == 1L), length(to))
+  measure <- rep(1:4, c(length(own), rep(length(to), 3L)))
 
-# Adds the comparisons of each level's risk with that of the first, at the same point and in the
-# same group.
-compare_risks <- function(risks, job, measures) {
-  layout <- job_layout(job)
-  to <- which(layout$effect > 1L)
-  from <- rep_len(which(layout$effect == 1L), length(to))
-  risks$key$effect$measure <- rep("risk", job$size)
-  # The number needed to treat is made from the difference, once imputations have been pooled.
-  measures <- intersect(names(risk_measures), c(measures, "risk difference"))
+  key <- select_key(risks$key, c(own, to, to, to))
+  names <- risks$key$effect$contrast
+  formats <- c("%s - %s", "%s / %s", "odds(%s) / odds(%s)")
+  key$effect$contrast[-own] <- sprintf(formats[measure[-own] - 1L], names[to], names[from])
+  key$effect$measure <- measure_names[measure]
+
+  values <- stack_draws(risks)
+  p <- values[, to, drop = FALSE]
+  base <- values[, from, drop = FALSE]
+  values <- cbind(values, p - base, p / base, p * (1 - base) / (base * (1 - p)))
   outside <- risks$estimate < 0 | risks$estimate > 1
-  undefined <- which(outside[to] | outside[from])
-  if (length(undefined) > 0L && length(measures) > 1L) {
+  outside <- outside[to] | outside[from]
+  values[1L, is.na(values[1L, ]) | c(logical(length(own) + length(to)), outside, outside)] <- NA
+  if (any(outside, na.rm = TRUE) && any(job$options$measures %in% measure_names[3:4])) {
     warn(
       "A predicted risk is not between 0 and 1, so the ratios for ",
-      describe_rows(risks$key, to[undefined]), " are `NA`."
+      describe_rows(risks$key, to[which(outside)]), " are `NA`."
     )
   }
-  bind_estimates(c(list(risks), lapply(measures, compare_by, risks, to, from)))
-}
 
-compare_by <- function(name, risks, to, from) {
-  measure <- risk_measures[[name]]
-  risk <- risks$estimate
-  if (measure$scale == "log") {
-    risk[risk < 0 | risk > 1] <- NA
-  }
-  key <- lapply(risks$key, lapply, `[`, to)
-  levels <- risks$key$effect$contrast
-  key$effect$contrast <- sprintf(measure$label, levels[to], levels[from])
-  key$effect$measure[] <- name
-  value <- measure$value(risk[to], risk[from])
+  scale <- c(risks$scale, "identity", "log", "log")[measure]
   compared <- transform_estimates(
     risks,
     key,
-    replace(value, is.na(value), NA),
-    new_gradient(c(to, from), rep(seq_along(to), 2L), measure$slopes(risk[to], risk[from])),
-    if (!is.null(risks$draws)) {
-      measure$value(risks$draws[, to, drop = FALSE], risks$draws[, from, drop = FALSE])
-    },
-    measure$scale
+    values,
+    risk_gradient(risks$estimate, to, from),
+    scale
   )
   if (!is.null(risks$bounds)) {
-    bounds <- risks$bounds[to, ]
-    bounds[c("base_risk", "base_size")] <- risks$bounds[from, c("risk", "size")]
-    at_limit <- !is.na(risks$bounds$measure)
-    bounds$measure <- ifelse(at_limit[to] | at_limit[from], name, NA_character_)
-    compared$bounds <- bounds
+    compared$bounds <- rbind(risks$bounds, compare_bounds(risks$bounds, to, from))
   }
   compared
 }
 
-choose_measures <- function(risks, measures) {
-  if ("number needed to treat" %in% measures) {
-    differences <- select_estimates(risks, which(risks$key$effect$measure == "risk difference"))
-    risks <- bind_estimates(list(risks, numbers_needed(differences)))
-  }
-  select_estimates(risks, order(match(risks$key$effect$measure, measures), na.last = NA))
+# The slopes of each risk in itself, of the comparisons in `to`, and of the comparisons in `from`.
+risk_gradient <- function(risks, to, from) {
+  p <- risks[to]
+  base <- risks[from]
+  own <- seq_along(risks)
+  compared <- length(risks) + seq_len(3L * length(to))
+  slopes <- c(
+    rep(1, length(own) + length(to)), 1 / base, (1 - base) / (base * (1 - p)^2),
+    rep(-1, length(to)), -p / base^2, -p / ((1 - p) * base^2)
+  )
+  new_gradient(
+    c(own, rep(to, 3L), rep(from, 3L)),
+    c(own, compared, compared),
+    slopes,
+    max(compared)
+  )
 }
 
-numbers_needed <- function(differences) {
-  rows <- seq_along(differences$estimate)
+# A comparison gets a score interval if either of its risks does.
+compare_bounds <- function(bounds, to, from) {
+  scored <- !is.na(bounds$measure[to]) | !is.na(bounds$measure[from])
+  measure <- replace(rep(measure_names[2:4], each = length(to)), !scored, NA)
+  score_bounds(measure, bounds$risk[to], bounds$size[to], bounds$risk[from], bounds$size[from])
+}
+
+# Numbers needed to treat are made here, from differences that have been pooled over imputations.
+choose_measures <- function(risks, measures) {
+  if (identical(measures, measure_names[1:4])) {
+    return(risks)
+  }
+  needed <- measures == "number needed to treat"
+  rows <- split(seq_along(risks$estimate), risks$key$effect$measure)
+  rows <- rows[replace(measures, needed, "risk difference")]
+  risks <- select_estimates(risks, unlist(rows, use.names = FALSE))
+  if (any(needed)) invert_differences(risks, which(rep(needed, lengths(rows)))) else risks
+}
+
+invert_differences <- function(risks, rows) {
+  risks$key$effect$measure[rows] <- "number needed to treat"
+  risks$key$effect$contrast[rows] <- paste0("1 / (", risks$key$effect$contrast[rows], ")")
+  risks$bounds <- risks$bounds %||% score_bounds(rep(NA_character_, length(risks$estimate)))
+  risks$bounds$error[rows] <- standard_errors(risks)[rows]
   # Equal risks differ by rounding alone.
-  difference <- replace(differences$estimate, abs(differences$estimate) < 1e-13, 0)
-  key <- differences$key
-  key$effect$measure[] <- "number needed to treat"
-  key$effect$contrast <- paste0("1 / (", key$effect$contrast, ")")
-  needed <- transform_estimates(
-    differences,
-    key,
-    1 / difference,
-    new_gradient(rows, rows, -1 / difference^2),
-    if (!is.null(differences$draws)) 1 / differences$draws,
-    "inverse"
-  )
-  needed$bounds <- differences$bounds %||% score_bounds(length(rows))
-  needed$bounds$error <- sqrt(root_variances(differences$root, differences$meat))
-  needed
+  risks$estimate[rows[which(abs(risks$estimate[rows]) < 1e-13)]] <- 0
+  invert_estimates(risks, rows, "inverse")
 }

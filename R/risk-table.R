@@ -66,22 +66,18 @@ risk_table <- function(
   }
   request <- read_request(model, environment(), risk_table, ...)
   measures <- unique(check_names(measures, "measures"))
-  lapply(measures, check_choice, "measures", measure_names)
+  lapply(measures[!measures %in% measure_names], check_choice, "measures", measure_names)
   request$options[c("exposure", "values", "measures")] <- list(variable, values, measures)
   answer(request, ask_risks, function(risks) choose_measures(risks, measures))
 }
 
 ask_risks <- function(scope, sample, options) {
-  variable <- options$exposure
-  target <- exposure_target(variable, options$values, scope, sample, options)
+  target <- exposure_target(options$exposure, options$values, scope, sample, options)
   levels <- level_labels(target$levels)
-  name <- if (!is.null(target$code)) {
-    target$factor
-  } else {
-    c(names(scope$design$values)[target$column], variable)[1L]
-  }
+  # A step such as `cut(age, 3)` goes by its own name, and not by that of its variable.
+  step <- if (is.null(target$code)) names(scope$design$values)[target$column] else target$factor
   labels <- list(
-    factor = paste0(name, levels),
+    factor = paste0(c(step, options$exposure)[1L], levels),
     variable = rep(target$variable, length(levels)),
     contrast = levels
   )
@@ -103,23 +99,17 @@ finish_risks <- function(risks, job) {
       "` is not one. Use `predictions_fast()` and `test_effects()`."
     )
   }
-  risks$details$values <- job$targets[[1L]]$levels
   risks$details$counts <- count_events(job)
-  compare_risks(risks, job, job$options$measures)
+  compare_risks(risks, job)
 }
 
 exposure_target <- function(variable, values, scope, sample, options) {
-  check_variables(
-    scope,
-    variable,
-    "variable",
-    names(scope$design$values)[step_columns(scope, options)]
-  )
+  steps <- if (is.null(values)) names(scope$design$values)[step_columns(scope, options)]
+  check_variables(scope, variable, "variable", steps)
   if (variable %in% names(options$at)) {
     abort("`at` cannot set the exposure `", variable, "`. Give its levels in `values`.")
   }
   if (!is.null(values)) {
-    check_variables(scope, variable, "variable")
     values <- at_values(values, variable, scope, sample, "values")
     values <- match_variable(scope, variable, values, "values")
     if (length(values) < 2L || anyDuplicated(values)) {
@@ -148,44 +138,39 @@ count_events <- function(job) {
     return(NULL)
   }
   type <- if (!is.null(job$model$weights)) choose_covariance(job$model, job$options)$weight_type
-  sums <- sum_chunks(
-    job$observed,
-    sum_events,
-    job$model,
-    target,
-    any(type == c("frequency", "trials"))
-  )
+  counts <- any(type == c("frequency", "trials"))
+  sums <- sum_chunks(job$observed, sum_events, job$model, target, counts)
   if (anyNA(sums)) {
     return(NULL)
   }
-  by_level <- function(before) c(t(sums[before + seq_len(job$count), , drop = FALSE]))
+  levels <- seq_len(job$count)
   c(
     list(contrast = rep(job$labels$contrast, each = job$groups)),
     lapply(job$observed$groups$labels, rep, job$count),
-    list(events = by_level(0L), total = by_level(job$count + 1L))
+    list(events = c(t(sums[levels, ])), total = c(t(sums[job$count + 1L + levels, ])))
   )
 }
 
-# The events at each level and at all others, and then the rows. Only weights that are `counts`
-# multiply a row. Any other just says whether it is in the sample.
+# See `core_count_events()`. Only weights that are `counts` multiply a row.
 sum_events <- function(sample, model, target, counts) {
   model <- sample$model %||% model
-  others <- length(target$levels) + 1L
-  values <- if (is.null(target$column)) {
-    sample$values[[target$variable]]
-  } else {
-    sample$design$values[[target$column]]
+  values <- c(sample$design$values[target$column], sample$values[target$variable])[[1L]]
+  continuous <- !is_categorical(values)
+  levels <- target$levels
+  if (is.factor(values)) {
+    levels <- match(levels, levels(values), 0L)
+  } else if (is.character(values) || is.object(levels) || is.character(levels)) {
+    values <- match(values, levels, 0L)
+    levels <- seq_along(levels)
   }
-  level <- if (is.factor(values)) {
-    match(levels(values), target$levels)[values]
-  } else {
-    match(values, target$levels)
-  }
-  if (anyNA(level) && !is_categorical(values)) {
-    return(matrix(NA_real_, 2L * others, sample$groups$count %||% 1L))
-  }
-  groups <- list(codes = replace(level, is.na(level), others), count = others)
-  weights <- if (!is.null(sample$weights)) (sample$weights > 0) * if (counts) model$weights else 1
-  design <- columns_design(list(model$outcome, 1), sample$design$rows, groups)
-  core_group_sums(design, weights, sample$groups$codes, model$threads)
+  times <- if (counts) model$weights
+  sums <- core_count_events(
+    values,
+    levels,
+    model$outcome,
+    sample$weights,
+    times,
+    sample$groups$codes
+  )
+  if (continuous && any(sums[nrow(sums), ] > 0)) sums * NA else sums
 }

@@ -2,48 +2,40 @@
 # rows to compare, so their root is kept as a recipe: column j is the sum of `slopes[, j]` times the
 # columns `from[, j]` of a `base` matrix.
 
-# The root of `count` estimates that have this `gradient` in those of `root`.
-combine_root <- function(root, gradient, count) {
+combine_root <- function(root, gradient) {
   root <- root_matrix(root)
-  terms <- tabulate(gradient$to, count)
+  terms <- tabulate(gradient$to, gradient$count)
   depth <- max(terms)
-  if (count <= ncol(root) || 2L * depth > nrow(root) || min(terms) < depth) {
-    check_table_size(count, nrow(root))
-    return(core_combine(root, gradient$from, gradient$to, gradient$slope, count))
+  if (gradient$count <= ncol(root) || 2L * depth > nrow(root) || min(terms) < depth) {
+    check_table_size(gradient$count, nrow(root))
+    return(combine_columns(root, gradient))
   }
-  sorted <- order(gradient$to)
-  list(
-    base = root,
-    from = matrix(gradient$from[sorted], depth),
-    slopes = matrix(gradient$slope[sorted], depth)
-  )
+  by_column <- function(values) matrix(values[order(gradient$to)], depth)
+  list(base = root, from = by_column(gradient$from), slopes = by_column(gradient$slope))
 }
 
 root_matrix <- function(root) {
   if (is.matrix(root)) {
     return(root)
   }
-  check_table_size(root_size(root), nrow(root$base))
-  core_combine(root$base, root$from, col(root$from), root$slopes, root_size(root))
+  check_table_size(ncol(root$from), nrow(root$base))
+  core_combine(root$base, root$from, col(root$from), root$slopes, ncol(root$from))
 }
-
-root_size <- function(root) ncol(if (is.matrix(root)) root else root$from)
 
 select_root <- function(root, columns) {
   if (is.matrix(root)) {
     return(root[, columns, drop = FALSE])
   }
-  root$from <- root$from[, columns, drop = FALSE]
-  root$slopes <- root$slopes[, columns, drop = FALSE]
-  root
+  replace(root, c("from", "slopes"), lapply(root[c("from", "slopes")], select_root, columns))
 }
 
-# `change` must scale or fill each of these columns as a whole.
-change_root <- function(root, columns, change) {
+# A factor of `NA` takes away the standard error.
+scale_root <- function(root, columns, factors) {
   if (!is.matrix(root)) {
-    root$slopes <- change_root(root$slopes, columns, change)
+    root$slopes <- scale_root(root$slopes, columns, factors)
   } else if (length(columns) > 0L) {
-    root[, columns] <- change(root[, columns, drop = FALSE])
+    root[, columns] <- root[, columns] * rep(factors, each = nrow(root))
+    root[, columns[is.na(factors)]] <- NA
   }
   root
 }

@@ -61,21 +61,6 @@ display_joint <- function(x, digits) {
   )
 }
 
-# The `details` of the calls behind `x`, with the `df` of their rows, and which of them made each
-# `row`. `NULL` after an edit.
-table_calls <- function(x) {
-  details <- table_details(x)
-  if (length(details) > 0L) {
-    place <- locate_rows(x)
-    used <- sort(unique(place$source))
-    for (k in seq_along(used)) {
-      df <- table_sources(x)[[used[k]]]$df
-      details[[k]]$df <- if (length(df) > 1L) df[place$row[place$source == used[k]]] else df
-    }
-    list(details = details, row = match(place$source, used))
-  }
-}
-
 model_columns <- c("model", "link")
 
 # The name of the column that tells models or links apart, or `NULL`.

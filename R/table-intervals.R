@@ -1,41 +1,39 @@
-# Confidence intervals, from estimates, their standard errors, and a `source` that has the other
-# fields of `new_estimates()`.
+# Confidence intervals, as a matrix with a row for each estimate.
 
-intervals <- function(estimate, error, source, level) {
-  alternative <- source$details$alternative %||% "two.sided"
+intervals <- function(estimates, error, level) {
+  details <- estimates$details
+  alternative <- details$alternative %||% "two.sided"
   coverage <- if (alternative == "two.sided") (1 + level) / 2 else level
-  critical <- if (isTRUE(source$details$simultaneous)) {
-    simultaneous_critical(source, level)
+  simultaneous <- !is.null(details$family_curve)
+  critical <- if (simultaneous) {
+    simultaneous_critical(estimates, level)
   } else {
-    qt(coverage, source$df)
+    qt(coverage, estimates$df)
   }
   # A number needed to treat takes its interval from the difference that it is the inverse of.
-  inverse <- which(source$scale == "inverse")
+  inverse <- which(estimates$scale == "inverse")
   if (length(inverse) > 0L) {
-    estimate[inverse] <- 1 / estimate[inverse]
-    error[inverse] <- source$bounds$error[inverse]
-    if (!is.null(source$draws)) source$draws[, inverse] <- 1 / source$draws[, inverse]
+    estimates <- invert_estimates(estimates, inverse, "identity")
+    error[inverse] <- estimates$bounds$error[inverse]
   }
-  ends <- if (is.null(source$draws)) {
-    wald_intervals(estimate, critical * error, source$scale)
+  ends <- if (is.null(estimates$draws)) {
+    wald_intervals(estimates$estimate, critical * error, estimates$scale)
   } else {
     # Few clusters, or many tests at once, move the percentiles as far out as they move a t.
-    widened <- isTRUE(source$details$widened) || isTRUE(source$details$simultaneous)
-    percentile_intervals(source$draws, error, if (widened) pnorm(max(critical)) else coverage)
+    widened <- isTRUE(details$widened) || simultaneous
+    percentile_intervals(estimates$draws, error, if (widened) pnorm(max(critical)) else coverage)
   }
-  scored <- which(!is.na(source$bounds$measure))
-  if (length(scored) > 0L) {
-    critical <- rep_len(critical, length(estimate))[scored]
-    ends[scored, ] <- score_intervals(source$bounds[scored, ], critical)
+  if (!is.null(estimates$bounds)) {
+    scored <- !is.na(estimates$bounds$measure)
+    ends[scored, ] <- score_intervals(estimates$bounds, critical)[scored, ]
+    ends[inverse, ] <- 1 / ends[inverse, 2:1]
   }
-  ends[inverse, ] <- 1 / ends[inverse, 2:1]
-  known <- !is.na(error)
   if (alternative == "less") {
-    ends[known, 1L] <- rep_len(ifelse(source$scale == "log", 0, -Inf), length(known))[known]
+    ends[!is.na(error), 1L] <- ifelse(has_scale(estimates, "log"), 0, -Inf)[!is.na(error)]
   } else if (alternative == "greater") {
-    ends[known, 2L] <- Inf
+    ends[!is.na(error), 2L] <- Inf
   }
-  list(lower = ends[, 1L], upper = ends[, 2L])
+  ends
 }
 
 # A replicate that lacked an estimate's rows is `NA`, and is passed over. One at which a hypothesis
@@ -47,13 +45,13 @@ percentile_intervals <- function(draws, error, coverage) {
   ends
 }
 
-# Symmetric on each estimate's scale.
+# Symmetric on each estimate's scale, which is a link for a probability.
 wald_intervals <- function(estimate, margin, scales) {
-  ends <- cbind(estimate - margin, estimate + margin, deparse.level = 0L)
-  for (scale in unique.default(scales[scales != "identity" & scales != "inverse"])) {
+  ends <- cbind(estimate - margin, estimate + margin)
+  for (scale in unique.default(scales[scales != "identity"])) {
     if (scale != "log") {
       inside <- which(scales == scale & estimate <= 1 + 1e-12)
-      ends[inside, ] <- pmin(pmax(ends[inside, ], 0), 1)
+      ends[inside, ] <- pmin.int(pmax.int(ends[inside, ], 0), 1)
     }
     rows <- which(scales == scale & margin > 0 & estimate > 0 & (estimate < 1 | scale == "log"))
     link <- new_link(scale)
@@ -70,16 +68,15 @@ score_intervals <- function(bounds, critical) {
   risk <- wilson_interval(bounds$risk, bounds$size, critical)
   base <- wilson_interval(bounds$base_risk, bounds$base_size, critical)
   odds <- function(risks) lapply(risks, function(risk) risk / (1 - risk))
-  by_measure <- list(
-    risk = cbind(risk$lower, risk$upper),
-    `risk difference` = cbind(least_difference(risk, base), -least_difference(base, risk)),
-    `risk ratio` = cbind(least_ratio(risk, base), 1 / least_ratio(base, risk)),
-    `odds ratio` = cbind(
-      least_ratio(odds(risk), odds(base)),
-      1 / least_ratio(odds(base), odds(risk))
-    )
+  ratios <- function(to, from) cbind(least_ratio(to, from), 1 / least_ratio(from, to))
+  by_measure <- rbind(
+    cbind(risk$lower, risk$upper),
+    cbind(least_difference(risk, base), -least_difference(base, risk)),
+    ratios(risk, base),
+    ratios(odds(risk), odds(base))
   )
-  t(vapply(seq_along(critical), function(k) by_measure[[bounds$measure[k]]][k, ], numeric(2L)))
+  rows <- seq_len(nrow(bounds))
+  by_measure[rows + length(rows) * (match(bounds$measure, measure_names) - 1L), , drop = FALSE]
 }
 
 wilson_interval <- function(risk, size, critical) {

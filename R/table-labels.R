@@ -217,11 +217,6 @@ setting_variables <- function(names, details) {
   if (is.null(details$outcomes)) names else replace(names, names == "outcome", details$outcome)
 }
 
-has_outcome_column <- function(x) {
-  has_levels <- function(source) !is.null(source$details$outcomes)
-  "outcome" %in% names(x) && any(vapply(table_sources(x), has_levels, NA))
-}
-
 # A group's values as a heading. One that is only a number or a yes or no needs its variable's name.
 # A table of a list may lack a group that the others have, and then its text is empty.
 group_words <- function(settings, labels, bare = NULL) {

@@ -62,20 +62,16 @@ vcov.marginsfast <- function(object, ...) {
 #' @rdname marginsfast-methods
 #' @export
 confint.marginsfast <- function(object, parm, level = NULL, ...) {
-  sources <- locate_rows(object)$source
-  level <- check_level(
-    level %||% table_sources(object)[[c(sources[!is.na(sources)], 1L)[1L]]]$details$level
-  )
-  ends <- matrix(
-    NA_real_,
-    nrow(object),
-    2L,
-    dimnames = list(row_terms(object), interval_headings(level))
-  )
-  for (rows in split(seq_along(sources), addNA(sources, ifany = TRUE))) {
-    estimates <- table_estimates(object[rows, , drop = FALSE])
-    ends[rows, ] <- unlist(intervals(estimates$estimate, estimates$error, estimates, level))
+  place <- locate_all_rows(object)
+  sources <- table_sources(object)
+  level <- check_level(level %||% sources[[c(place$source, 1L)[1L]]]$details$level)
+  ends <- matrix(NA_real_, nrow(object), 2L)
+  for (k in unique(place$source)) {
+    rows <- place$row[place$source == k]
+    estimates <- source_estimates(sources[[k]], rows)
+    ends[place$source == k, ] <- intervals(estimates, sources[[k]]$keys$SE[rows], level)
   }
+  dimnames(ends) <- list(row_terms(object), interval_headings(level))
   if (missing(parm)) ends else select_rows(ends, parm)
 }
 

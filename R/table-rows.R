@@ -29,32 +29,25 @@ locate_rows <- function(x) {
 match_rows <- function(columns, source) {
   keys <- source$keys[names(source$keys) %in% names(columns)]
   if (!source$details$heading %in% names(keys)) {
-    return(rep(NA_integer_, length(columns[[1L]])))
+    return(NA_integer_)
   }
+  own <- seq_along(keys[[1L]])
   if (length(keys) == length(source$keys) && identical(columns[names(keys)], keys)) {
-    return(seq_along(keys[[1L]]))
+    return(own)
   }
-  identify <- function(table) {
-    codes <- lapply(names(keys), function(name) {
-      match(as.vector(table[[name]]), as.vector(keys[[name]]))
-    })
-    do.call(paste, codes)
-  }
-  known <- identify(keys)
-  drop_ambiguous(match(identify(columns), known), match(known, known), source$root)
+  both <- Map(function(old, new) c(as.vector(old), as.vector(new)), keys, columns[names(keys)])
+  codes <- number_groups(both)$codes
+  first <- match(codes, codes[own])
+  # Rows that read the same cannot be told apart, which matters if their covariances differ.
+  later <- which(first[own] != own)
+  roots <- lapply(list(later, first[later]), function(rows) {
+    root_matrix(select_root(source$root, rows))
+  })
+  differ <- colSums(abs(roots[[1L]] - roots[[2L]])) > 1e-8 * colSums(abs(roots[[1L]]))
+  replace(first, first %in% first[later[which(differ)]], NA)[-own]
 }
 
-# Rows that read the same cannot be told apart, which matters if their covariances differ.
-drop_ambiguous <- function(rows, first, root) {
-  later <- which(first != seq_along(first))
-  own <- root_matrix(select_root(root, later))
-  gaps <- abs(own - root_matrix(select_root(root, first[later])))
-  differ <- colSums(gaps) > 1e-8 * colSums(abs(own))
-  replace(rows, rows %in% first[later[which(differ)]], NA)
-}
-
-# The estimates behind the rows that `x` has now, which must come from one call.
-table_estimates <- function(x) {
+locate_all_rows <- function(x) {
   place <- locate_rows(x)
   if (anyNA(place$row)) {
     abort(
@@ -62,12 +55,39 @@ table_estimates <- function(x) {
       "not known."
     )
   }
+  place
+}
+
+source_estimates <- function(source, rows) {
+  key <- list(effect = source$keys[intersect(effect_columns, names(source$keys))])
+  estimate <- source$keys[[source$details$heading]]
+  select_estimates(
+    new_estimates(key, estimate, source, source$scale, source$details, source$bounds),
+    rows
+  )
+}
+
+# The estimates behind the rows that `x` has now. They must come from one call, or from models whose
+# roots are in the same coordinates.
+table_estimates <- function(x) {
+  place <- locate_all_rows(x)
   numbers <- unique(c(place$source, if (nrow(x) == 0L) 1L))
-  sources <- table_sources(x)[numbers]
-  if (length(sources) == 1L) {
-    return(source_rows(sources[[1L]], place$row))
+  members <- split(seq_len(nrow(x)), factor(place$source, numbers))
+  parts <- Map(
+    source_estimates,
+    table_sources(x)[numbers],
+    lapply(members, function(rows) place$row[rows])
+  )
+  if (length(parts) == 1L) {
+    parts[[1L]]
+  } else {
+    select_estimates(join_models(parts), order(unlist(members)))
   }
-  marks <- lapply(sources, function(source) source$details$joint)
+}
+
+join_models <- function(parts) {
+  gather <- function(name) lapply(parts, `[[`, name)
+  marks <- lapply(gather("details"), `[[`, "joint")
   if (is.null(marks[[1L]]) || length(unique(marks)) > 1L) {
     abort(
       "The rows of this table come from different calls, or from models whose errors were worked ",
@@ -76,68 +96,84 @@ table_estimates <- function(x) {
       "class that only reports its own errors, as `geeglm` does, cannot be tested against another."
     )
   }
-  members <- split(seq_len(nrow(x)), match(place$source, numbers))
-  parts <- Map(function(source, rows) source_rows(source, place$row[rows]), sources, members)
-  order <- order(unlist(members))
-  estimates <- select_estimates(bind_estimates(parts), order)
-  estimates$details <- shared_details(lapply(sources, `[[`, "details"))
-  c(estimates, list(error = unlist(lapply(parts, `[[`, "error"))[order]))
+  by_row <- function(name) unlist(Map(rep_len, gather(name), lengths(gather("estimate"))))
+  root <- do.call(cbind, lapply(gather("root"), root_matrix))
+  inference <- list(root = root, meat = parts[[1L]]$meat, draws = NULL, df = by_row("df"))
+  key <- list(effect = do.call(Map, c(c, lapply(gather("key"), `[[`, "effect"))))
+  new_estimates(
+    key,
+    by_row("estimate"),
+    inference,
+    by_row("scale"),
+    shared_details(gather("details"))
+  )
 }
 
 # What tests across models say of where they came from.
 shared_details <- function(each) {
   details <- each[[1L]]
   all <- function(name) unique(unlist(lapply(each, `[[`, name)))
+  for (name in c("outcome", "errors", "weighting")) {
+    details[[name]] <- enumerate(all(name))
+  }
   details$model <- paste("models", enumerate(all("model_name")))
-  details[c("outcome", "errors", "weighting")] <- lapply(
-    c("outcome", "errors", "weighting"),
-    function(name) enumerate(all(name))
-  )
   details$event <- if (length(all("event")) == 1L) details$event
-  details$n <- details$joint_rows
-  details$dropped <- 0L
   details$clusters <- if (!is.null(details$clusters)) min(all("clusters"))
-  details$fit[] <- NA
-  details$fit[["nobs"]] <- details$n
+  details[c("n", "dropped")] <- list(details$joint_rows, 0L)
+  details$fit <- replace(details$fit * NA, "nobs", details$n)
   details[c("model_name", "link_name", "outside", "outcome_mean", "point")] <- NULL
   details
 }
 
-source_rows <- function(source, rows) {
-  source$estimate <- source$keys[[source$details$heading]]
-  source$key <- list(effect = source$keys[intersect(effect_columns, names(source$keys))])
-  c(select_estimates(source, rows), list(error = source$keys$SE[rows]))
+# The `details` of the calls behind `x`, with the `df` of their rows, and which of them made each
+# `row`. `NULL` if some row was edited, or came from elsewhere.
+table_calls <- function(x) {
+  sources <- table_sources(x)
+  place <- locate_rows(x)
+  used <- if (nrow(x) == 0L) seq_along(sources) else sort(unique(place$source))
+  describe <- function(k) {
+    df <- sources[[k]]$df
+    c(sources[[k]]$details, list(df = if (length(df) > 1L) df[place$row[place$source == k]] else df))
+  }
+  if (!anyNA(place$row) && length(used) > 0L) {
+    list(details = lapply(used, describe), row = match(place$source, used))
+  }
 }
 
-# The details of the calls that made the rows of `x`, or `NULL` if some row came from elsewhere.
-table_details <- function(x) {
-  numbers <- if (nrow(x) == 0L) seq_along(table_sources(x)) else unique(locate_rows(x)$source)
-  if (!anyNA(numbers)) lapply(table_sources(x)[sort(numbers)], `[[`, "details")
+table_details <- function(x) table_calls(x)$details
+
+# One field of the details of every source, edited or not.
+source_details <- function(x, name) {
+  unlist(lapply(table_sources(x), function(source) source$details[name]), use.names = FALSE)
 }
 
 # The names of the `at`, `by` and `link` columns that `x` has.
-scenario_columns <- function(x) {
-  names <- unlist(
-    lapply(table_sources(x), function(source) source$details[c("at", "by")]),
-    use.names = FALSE
+scenario_columns <- function(x) intersect(names(x), source_details(x, c("at", "by")))
+
+has_outcome_column <- function(x) "outcome" %in% names(x) && !is.null(source_details(x, "outcomes"))
+
+# Numbers the groups that these columns make, in order of appearance.
+row_groups <- function(x, names) {
+  columns <- .subset(x, intersect(names, names(x)))
+  if (length(columns) * nrow(x) == 0L) rep(1L, nrow(x)) else number_groups(columns)$codes
+}
+
+# Such as "educ (age = 30, city = 1)".
+row_labels <- function(x) {
+  join <- function(columns, sep) {
+    if (length(columns) > 0L) do.call(paste, c(unname(columns), sep = sep))
+  }
+  effects <- join(.subset(x, intersect(c("factor", "measure"), names(x))), " ")
+  settings <- join(
+    lapply(scenario_columns(x), function(name) sprintf("%s = %s", name, as_label(x[[name]]))),
+    ", "
   )
-  intersect(names(x), names)
+  if (is.null(effects) || is.null(settings)) {
+    effects %||% settings %||% rep(estimate_column(x), nrow(x))
+  } else {
+    sprintf("%s (%s)", effects, settings)
+  }
 }
 
 # A unique name for each row.
-row_terms <- function(x) {
-  terms <- x[["factor"]]
-  settings <- lapply(scenario_columns(x), function(name) {
-    paste0(name, " = ", as_label(x[[name]]), recycle0 = TRUE)
-  })
-  settings <- if (length(settings) > 0L) do.call(paste, c(settings, sep = ", "))
-  if (!is.null(x[["measure"]])) {
-    terms <- paste0(terms, " ", x[["measure"]], recycle0 = TRUE)
-  }
-  if (!is.null(settings)) {
-    terms <- if (is.null(terms)) settings else paste0(terms, " (", settings, ")", recycle0 = TRUE)
-  }
-  make.unique(as.character(terms %||% rep(estimate_column(x), nrow(x))), sep = " #")
-}
-
-effect_columns <- c("factor", "variable", "contrast", "measure")
+row_terms <- function(x) make.unique(row_labels(x), " #")

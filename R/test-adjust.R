@@ -30,9 +30,7 @@ family_curve <- function(tests, alternative) {
       ". Use `adjust = \"holm\"`."
     )
   }
-  if (!requireNamespace("mvtnorm", quietly = TRUE)) {
-    abort("`adjust = \"single-step\"` needs the mvtnorm package. Install it, or use \"holm\".")
-  }
+  check_installed("mvtnorm", "for `adjust = \"single-step\"`")
   correlation <- stats::cov2cor(covariances(root_matrix(tests$root), tests$meat))
   df <- max(floor(min(tests$df)), 1)
   df <- if (df > 1e5) Inf else df

@@ -106,27 +106,23 @@ test_effects <- function(
   rule <- read_test_rule(adjust, alternative, equivalence, joint)
   level <- check_level(level %||% estimates$details$level)
   by <- union(check_label_columns(by, x), if (named) intersect("measure", names(x)))
-  groups <- group_rows(x, by)
+  groups <- unname(split(seq_len(nrow(x)), row_groups(x, by)))
   if (named) {
     # All pairs are equal if all rows equal the first, which takes far fewer restrictions to say.
     hypothesis <- if (joint && hypothesis == "pairwise") "reference" else unname(hypothesis)
-    groups <- testable_groups(groups, hypothesis, x, estimates)
+    groups <- testable_groups(hypothesis, x, by, estimates)
   }
-  tests <- make_tests(hypothesis, estimates, x, groups, by)
+  tests <- make_tests(hypothesis, estimates, trimws(row_labels(x[setdiff(names(x), by)])), groups)
   if (joint) {
-    first <- vapply(groups, `[[`, 0L, 1L)
-    return(joint_table(tests, tests$group, lapply(.subset(x, by), `[`, first), rule$adjust))
+    return(joint_table(tests, lapply(.subset(x, by), shared_values, groups), rule$adjust))
   }
   tests$key <- label_tests(tests, x, groups, by)
-  test_table(unlog_ratios(tests), rule, level)
+  test_table(rescale_estimates(tests, which(tests$logged), "log", exp, exp), rule, level)
 }
 
 check_label_columns <- function(by, x) {
-  if (is.null(by)) {
-    return(NULL)
-  }
-  labels <- setdiff(names(x), setdiff(fixed_columns, effect_columns))
-  unknown <- setdiff(check_names(by, "by"), labels)
+  labels <- setdiff(names(x), number_columns)
+  unknown <- if (!is.null(by)) setdiff(check_names(by, "by"), labels)
   if (length(unknown) > 0L) {
     abort(
       "`by` names `", unknown[1L], "`, which is not a label column of the table.",
@@ -136,109 +132,91 @@ check_label_columns <- function(by, x) {
   by
 }
 
-# The rows of each group, in order of appearance.
-group_rows <- function(x, by) {
-  codes <- lapply(unname(.subset(x, by)), function(values) match(values, values))
-  keys <- do.call(paste, c(list(character(nrow(x))), codes))
-  unname(split(seq_len(nrow(x)), match(keys, keys)))
-}
-
-# The groups in which a named hypothesis has something to test.
-testable_groups <- function(groups, kind, x, estimates) {
-  inverse <- rep_len(estimates$scale == "inverse", nrow(x))
-  if (all(inverse)) {
+# The rows of each group in which a named hypothesis has something to test.
+testable_groups <- function(kind, x, by, estimates) {
+  kept <- !has_scale(estimates, "inverse")
+  if (!any(kept)) {
     abort("Numbers needed to treat are far from normal. Test their risk differences instead.")
   }
-  groups <- lapply(groups, function(rows) rows[!inverse[rows]])
+  logged <- has_scale(estimates, "log")
+  if (kind == "joint") {
+    kept <- kept & has_null(estimates, logged) & !implied_outcomes(x, by, estimates$details, logged)
+  }
   # Tests of tests can mix ratios with differences under any labels.
-  logged <- rep_len(estimates$scale == "log", nrow(x))
-  groups <- unlist(lapply(groups, function(rows) unname(split(rows, logged[rows]))), FALSE)
-  if (kind != "joint") {
-    groups <- groups[lengths(groups) > 1L]
-    if (length(groups) == 0L) {
-      abort(
-        "`hypothesis` compares rows, but the table has only one",
-        if (nrow(x) > 1L) " in each group or of each measure", "."
-      )
-    }
-  } else if (estimates$details$kind == "risks") {
-    has_null <- logged | estimates$key$effect$measure == "risk difference"
-    groups <- Filter(length, lapply(groups, function(rows) rows[has_null[rows]]))
-    if (length(groups) == 0L) {
-      abort(
-        "Only differences and ratios of risks can be tested against no effect. To test that these ",
-        "rows are equal, use `hypothesis = \"pairwise\"` with `joint = TRUE`."
-      )
-    }
+  groups <- unname(split(which(kept), (2L * row_groups(x, by) + logged)[kept]))
+  groups <- groups[kind == "joint" | lengths(groups) > 1L]
+  if (length(groups) == 0L) {
+    abort(
+      "`hypothesis` compares rows, but the table has only one",
+      if (nrow(x) > 1L) " in each group or of each measure", "."
+    )
   }
-  if (kind == "joint" && has_outcome_column(x) && estimates$details$type == "response") {
-    groups <- lapply(groups, free_outcome_rows, x, estimates$details, logged)
-  }
-  sizes <- lengths(groups)
-  check_table_size(
-    sum(if (kind == "pairwise") choose(sizes, 2) else sizes),
-    NROW(estimates$draws)
-  )
+  tests <- if (kind == "pairwise") choose(lengths(groups), 2) else lengths(groups)
+  check_table_size(sum(tests), NROW(estimates$draws))
   groups
+}
+
+# Whether each row has a value that means no effect, as a risk does not.
+has_null <- function(estimates, logged) {
+  if (estimates$details$kind != "risks") {
+    return(TRUE)
+  }
+  compared <- logged | estimates$key$effect$measure == "risk difference"
+  if (!any(compared)) {
+    abort(
+      "Only differences and ratios of risks can be tested against no effect. To test that these ",
+      "rows are equal, use `hypothesis = \"pairwise\"` with `joint = TRUE`."
+    )
+  }
+  compared
 }
 
 # Probabilities sum to 1, so one level's ratio or elasticity is null if the others' are. Unlike the
 # sum of differences, that does not show in their covariance, so the last level is left out.
-free_outcome_rows <- function(rows, x, details, logged) {
-  labels <- setdiff(c(intersect(effect_columns, names(x)), scenario_columns(x)), "outcome")
-  keys <- row_keys(c(list(character(nrow(x))), x[labels]))[rows]
-  whole <- stats::ave(rows, keys, FUN = length) == length(details$outcomes)
+implied_outcomes <- function(x, by, details, logged) {
+  if (!has_outcome_column(x) || details$type != "response") {
+    return(FALSE)
+  }
+  effect <- row_groups(x, c(setdiff(c(effect_columns, scenario_columns(x)), "outcome"), by))
+  whole <- tabulate(effect)[effect] == length(details$outcomes)
   if (any(whole) && details$kind == "predictions") {
     abort(
       "The probabilities of all levels sum to 1, so they cannot all be 0. To test that they are ",
       "equal, use `hypothesis = \"pairwise\"` with `joint = TRUE`."
     )
   }
-  relative <- logged[rows] | (startsWith(details$slope, "ey") && details$kind != "tests")
-  rows[!(whole & relative & !duplicated(keys, fromLast = TRUE))]
+  relative <- logged | (startsWith(details$slope, "ey") && details$kind != "tests")
+  whole & relative & !duplicated(effect, fromLast = TRUE)
 }
 
-# The hypothesis within each group, as estimates. Each also has its `group`, whether it is `logged`,
-# and the `null` value that it claims for its linear part.
-make_tests <- function(hypothesis, estimates, x, groups, by) {
+# The hypothesis within each group of rows, as estimates. Each also has its `group`, whether it is
+# the logarithm of a ratio (`logged`), and the `null` value that it claims for its linear part.
+make_tests <- function(hypothesis, estimates, terms, groups) {
+  logged <- is_named_hypothesis(hypothesis) & has_scale(estimates, "log")
+  estimates <- rescale_estimates(estimates, which(logged), "identity", log, function(x) 1 / x)
   estimates$estimate[!is.finite(estimates$estimate)] <- NA
-  columns <- c(estimates[c("estimate", "error")], logged = list(estimates$scale == "log"))
-  columns$logged <- rep_len(columns$logged, nrow(x))
-  labels <- .subset(x, setdiff(names(x), by))
+  values <- stack_draws(estimates)
+  errors <- standard_errors(estimates)
   parts <- lapply(groups, function(rows) {
-    own <- lapply(columns, `[`, rows)
-    own$draws <- if (!is.null(estimates$draws)) estimates$draws[, rows, drop = FALSE]
-    terms <- trimws(row_terms(as_table(lapply(labels, `[`, rows), attr(x, "sources"))))
-    read_hypothesis(hypothesis, own, terms)
+    own <- list(values = values[, rows, drop = FALSE], errors = errors[rows], logged = logged[rows])
+    part <- read_hypothesis(hypothesis, own, make.unique(terms[rows], " #"))
+    replace(part, "from", list(rows[part$from]))
   })
   gather <- function(name) lapply(parts, `[[`, name)
-  group <- rep(seq_along(parts), lengths(gather("label")))
-  gradient <- join_gradients(gather("gradient"), groups, match(seq_along(parts), group) - 1L)
+  counts <- unlist(gather("count"))
+  to <- unlist(Map(`+`, gather("to"), cumsum(counts) - counts))
+  gradient <- new_gradient(unlist(gather("from")), to, unlist(gather("slope")), sum(counts))
   label <- unlist(gather("label"))
-  value <- unname(unlist(gather("estimate")))
-  warn_undefined(label, value, gradient, known = !is.na(estimates$estimate + estimates$error))
-  value[!is.finite(value)] <- NA
-  key <- list(effect = list(factor = label))
-  draws <- unname(do.call(cbind, gather("draws")))
-  tests <- transform_estimates(estimates, key, value, gradient, draws)
-  tests$details[c("tested", "kind")] <- list(estimates$details$kind, "tests")
-  tests$details[test_rule_details] <- NULL
-  null <- if (is_named_hypothesis(hypothesis)) {
-    numeric(length(value))
-  } else {
-    linear_hypothesis(label, gradient, estimates["estimate"])$estimate - value
-  }
-  c(tests, list(group = group, logged = vapply(gather("logged"), isTRUE, NA)[group], null = null))
-}
+  values <- unname(do.call(cbind, gather("values")))
+  warn_undefined(label, values[1L, ], gradient, known = !is.na(estimates$estimate + errors))
+  values[1L, !is.finite(values[1L, ])] <- NA
 
-# From each group's own numbering of rows and tests to that of the whole.
-join_gradients <- function(gradients, groups, tests_before) {
-  part <- function(name) lapply(gradients, `[[`, name)
-  new_gradient(
-    unlist(Map(`[`, groups, part("from"))),
-    unlist(Map(`+`, tests_before, part("to"))),
-    unlist(part("slope"))
-  )
+  tests <- transform_estimates(estimates, list(effect = list(factor = label)), values, gradient)
+  tests$details[c("tested", "kind")] <- list(estimates$details$kind, "tests")
+  tests$group <- rep(seq_along(groups), counts)
+  tests$logged <- shared_values(logged, groups)[tests$group]
+  tests$null <- c(combine_columns(rbind(estimates$estimate), gradient)) - values[1L, ]
+  tests
 }
 
 # A test that draws on a row that is not `known` is missing for a reason that was given then.
@@ -253,37 +231,21 @@ warn_undefined <- function(label, value, gradient, known) {
   }
 }
 
-label_tests <- function(tests, x, groups, by) {
-  label <- tests$key$effect$factor
-  # What all the rows of a test's group have in common, or `NA`.
-  shared <- function(values) {
-    same <- function(rows) if (length(unique(values[rows])) == 1L) rows[1L] else NA_integer_
-    values[vapply(groups, same, 0L)[tests$group]]
-  }
-  effect <- list(factor = label, variable = rep(NA_character_, length(label)), contrast = label)
-  within_effects <- "factor" %in% by
-  kept <- c(by, if (within_effects) "contrast", if (any(effect_columns %in% by)) "variable")
-  kept <- intersect(intersect(effect_columns, kept), names(x))
-  effect[kept] <- lapply(.subset(x, kept), shared)
-  list(
-    effect = effect,
-    at = if (within_effects) list(hypothesis = label),
-    by = lapply(.subset(x, setdiff(by, effect_columns)), shared)
-  )
+# The value that all the rows of each group have, or `NA`.
+shared_values <- function(values, groups) {
+  same <- function(rows) if (length(unique(values[rows])) == 1L) rows[1L] else NA_integer_
+  values[vapply(groups, same, 0L)]
 }
 
-# Differences of logarithms are reported as ratios.
-unlog_ratios <- function(tests) {
-  logged <- which(tests$logged)
-  if (length(logged) == 0L) {
-    return(tests)
-  }
-  ratios <- exp(tests$estimate[logged])
-  tests$estimate[logged] <- ratios
-  tests$root <- change_root(tests$root, logged, function(part) sweep(part, 2L, ratios, `*`))
-  if (!is.null(tests$draws)) {
-    tests$draws[, logged] <- exp(tests$draws[, logged])
-  }
-  tests$scale <- ifelse(tests$logged, "log", "identity")
-  tests
+# Tests within an effect's rows keep its labels, and are named in a column `hypothesis`.
+label_tests <- function(tests, x, groups, by) {
+  label <- tests$key$effect$factor
+  within_effects <- "factor" %in% by
+  kept <- c(by, if (within_effects) "contrast", if (any(effect_columns %in% by)) "variable")
+  shared <- lapply(.subset(x, intersect(kept, names(x))), shared_values, groups)
+  shared <- lapply(shared, `[`, tests$group)
+  effect <- list(factor = label, variable = rep(NA_character_, length(label)), contrast = label)
+  own <- names(shared) %in% effect_columns
+  effect[names(shared)[own]] <- shared[own]
+  list(effect = effect, at = if (within_effects) list(hypothesis = label), by = shared[!own])
 }

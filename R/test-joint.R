@@ -1,70 +1,66 @@
 # Wald tests of several hypotheses at once.
 
-# A row for each group of `tests`, which `group` numbers and the columns in `labels` describe.
-joint_table <- function(tests, group, labels, adjust) {
-  members <- unname(split(seq_along(group), group))
-  results <- lapply(members, function(rows) {
-    part <- c(select_estimates(tests, rows), list(null = tests$null[rows]))
-    wald_test(part, alone = length(members) == 1L)
-  })
-  column <- function(name) unlist(lapply(results, `[[`, name))
-  df <- column("df")
-  residual_df <- column("residual_df")
-  ratio <- column("wald") / df
-  statistic <- if (any(is.finite(residual_df))) {
-    list(F = ratio, df = df, df_residual = residual_df)
-  } else {
-    list(chisq = column("wald"), df = df)
-  }
-  columns <- c(
-    list(hypothesis = column("hypothesis")),
-    statistic,
-    list(p = stats::p.adjust(pf(ratio, df, residual_df, lower.tail = FALSE), adjust))
+# A row for each group of `tests`, which the columns in `labels` describe.
+joint_table <- function(tests, labels, adjust) {
+  members <- unname(split(seq_along(tests$group), tests$group))
+  # A test that cannot be made is refused if it is alone, and is otherwise missing.
+  complain <- if (length(members) == 1L) abort else warn
+  results <- vapply(members, wald_test, c(0, 0), tests, complain)
+  df <- as.integer(results[2L, ])
+  ratio <- results[1L, ] / df
+  residual_df <- unname(vapply(split(rep_len(tests$df, length(tests$group)), tests$group), min, 0))
+  columns <- list(
+    hypothesis = vapply(members, name_tests, "", tests),
+    chisq = results[1L, ],
+    F = ratio,
+    df = df,
+    df_residual = residual_df,
+    p = stats::p.adjust(pf(ratio, df, residual_df, lower.tail = FALSE), adjust)
   )
-  table <- new_frame(
-    c(unclash(labels, "_by", names(columns)), columns),
-    class = "marginsfast_joint"
+  columns[if (any(is.finite(residual_df))) "chisq" else c("F", "df_residual")] <- NULL
+  columns <- c(unclash(labels, "_by", names(columns)), columns)
+  details <- with_test_rule(
+    tests$details,
+    test_notes = describe_adjustment(adjust, sum(!is.na(df)))
   )
-  tests$details$test_notes <- describe_adjustment(adjust, sum(!is.na(ratio)))
-  attr(table, "details") <- c(tests$details, format = saved_format)
-  table
+  attr(columns, "details") <- c(details, format = saved_format)
+  new_frame(columns, class = "marginsfast_joint")
 }
 
-# A test that cannot be made is refused if it is `alone`, and is otherwise missing.
-wald_test <- function(tests, alone) {
-  labels <- tests$key$effect$factor
-  result <- list(
-    hypothesis = enumerate(labels, most = 5L),
-    wald = NA_real_,
-    df = NA_integer_,
-    residual_df = min(tests$df)
-  )
-  if (length(labels) > limits$joint_estimates) {
+name_tests <- function(rows, tests) enumerate(tests$key$effect$factor[rows], most = 5L)
+
+# The statistic of these `rows` of `tests`, and its degrees of freedom.
+wald_test <- function(rows, tests, complain) {
+  if (length(rows) > limits$joint_estimates) {
     abort(
       "A joint test takes up to ", with_commas(limits$joint_estimates), " hypotheses, not ",
-      with_commas(length(labels)), "."
+      with_commas(length(rows)), "."
     )
   }
-  root <- root_matrix(tests$root)
+  estimate <- tests$estimate[rows]
+  root <- root_matrix(select_root(tests$root, rows))
   spread <- sqrt(abs(core_variances(root, tests$meat)))
-  unknown <- is.na(spread) | is.na(tests$estimate) | (spread == 0 & tests$estimate != 0)
+  unknown <- is.na(spread) | is.na(estimate) | (spread == 0 & estimate != 0)
   if (any(unknown) || all(spread == 0)) {
-    (if (alone) abort else warn)(
-      "There is no standard error for ",
-      ticked(labels[unknown | spread %in% 0]),
-      ", so no joint test can be made."
-    )
-    return(result)
+    labels <- tests$key$effect$factor[rows[unknown | spread %in% 0]]
+    complain("There is no standard error for ", ticked(labels), ", so no joint test can be made.")
+    return(c(NA_real_, NA_real_))
   }
   spread[spread == 0] <- 1
   axes <- pivoted_cholesky(root, tests$meat, spread)
   check_enough_clusters(root, tests$details$clusters)
-  sides <- cbind(tests$estimate, tests$null) / spread
+  sides <- cbind(estimate, tests$null[rows]) / spread
   whitened <- regress(axes$factor, axes$pivots, sides)
-  check_consistent(sides, sides - axes$factor %*% whitened, result$hypothesis)
-  result$wald <- sum(whitened[, 1L]^2)
-  result$df <- length(axes$pivots)
-  result
+  # Hypotheses that restrict one thing must agree on its value. Then either their estimates or the
+  # values that they claim lie within the span of their covariance.
+  outside <- sqrt(colSums((sides - axes$factor %*% whitened)^2))
+  if (all(outside > 1e-4 * (1 + sqrt(sum(sides[, 1L]^2))))) {
+    abort(
+      "The hypotheses ", name_tests(rows, tests), " contradict each other, or restrict the same ",
+      "thing in different forms, so no joint test can be made. Leave out those that repeat others."
+    )
+  }
+  c(sum(whitened[, 1L]^2), length(axes$pivots))
 }
 
 # A `factor` whose `tcrossprod()` is the covariance of `root / spread`. Its rows at the `pivots`
@@ -125,25 +121,10 @@ regress <- function(factor, pivots, sides) {
   coefficients
 }
 
-# Hypotheses that restrict one thing must agree on its value. Then either their estimates or the
-# values that they claim, the two columns of `sides`, lie within the span of their covariance.
-check_consistent <- function(sides, residuals, hypothesis) {
-  outside <- sqrt(colSums(residuals^2))
-  if (all(outside > 1e-4 * (1 + sqrt(sum(sides[, 1L]^2))))) {
-    abort(
-      "The hypotheses ", hypothesis, " contradict each other, or restrict the same thing in ",
-      "different forms, so no joint test can be made. Leave out those that repeat others."
-    )
-  }
-}
-
 # G clusters give a covariance of rank G - 1 at most, whatever rounding adds.
 check_enough_clusters <- function(root, clusters) {
-  if (is.null(clusters) || ncol(root) < clusters) {
-    return(invisible())
-  }
-  restrictions <- length(pivoted_cholesky(root)$pivots)
-  if (restrictions >= clusters) {
+  restrictions <- if (isTRUE(ncol(root) >= clusters)) length(pivoted_cholesky(root)$pivots)
+  if (isTRUE(restrictions >= clusters)) {
     abort(
       "A joint test of ", counted(restrictions, "restriction"), " needs more than ",
       counted(clusters, "cluster"), ". Test at most ", clusters - 1L, " at once."

@@ -390,6 +390,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_count_events
+Rcpp::NumericMatrix core_count_events(SEXP values, const Rcpp::NumericVector& levels, SEXP outcome, SEXP weights, SEXP times, SEXP groups);
+RcppExport SEXP _marginsfast_core_count_events(SEXP valuesSEXP, SEXP levelsSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP timesSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type outcome(outcomeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type times(timesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_count_events(values, levels, outcome, weights, times, groups));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_verdicts
 Rcpp::IntegerVector core_verdicts(const Rcpp::List& design, const Rcpp::List& plan, const Rcpp::List& tails, const Rcpp::List& open, const Rcpp::List& observed, SEXP weights, SEXP groups, int threads);
 RcppExport SEXP _marginsfast_core_verdicts(SEXP designSEXP, SEXP planSEXP, SEXP tailsSEXP, SEXP openSEXP, SEXP observedSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
@@ -875,6 +890,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_curve", (DL_FUNC) &_marginsfast_core_curve, 4},
     {"_marginsfast_core_targets", (DL_FUNC) &_marginsfast_core_targets, 0},
     {"_marginsfast_core_use_target", (DL_FUNC) &_marginsfast_core_use_target, 1},
+    {"_marginsfast_core_count_events", (DL_FUNC) &_marginsfast_core_count_events, 6},
     {"_marginsfast_core_verdicts", (DL_FUNC) &_marginsfast_core_verdicts, 8},
     {"_marginsfast_core_outwards", (DL_FUNC) &_marginsfast_core_outwards, 1},
     {"_marginsfast_core_fit", (DL_FUNC) &_marginsfast_core_fit, 6},

@@ -157,3 +157,20 @@ test_that("an arm with only events is a limit under the log link too", {
     expect_close(table$lower[2], size / (size + qnorm(0.975)^2), 1e-3)
   }
 })
+
+test_that("equal risks need infinitely many to be treated", {
+  withr::local_seed(1)
+  fit <- glm(y ~ arm, binomial(), arms(c(20, 20)))
+  for (vce in c("delta", "simulation", "bootstrap")) {
+    table <- risk_table(fit, "arm", measures = "number needed to treat", vce = vce)
+    expect_identical(c(table$AME, table$SE), c(Inf, NA))
+  }
+})
+
+test_that("trials are counted however the risks are averaged", {
+  cells <- aggregate(cbind(yes = lfp, no = 1 - lfp) ~ city + educ, women, sum)
+  fit <- glm(cbind(yes, no) ~ city + educ, binomial(), cells)
+  counts <- table_details(risk_table(fit, "city", weighted = FALSE))[[1]]$counts
+  expect_equal(counts$events, c(xtabs(lfp ~ city, women)), ignore_attr = TRUE)
+  expect_equal(counts$total, c(table(women$city)), ignore_attr = TRUE)
+})
