@@ -12,7 +12,10 @@ void read_cells(const Strip& strip, Span span, int* out) {
     if (span.picks != nullptr) {
       for (int i = 0; i < span.count; ++i) out[i] += factor.offset(span.first + span.picks[i]);
     } else {
-      for (int i = 0; i < span.count; ++i) out[i] += factor.offset(span.first + i);
+      const int whole = span.count / (2 * kMostLanes) * (2 * kMostLanes);
+      kernels().add_cells(factor.codes + span.first, factor.first_code, factor.levels,
+                          factor.stride, whole, out);
+      for (int i = whole; i < span.count; ++i) out[i] += factor.offset(span.first + i);
     }
   }
   std::fill(out + span.count, out + span.padded(), out[span.count - 1]);

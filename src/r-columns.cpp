@@ -226,14 +226,14 @@ bool core_agree(SEXP values, SEXP reference) {
   const Column found = as_view(values, size);
   const Column expected = as_view(reference, size);
   for (Index first = 0; first < size; first += kBlockRows) {
-    const Index end = std::min(size, first + kBlockRows);
-    double largest = 0;
-    for (Index i = first; i < end; ++i) largest = std::max(largest, std::abs(expected[i]));
-    for (Index i = first; i < end; ++i) {
-      if (!(std::abs(found[i] - expected[i]) <=
-            1e-8 * std::abs(expected[i]) + 1e-10 * largest + 1e-300))
-        return false;
-    }
+    const Span span = block_from(first, size);
+    Eigen::Array<double, Eigen::Dynamic, 1, 0, kBlockRows> ours(span.padded());
+    decltype(ours) theirs(span.padded());
+    read_values(found, span, ours.data());
+    read_values(expected, span, theirs.data());
+    const double slack = 1e-10 * theirs.abs().maxCoeff() + 1e-300;
+    ours = (ours - theirs).abs() - 1e-8 * theirs.abs();
+    if (!kernels().all_within(ours.data(), -HUGE_VAL, slack, span.padded())) return false;
   }
   return true;
 }
@@ -250,6 +250,7 @@ Rcpp::NumericMatrix core_piecewise(const Rcpp::NumericVector& x, const Rcpp::Num
   Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(rows), static_cast<int>(functions));
   const double* input = x.begin();
   double* output = out.begin();
+  expect_writes(output, rows * functions * Index{sizeof(double)});
   const std::vector<double> ends(breaks.begin(), breaks.end());
   for (Index i = 0; i < rows; ++i) {
     Index piece = 0;

@@ -56,6 +56,22 @@ void pick(const Value* values, const int* places, int rows, double* out) {
   }
 }
 
+inline void add_cells(const int* codes, int first_code, int levels, int stride, int rows,
+                      int* out) {
+  using Levels = unsigned __attribute__((vector_size(sizeof(Vec))));
+  const Levels last = Levels{} + (levels - 1);
+  for (int i = 0; i < rows; i += 2 * kLanes) {
+    prefetch(codes, rows + i);
+    Levels level;
+    Levels cells;
+    __builtin_memcpy(&level, codes + i, sizeof level);
+    __builtin_memcpy(&cells, out + i, sizeof cells);
+    level -= first_code;
+    cells += (level < last ? level : last) * stride;
+    __builtin_memcpy(out + i, &cells, sizeof cells);
+  }
+}
+
 inline void multiply(const double* left, const double* right, int rows, double* out) {
   for (int i = 0; i < rows; i += kLanes) store(load(left + i) * load(right + i), out + i);
 }

@@ -136,6 +136,18 @@ void test_cross_product(const Kernels& target, int rows, int lefts, int rights, 
   expect(actual == expected, std::string(target.name) + " cross_product");
 }
 
+void test_cells(const Kernels& target, int rows) {
+  std::vector<int> codes(rows);
+  std::vector<int> expected(rows);
+  for (int i = 0; i < rows; ++i) {
+    codes[i] = i % 9;
+    expected[i] = 2 + 3 * (codes[i] >= 1 && codes[i] <= 6 ? codes[i] - 1 : 5);
+  }
+  std::vector<int> actual(rows, 2);
+  target.add_cells(codes.data(), 1, 6, 3, rows, actual.data());
+  expect(actual == expected, std::string(target.name) + " add_cells");
+}
+
 void test_gram(const Kernels& target, int rows, int count) {
   const Table data(rows, count);
   const Numbers curvature = numbers(rows);
@@ -194,6 +206,7 @@ int main() {
     for (const int rows : {kMostLanes, 3 * kMostLanes, 512}) {
       test_rowwise(*target, rows);
       test_reductions(*target, rows);
+      test_cells(*target, 2 * rows);
       for (int count = 1; count <= 11; ++count) {
         test_combine(*target, rows, count);
         test_gram(*target, rows, count);
