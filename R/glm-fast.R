@@ -181,49 +181,6 @@ glm_fast <- function(
   fit
 }
 
-# The fit shares the columns of `data`, but a data.table's can be changed in place.
-own_data <- function(data, formula, call, threads = NULL) {
-  if (!is.list(data) && !is.environment(data)) {
-    abort("`data` must be a data frame, not ", describe_value(data), ".")
-  }
-  if (inherits(data, c("survey.design", "svyrep.design"))) {
-    abort("`data` is a survey design. Fit it with `survey::svyglm()`, and take effects from that.")
-  }
-  if (inherits(data, "data.table")) {
-    copies <- core_copy_columns(data, choose_threads(threads, sum(lengths(data))))
-    data <- new_frame(copies, .row_names_info(data, 0L))
-  }
-  # `log(x)` or `x > 12` would take a declared missing code for a number.
-  if (is.list(data) && any(vapply(.subset(data, !core_is_bare(data)), declares_missing, NA))) {
-    expressions <- c(as.list(formula), as.list(call)[c("weights", "offset", "subset")])
-    for (name in intersect(vapply(computed_variables(expressions), leaf_name, ""), names(data))) {
-      data[[name]] <- without_declared(data[[name]])
-    }
-  }
-  data
-}
-
-# A formula would drag its environment into a saved fit, and clusters are looked up with the model's
-# own.
-portable_vcov <- function(vcov) {
-  if (inherits(vcov, "formula")) {
-    environment(vcov) <- baseenv()
-  }
-  vcov
-}
-
-# The values that the terms took from outside `data` and outside packages, as they were at the fit.
-term_constants <- function(terms, call, data) {
-  names <- all.names(call("c", attr(terms, "variables"), call$offset, call$weights))[-(1:2)]
-  env <- if (is.list(data)) environment(terms) else data
-  constants <- list()
-  for (name in if (is.list(data)) names[!names %in% names(data)] else names) {
-    value <- get0(name, env)
-    if (!is.function(value) || is_users_function(value)) constants[[name]] <- value
-  }
-  constants
-}
-
 warn_about_fit <- function(model) {
   if (is_diverging(model)) {
     lost <- names(model$coefficients)[diverging_coefficients(model)]
