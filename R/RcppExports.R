@@ -237,10 +237,6 @@ core_dispersion <- function(values, weights) {
     .Call(`_marginsfast_core_dispersion`, values, weights)
 }
 
-core_text_codes <- function(text) {
-    .Call(`_marginsfast_core_text_codes`, text)
-}
-
 core_fingerprint <- function(columns, rows, threads) {
     .Call(`_marginsfast_core_fingerprint`, columns, rows, threads)
 }

@@ -26,6 +26,7 @@ as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
   model$index <- first_index(model)
   model$original <- fit
   model$refit <- NULL
+  model$cells <- cell_methods()
   # The model travels with every piece, so its functions must not hold the frames of their callers.
   environment(model$scores) <- environment(model$row_information) <- topenv()
   likelihood <- list(

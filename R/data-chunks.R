@@ -8,7 +8,7 @@
 #' |---|---|
 #' | An Arrow dataset or table, or a dplyr query on one | In batches, only the columns used |
 #' | A lazy table from dbplyr | The same |
-#' | `data_chunks(pieces, read)` | A piece at a time, so each must fit in memory |
+#' | `data_chunks(pieces, read)` | A piece, or some small ones, at a time |
 #'
 #' [glm_fast()], [margins_fast()], [predictions_fast()], [risk_table()] and [interaction_effects()]
 #' take all of these. Given with a fit, they are other rows to average over.
@@ -97,16 +97,12 @@ piece_titles <- function(pieces) {
 }
 
 pieces_store <- function(chunks) {
-  store <- new_store(
-    chunks$pieces,
-    paste("piece", piece_titles(chunks$pieces)),
-    read_whole_piece,
-    chunks$read,
-    distribute = chunks$distribute
-  )
+  titles <- paste("piece", piece_titles(chunks$pieces))
+  read <- whole_reader(chunks$read)
+  store <- new_store(chunks$pieces, titles, read, distribute = chunks$distribute)
   # The first piece that has rows tells what columns there are.
   for (k in seq_along(store$pieces)) {
-    store$kinds <- fold_store(one_piece(store, k), new_reading(NULL))$kinds
+    store$kinds <- fold_store(one_piece(store, k), NULL, NULL, merge = NULL)$kinds
     if (length(store$kinds) > 0L) {
       return(store)
     }
@@ -114,4 +110,8 @@ pieces_store <- function(chunks) {
   abort("`data` has no rows.")
 }
 
-read_whole_piece <- function(piece, read, columns, use) use(read(piece))
+# This goes to daemons, so it holds nothing but `read`.
+whole_reader <- function(read) {
+  force(read)
+  function(piece, columns, use) use(read(piece))
+}

@@ -1,14 +1,14 @@
 # The discrete changes that `change` asks for.
 
 # Splits `change` into what it says of `each` named variable, and of `all` continuous ones. Rules
-# such as "sd" take their `weights` from the sample.
+# such as "sd" get their `ends` from the sample.
 read_changes <- function(change, scope, sample) {
   if (is.null(change)) {
     return(NULL)
   }
-  weights <- unit_weights(sample)
+  ends <- rule_ends(sample)
   if (!is.list(change) && !names_variables(names(change), scope)) {
-    return(list(all = check_change(unname(change), "change"), weights = weights))
+    return(list(all = check_change(unname(change), "change"), ends = ends, weights = ends))
   }
   if (is.null(names(change)) || !all(nzchar(names(change))) || anyDuplicated(names(change))) {
     abort("A list in `change` must name each variable once, as in `list(age = 10)`.")
@@ -23,7 +23,7 @@ read_changes <- function(change, scope, sample) {
       check_change(entry, paste0("change$", name))
     }
   }
-  list(each = Map(check, as.list(change), names(change)), weights = weights)
+  list(each = Map(check, as.list(change), names(change)), ends = ends, weights = ends)
 }
 
 check_pair <- function(pair, name, scope) {
@@ -62,10 +62,10 @@ check_change <- function(change, name) {
   change
 }
 
-change_target <- function(name, change, values, weights, options) {
+change_target <- function(name, change, values, ends, options) {
   relative <- length(change) == 1L && !is.character(change)
   if (is.character(change)) {
-    levels <- change_ends(change, values, weights)
+    levels <- ends(change, name)
     if (!all(is.finite(levels))) {
       abort("`change = \"", change, "\"` needs more than one value of `", name, "`.")
     }
@@ -105,11 +105,44 @@ in_own_units <- function(change, values, name) {
   if (inherits(change, "difftime")) as.numeric(change, units(wanted)) else as.numeric(change)
 }
 
-# As in margins, "sd" runs from one standard deviation below the mean to one above.
-change_ends <- function(rule, values, weights) {
-  if (rule == "iqr") {
-    return(core_quantiles(list(values), length(values), weights, NULL, c(0.25, 0.75), 1L)[, 1L])
+# A function of a rule and a variable's name, which gives the two ends in the sample.
+rule_ends <- function(sample) {
+  spreads <- list()
+  function(rule, name) {
+    if (rule == "iqr") {
+      weights <- unit_weights(sample)
+      return(drop(core_quantiles(
+        sample$values[name],
+        sample$design$rows,
+        weights,
+        NULL,
+        c(0.25, 0.75),
+        1L
+      )))
+    }
+    if (is.null(spreads[[name]])) {
+      # One pass over chunks costs as much for one variable as for all.
+      names <- if (is_streamed(sample)) names(Filter(Negate(is.character), sample$values)) else name
+      spreads <<- over_sample(sample, value_spreads, names, merge = merging(add_dispersions))
+    }
+    spread_ends(rule, spreads[[name]], sample$sampling)
   }
-  spread <- core_dispersion(values, weights)
-  if (rule == "sd") spread$mean + c(-1, 1) * spread$sd else spread$range
+}
+
+value_spreads <- function(sample, names) {
+  fractions <- !is.null(sample$weights) && !core_is_whole(sample$weights)
+  lapply(sample$values[names], function(x) {
+    c(core_dispersion(x, sample$weights), fractions = fractions)
+  })
+}
+
+# As in margins, "sd" runs from one standard deviation below the mean to one above. Only weights
+# that are counts stand for several units.
+spread_ends <- function(rule, spread, sampling) {
+  if (rule == "minmax") {
+    return(spread$range)
+  }
+  units <- if (sampling || spread$fractions > 0) spread$count else spread$weight
+  deviation <- sqrt(spread$squares / spread$weight * units / (units - 1))
+  spread$total / spread$weight + c(-1, 1) * deviation
 }

@@ -25,7 +25,7 @@ arrow_store <- function(data, largest = 2.5e8) {
   kinds <- vapply(columns, column_kind, "")
   dataset <- query$.data
   if (!inherits(dataset, "FileSystemDataset") || !dataset$format$type %in% c("parquet", "ipc")) {
-    return(new_store(1L, "the Arrow data", read_arrow_query, context, kinds))
+    return(new_store(list(context), "the Arrow data", read_arrow_query, kinds))
   }
   files <- dataset$files
   if (!isTRUE(query$filtered_rows)) {
@@ -34,7 +34,8 @@ arrow_store <- function(data, largest = 2.5e8) {
   sizes <- vapply(dataset$filesystem$GetFileInfo(files), function(info) as.double(info$size), 0)
   context$large <- if (dataset$format$type == "parquet") files[which(sizes > largest)]
   bundles <- bundle_files(files, sizes)
-  new_store(bundles, vapply(bundles, bundle_title, ""), read_arrow_files, context, kinds)
+  read <- function(files, columns, use) read_arrow_files(files, context, columns, use)
+  new_store(bundles, vapply(bundles, bundle_title, ""), read, kinds)
 }
 
 # A few files stay apart, so that an error can name just one.
@@ -64,7 +65,7 @@ by_file <- function(data, field = NULL) {
   explain_failure(dplyr::compute(files), "`data` cannot be read")
 }
 
-read_arrow_query <- function(piece, context, columns, use) {
+read_arrow_query <- function(context, columns, use) {
   reader <- arrow::as_record_batch_reader(dplyr::select(context$query, dplyr::all_of(columns)))
   on.exit(reader$Close())
   use_batches(reader$read_next_batch, identity, context, use)

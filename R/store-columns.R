@@ -21,10 +21,10 @@ is_blank <- function(x) is.na(.subset(x, 1L)) && all(is.na(unclass(x)))
 
 # What is `known` of the columns' kinds, with what has been `found`. Text may come as a factor.
 agree_kinds <- function(known, found, where = "") {
-  if (is.null(known)) {
-    return(found)
-  }
   before <- known[names(found)]
+  if (is.null(known) || identical(before, found)) {
+    return(known %||% found)
+  }
   text <- before %in% c("text", "a factor") & found %in% c("text", "a factor")
   changed <- which(before != found & !text)
   if (length(changed) > 0L) {
@@ -36,7 +36,7 @@ agree_kinds <- function(known, found, where = "") {
 
 # The wanted columns, as a plain data frame. A column with no values is logical, whatever it was.
 tidy_chunk <- function(chunk, columns) {
-  lacking <- setdiff(columns, names(chunk))
+  lacking <- columns[!columns %in% names(chunk)]
   if (length(lacking) > 0L) {
     abort("There is no column ", ticked(lacking, "or"), ".")
   }
@@ -49,8 +49,11 @@ tidy_chunk <- function(chunk, columns) {
     x <- if (inherits(x, "integer64")) exact_numbers(x, columns[k]) else without_declared(x)
     values[[k]] <- if (is_blank(x)) rep(NA, length(x)) else x
   }
-  new_frame(values, .set_row_names(nrow(chunk)))
+  new_frame(values, .set_row_names(row_count(chunk)))
 }
+
+# Methods for data frames, as behind `nrow()` and `[[`, would take most of a small chunk's time.
+row_count <- function(chunk) .row_names_info(chunk, 2L)
 
 exact_numbers <- function(x, name) {
   numbers <- suppressWarnings(plain_values(x))
@@ -67,17 +70,17 @@ exact_numbers <- function(x, name) {
 pick_values <- function(x, rows) with_attributes(.subset(x, rows), x)
 
 with_attributes <- function(values, model) {
-  attributes(values) <- attributes(model)[setdiff(names(attributes(model)), "names")]
+  attributes(values) <- attributes(model)[names(attributes(model)) != "names"]
   values
 }
 
 pick_rows <- function(data, rows) {
-  if (is.null(rows)) data else new_frame(lapply(data, pick_values, rows))
+  if (is.null(rows)) data else new_frame(lapply(unclass(data), pick_values, rows))
 }
 
 # Joins lists of the same columns. A factor remembers the `orders` of its levels in the parts.
 bind_rows <- function(parts) {
-  parts <- unname(parts[lengths(parts) > 0L])
+  parts <- lapply(unname(parts[lengths(parts) > 0L]), unclass)
   new_frame(do.call(Map, c(function(...) bind_values(list(...)), parts)))
 }
 
@@ -123,16 +126,16 @@ check_order <- function(x, name) {
 
 # Gives the chunk's factors the levels that they have in `whole`, and its blank columns their types.
 conform_columns <- function(chunk, whole) {
-  for (name in intersect(names(whole), names(chunk))) {
+  class(chunk) <- NULL
+  for (name in names(whole)[names(whole) %in% names(chunk)]) {
     model <- .subset2(whole, name)
-    values <- .subset2(chunk, name)
     if (is.factor(model)) {
-      chunk[[name]] <- conform_factor(values, model)
-    } else if (is.logical(values) && !is.logical(model)) {
-      chunk[[name]] <- pick_values(model, as.integer(values))
+      chunk[[name]] <- conform_factor(chunk[[name]], model)
+    } else if (is.logical(chunk[[name]]) && !is.logical(model)) {
+      chunk[[name]] <- pick_values(model, as.integer(chunk[[name]]))
     }
   }
-  chunk
+  `class<-`(chunk, "data.frame")
 }
 
 conform_factor <- function(x, model) {

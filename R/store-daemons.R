@@ -2,13 +2,13 @@
 
 # Calls `take(k, part)` for each piece in order. Only a few pieces are out at a time, since each
 # carries its own copy of the `reading`.
-on_daemons <- function(store, reading, take) {
+on_daemons <- function(store, reading, progress, take) {
   check_installed("mirai", "to distribute the pieces")
   count <- length(store$pieces)
   ahead <- 4L * check_daemons("Start some with `mirai::daemons()`, or leave out `distribute`.")
   tasks <- vector("list", count)
   on.exit(lapply(Filter(Negate(is.null), tasks), mirai::stop_mirai))
-  send <- function(k) send_piece(store$pieces[[k]], store$read, store$context, reading)
+  send <- function(k) send_piece(store$pieces[[k]], store$read, reading)
   first <- seq_len(min(ahead, count))
   tasks[first] <- lapply(first, send)
   for (k in seq_len(count)) {
@@ -29,6 +29,7 @@ on_daemons <- function(store, reading, take) {
       tasks[[k + ahead]] <- send(k + ahead)
     }
     take(k, part)
+    progress$show(k, part$prints[1L])
   }
 }
 

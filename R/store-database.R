@@ -4,14 +4,14 @@ database_store <- function(data) {
   data <- dplyr::ungroup(data)
   first <- explain_failure(dplyr::collect(utils::head(data, 1L)), "`data` cannot be read")
   read <- if (inherits(dbplyr::remote_con(data), "duckdb_connection")) read_duckdb else read_query
-  new_store(list(data), "the database table", read, NULL, vapply(first, column_kind, ""))
+  new_store(list(data), "the database table", read, vapply(first, column_kind, ""))
 }
 
 select_sql <- function(data, columns) {
   dbplyr::sql_render(dplyr::select(data, dplyr::all_of(columns)))
 }
 
-read_query <- function(data, context, columns, use) {
+read_query <- function(data, columns, use) {
   result <- DBI::dbSendQuery(dbplyr::remote_con(data), select_sql(data, columns))
   on.exit(DBI::dbClearResult(result))
   while (!DBI::dbHasCompleted(result)) {
@@ -22,7 +22,7 @@ read_query <- function(data, context, columns, use) {
 # DuckDB's driver would bring the whole result into R at once. A temporary table stays within the
 # database's own `memory_limit`, and its rows can be fetched by number. Its columns are renamed,
 # since one called `rowid` would hide those numbers.
-read_duckdb <- function(data, context, columns, use) {
+read_duckdb <- function(data, columns, use) {
   connection <- dbplyr::remote_con(data)
   table <- basename(tempfile("marginsfast_"))
   on.exit(DBI::dbExecute(connection, paste("DROP TABLE IF EXISTS", table)))

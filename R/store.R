@@ -1,9 +1,9 @@
 # A store is data that is not in memory: some pieces, each of which is read as chunks.
 
-# `read(piece, context, columns, use)` calls `use()` on each chunk of a piece, as a data frame with
-# at least those columns. `titles` name the pieces in messages, and `kinds` are those of all
-# columns: see `column_kind()`. The `history` has the fingerprints of each set of columns read.
-new_store <- function(pieces, titles, read, context, kinds = NULL, distribute = FALSE) {
+# `read(piece, columns, use)` calls `use()` on each chunk of a piece, as a data frame with at least
+# those columns. `titles` name the pieces in messages, and `kinds` are those of all columns: see
+# `column_kind()`. The `history` has the `checks` that earlier passes have left.
+new_store <- function(pieces, titles, read, kinds = NULL, distribute = FALSE) {
   c(as.list(environment()), history = new.env(parent = emptyenv()))
 }
 
@@ -11,29 +11,57 @@ is_store <- function(data) {
   inherits(data, c("marginsfast_chunks", "ArrowObject", "arrow_dplyr_query", "tbl_sql"))
 }
 
-# What a pass does. It merges `visit(chunk, ...)` over the chunks, with `arguments` for the dots,
-# and passes over a visit that gives `NULL`.
-new_reading <- function(columns, visit = NULL, arguments = list(), merge = NULL, threads = 1L) {
-  as.list(environment())
+one_piece <- function(store, k) {
+  replace(store, c("pieces", "titles"), list(store$pieces[k], store$titles[k]))
 }
 
-# A check is a set of `columns`, with a column of `prints` for each piece. A pass must agree with
-# the last that read the same columns, or else with all that read some of them and no others.
-earlier_checks <- function(store, columns) {
-  within <- Filter(function(check) all(check$columns %in% columns), store$history$checks)
-  same <- Filter(function(check) identical(check$columns, columns), within)
-  if (length(same) > 0L) same else within
+# One pass, which folds `visit(chunk, ...)` with `merge()`, in order wherever the chunks were read.
+# The visit and its arguments may be sent to daemons, so neither should hold more than it needs.
+#
+# Gives the merged `value`, the columns' `kinds`, and their fingerprints, with a column of `prints`
+# for each piece. A check is a set of `columns` with such `prints`. The pass must agree with the
+# `checks` that are given, and with those of earlier passes.
+fold_store <- function(store, columns, visit, ...) {
+  if (store$distribute || length(store$pieces) <= 16L) {
+    return(fold_chunks(store, columns, visit, ...))
+  }
+  # An error in a batch cannot name its piece, so the pass is made again without batches.
+  tryCatch(fold_batches(store, columns, visit, ...), error = function(error) {
+    fold_chunks(store, columns, visit, ...)
+  })
 }
 
-# One pass. Gives the merged `value`, the columns' `kinds`, and their `prints`. It must agree with
-# earlier passes, and with any `check`. Pieces merge in order, wherever they were read.
-fold_store <- function(store, reading, check = NULL) {
-  checks <- unique(c(if (!is.null(check)) list(check), earlier_checks(store, reading$columns)))
-  sets <- lapply(checks, `[[`, "columns")
-  reading$sets <- unique(c(list(reading$columns), sets))
-  places <- vapply(sets, function(set) Position(function(x) identical(x, set), reading$sets), 0L)
-  reading$kinds <- store$kinds
-  whole <- list(kinds = store$kinds, prints = matrix(0, 4L, length(store$pieces)))
+# Each visit has a fixed cost, which grows with the square of the model. So many small pieces are
+# visited in batches.
+fold_batches <- function(store, columns, visit, ..., merge, threads = 1L, checks = NULL) {
+  batch <- list()
+  rows <- 0
+  flush <- function() {
+    chunk <- if (length(batch) == 1L) batch[[1L]] else bind_rows(batch)
+    batch <<- list()
+    rows <<- 0
+    visit(chunk, ...)
+  }
+  gather <- function(chunk) {
+    batch[[length(batch) + 1L]] <<- chunk
+    rows <<- rows + row_count(chunk)
+    if (rows >= chunk_rows(columns) / 4) flush()
+  }
+  pass <- fold_chunks(store, columns, gather, merge = merge, threads = threads, checks = checks)
+  pass$value <- merge_present(pass$value, if (rows > 0) flush(), merge)
+  pass
+}
+
+fold_chunks <- function(store, columns, visit, ..., merge, threads = 1L, checks = NULL) {
+  checks <- unique(c(checks, earlier_checks(store, columns)))
+  checked <- lapply(checks, `[[`, "columns")
+  sets <- unique(c(list(columns), checked))
+  places <- match(checked, sets)
+  expected <- do.call(rbind, lapply(checks, `[[`, "prints"))
+  reading <- list(sets = sets, visit = visit, arguments = list(...), threads = threads)
+  reading$kinds <- kinds <- store$kinds
+  prints <- vector("list", length(store$pieces))
+  value <- NULL
   progress <- new_progress(length(store$pieces))
   on.exit(progress$clear())
   check_piece <- function(k, part) {
@@ -41,9 +69,8 @@ fold_store <- function(store, reading, check = NULL) {
     if (!is.null(part$failure)) {
       abort(if (part$ours) "In " else "Cannot read ", title, ": ", part$failure)
     }
-    whole$kinds <<- agree_kinds(whole$kinds, part$kinds, paste0("In ", title, ": "))
-    expected <- vapply(checks, function(check) check$prints[, k], numeric(4L))
-    if (any(part$prints[, places] != expected)) {
+    kinds <<- agree_kinds(kinds, part$kinds, paste0("In ", title, ": "))
+    if (any(part$prints[, places] != expected[, k])) {
       abort(
         "The values in ", title, " have changed since they were first read. ",
         "The data must stay the same from the fit to the last result. If it is a query that ",
@@ -51,79 +78,68 @@ fold_store <- function(store, reading, check = NULL) {
       )
     }
   }
-  take <- function(k, part) {
+  over_pieces(store, reading, merge, progress, function(k, part) {
     # A visit may have failed because the piece has changed, which is the error to give.
     if (!is.null(part$failure) && length(checks) > 0L) {
       bare <- replace(reading, "visit", list(NULL))
-      over_pieces(one_piece(store, k), bare, function(one, part) check_piece(k, part), progress)
+      over_pieces(one_piece(store, k), bare, merge, progress, function(...) check_piece(k, ..2))
     }
     check_piece(k, part)
-    whole$prints[, k] <<- part$prints[, 1L]
-    whole$value <<- merge_present(whole$value, part$value, reading$merge)
-  }
-  over_pieces(store, reading, take, progress)
-  if (!is.null(reading$columns)) {
-    found <- list(columns = reading$columns, prints = whole$prints)
+    prints[[k]] <<- part$prints[, 1L]
+    value <<- merge_present(value, part$value, merge)
+  })
+  prints <- do.call(cbind, prints)
+  if (!is.null(columns)) {
+    found <- list(columns = columns, prints = prints)
     store$history$checks <- unique(c(store$history$checks, list(found)))
   }
-  whole
+  list(value = value, kinds = kinds, prints = prints)
+}
+
+# A pass must agree with the last that read the same columns, or else with all that read some of
+# them and no others.
+earlier_checks <- function(store, columns) {
+  within <- Filter(function(check) all(check$columns %in% columns), store$history$checks)
+  same <- Filter(function(check) identical(check$columns, columns), within)
+  if (length(same) > 0L) same else within
 }
 
 # Calls `take(k, part)` for each piece in order.
-over_pieces <- function(store, reading, take, progress) {
+over_pieces <- function(store, reading, merge, progress, take) {
   if (store$distribute) {
-    on_daemons(store, reading, function(k, part) {
-      take(k, part)
-      progress$show(k, part$prints[1L])
-    })
-  } else {
-    for (k in seq_along(store$pieces)) {
-      show <- function(rows) progress$show(k, rows)
-      take(k, sum_piece(store$pieces[[k]], store$read, store$context, reading, show))
-    }
+    return(on_daemons(store, reading, progress, take))
+  }
+  for (k in seq_along(store$pieces)) {
+    show <- function(rows) progress$show(k, rows)
+    take(k, sum_piece(store$pieces[[k]], store$read, reading, merge, show))
   }
 }
 
-one_piece <- function(store, k) {
-  replace(store, c("pieces", "titles"), list(store$pieces[k], store$titles[k]))
-}
-
-merge_present <- function(so_far, more, merge) {
-  if (is.null(so_far)) {
-    more
-  } else if (is.null(more)) {
-    so_far
-  } else {
-    merge(so_far, more)
-  }
-}
-
-# A piece's part of a pass, or the text of its `failure`. This may run on a daemon.
-sum_piece <- function(piece, read, context, reading, show = identity) {
+# A piece's part of a pass, or the text of its `failure`. The first of the reading's `sets` has the
+# columns to read, or is `NULL` to find the kinds of all. A daemon's piece is one chunk, so it needs
+# no `merge`.
+sum_piece <- function(piece, read, reading, merge = NULL, show = identity) {
+  columns <- reading$sets[[1L]]
   part <- list(kinds = reading$kinds, prints = matrix(0, 4L, length(reading$sets)))
   use <- function(chunk) {
     if (!is.null(chunk) && !is.data.frame(chunk)) {
       abort("`read` must give a data frame, not ", describe_value(chunk), ".")
     }
-    if (NROW(chunk) == 0L) {
-      return(invisible())
+    if (row_count(chunk) == 0L) {
+      return()
     }
-    if (is.null(reading$columns)) {
-      part$kinds <<- vapply(chunk, column_kind, "")
-      return(invisible())
-    }
-    chunk <- tidy_chunk(chunk, reading$columns)
-    part$kinds <<- agree_kinds(part$kinds, vapply(chunk, column_kind, ""))
-    part$prints <<- part$prints + fingerprints(chunk, reading$sets, reading$threads)
+    chunk <- if (is.null(columns)) chunk else tidy_chunk(chunk, columns)
+    part$kinds <<- agree_kinds(part$kinds, vapply(unclass(chunk), column_kind, ""))
+    part$prints <<- part$prints + vapply(reading$sets, fingerprint, numeric(4L), chunk, reading)
     if (!is.null(reading$visit)) {
       value <- do.call(reading$visit, c(list(chunk), reading$arguments), quote = TRUE)
-      part$value <<- merge_present(part$value, value, reading$merge)
+      part$value <<- merge_present(part$value, value, merge)
     }
-    show(nrow(chunk))
+    show(row_count(chunk))
   }
   tryCatch(
     {
-      read(piece, context, reading$columns, use)
+      read(piece, columns, use)
       part
     },
     error = function(error) {
@@ -132,19 +148,10 @@ sum_piece <- function(piece, read, context, reading, show = identity) {
   )
 }
 
-# For each set of columns, the count of rows and three sums that depend on every value.
-fingerprints <- function(chunk, sets, threads) {
-  numbers <- lapply(chunk, function(column) {
-    if (is.factor(column)) {
-      core_text_codes(levels(column))[column]
-    } else if (is.character(column)) {
-      core_text_codes(column)
-    } else {
-      column
-    }
-  })
-  rows <- nrow(chunk)
-  vapply(sets, function(set) c(rows, core_fingerprint(numbers[set], rows, threads)), numeric(4L))
+# The count of rows, and three sums that depend on every value in the columns.
+fingerprint <- function(columns, chunk, reading) {
+  rows <- row_count(chunk)
+  c(rows, core_fingerprint(.subset(chunk, columns), rows, reading$threads))
 }
 
 # Saved objects must not hold a store, which may have pointers or whole data frames. So they hold a

@@ -1,16 +1,18 @@
 # Clusters in data that is not in memory. A cell is a crossing of all the cluster variables. One
 # pass sums the scores in each, and from there on the cells serve as rows.
 
-# As `read_clusters()`, with codes for the cells, whose scores are in the attribute "totals".
-streamed_clusters <- function(model, choice) {
-  if (choice$kind != "cluster") {
-    return(NULL)
-  }
-  cells <- over_clusters(model, choice, cell_scores)
-  structure(make_clusters(choice, unname(as.list(cells$labels)), NULL), totals = cells$sums)
+# What a streamed model does in place of `read_clusters()`, `score_part()`, `core_jackknife()` and
+# `nested_effects()`.
+cell_methods <- function() {
+  list(
+    clusters = streamed_clusters,
+    part = cell_part,
+    deletions = streamed_deletions,
+    nested = streamed_nested
+  )
 }
 
-# The joined tally of `visit(model, columns, ...)`, where `columns` are a chunk's cluster variables.
+# The tally of `visit(model, columns, ...)`, where `columns` are a chunk's cluster variables.
 over_clusters <- function(model, choice, visit, ...) {
   variables <- as.list(attr(cluster_terms(choice), "variables"))[-1L]
   check_stream_columns(all.vars(choice$vcov), model$stream, "vcov")
@@ -32,13 +34,23 @@ over_clusters <- function(model, choice, visit, ...) {
     extra = variables,
     merge = add_tallies
   )
-  join_tally(tally)
+  join_tally(tally$parts)
 }
 
 # A factor of ids would bring all its levels along, so its labels become text.
 visit_clusters <- function(model, choice, visit, ...) {
-  tally <- visit(model, cluster_columns(model, choice), ...)[[1L]]
-  new_tally(lapply(tally$labels, function(x) if (is.factor(x)) as.vector(x) else x), tally$sums)
+  tally <- visit(model, cluster_columns(model, choice), ...)
+  labels <- tally$parts[[1L]]$labels
+  tally$parts[[1L]]$labels <- lapply(labels, function(x) if (is.factor(x)) as.vector(x) else x)
+  tally
+}
+
+# The clusters have codes for the cells, whose scores are in the attribute "totals".
+streamed_clusters <- function(model, choice) {
+  if (choice$kind == "cluster") {
+    cells <- over_clusters(model, choice, cell_scores)
+    structure(make_clusters(choice, unname(as.list(cells$labels)), NULL), totals = cells$sums)
+  }
 }
 
 cell_scores <- function(model, columns) {
@@ -54,6 +66,25 @@ cell_part <- function(model, clusters, triangle) {
     design <- columns_design(t(totals), ncol(totals))
     design_part(design, rep(1, ncol(totals)), nrow(totals), model$threads, triangle = triangle)
   }
+}
+
+streamed_deletions <- function(model, choice, triangle, way) {
+  sums <- over_clusters(model, choice, way_sums, choice, triangle, way$name)$sums
+  core_delete_clusters(jackknife_rows(model, choice), model$kept, triangle, sums)
+}
+
+# The score and information in each cluster of one `way`.
+way_sums <- function(model, columns, choice, triangle, way) {
+  groups <- find_groups(columns[attr(cluster_terms(choice), "factors")[, way] > 0L])
+  check_tally_size(groups$count, length(model$kept)^2)
+  sets <- jackknife_rows(model, choice)
+  sums <- core_cluster_sums(sets, model$kept, triangle, groups$codes, model$threads)
+  new_tally(groups$labels, sums)
+}
+
+streamed_nested <- function(model, choice, clusters) {
+  cells <- nesting_model(model, choice, clusters)
+  if (is.null(cells)) 0 else nested_effects(cells$model, cells$clusters)
 }
 
 # What `nested_effects()` needs: a model with a row for each cell of the clusters and of the factors

@@ -3,21 +3,17 @@
 # The `rows` that show each of these columns' values within each of the `classes`. A column with
 # more than `most` values has `many`, and shows its ends and enough others to prove that.
 telling_rows <- function(columns, most, threads, classes = NULL) {
-  numbers <- lapply(columns, function(x) if (is.character(x)) core_text_codes(x) else x)
-  core_telling_rows(
-    numbers,
-    classes %||% integer(length(numbers[[1L]])),
-    rep_len(most, length(numbers)),
-    limits$steps + 1L,
-    threads
-  )
+  classes <- classes %||% integer(length(columns[[1L]]))
+  core_telling_rows(columns, classes, rep_len(most, length(columns)), limits$steps + 1L, threads)
 }
 
-abort_many_levels <- function(name) {
-  abort(
-    "`", name, "` has over ", with_commas(limits$coefficients), " levels, which is the limit. ",
-    "Is it an id, or a number stored as text?"
-  )
+check_few_levels <- function(many) {
+  if (length(many) > 0L) {
+    abort(
+      "`", many[1L], "` has over ", with_commas(limits$coefficients), " levels, which is the limit. ",
+      "Is it an id, or a number stored as text?"
+    )
+  }
 }
 
 # With as many rows as a term has labels or breaks, those would pass for a variable.

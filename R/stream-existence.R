@@ -11,11 +11,13 @@ complete_sample <- function(problem, rows) {
   for (round in seq_len(100L)) {
     sample <- chunk_model(problem, bind_rows(list(rows, strays)))
     open <- open_in_sample(sample)
-    found <- if (!is.null(open)) over_chunks(problem, find_strays, open, merge = add_strays)
-    if (length(found$shortfall) == 0L) {
+    found <- if (!is.null(open)) {
+      over_chunks(problem, find_strays, open, merge = merging(add_strays, `+`))
+    }
+    if (NROW(found$strays) == 0L) {
       return(list(strays = strays, count = found$count, sample = sample))
     }
-    strays <- bind_rows(list(strays, found$rows))
+    strays <- bind_rows(list(strays, found$strays[names(rows)]))
   }
   abort("The outcome is so nearly separated that 100 passes over the data did not settle it.")
 }
@@ -65,30 +67,23 @@ find_strays <- function(model, open) {
   shortfall[abs(moves[, 1L]) > open$tolerance] <- Inf
   strays <- which(shortfall > 0)
   key <- drop(moves[strays, , drop = FALSE] %*% c(1, pi, exp(1))) + side[strays] / 7
-  distinct <- which(!duplicated(key))
-  ends <- c(which.max(shortfall[strays]), which.min(key), which.max(key))
-  picked <- union(ends, distinct[spread_rows(length(distinct), 100L)])
+  picked <- pick_strays(key, shortfall[strays], 100L)
   rows <- choices$rows %||% seq_along(side)
-  list(
-    rows = pick_rows(model$data, rows[strays[picked]]),
-    key = key[picked],
-    shortfall = shortfall[strays[picked]],
-    count = as.double(length(unique(rows[separated])))
-  )
+  found <- pick_rows(model$data, rows[strays[picked]])
+  found[c("(key)", "(shortfall)")] <- list(key[picked], shortfall[strays[picked]])
+  list(strays = found, count = as.double(length(unique(rows[separated]))))
 }
 
-# Keeps the worst, the ends, and a spread of the others.
+# The worst, and a spread of the distinct others that includes their ends.
+pick_strays <- function(key, shortfall, most) {
+  distinct <- which(!duplicated(key))
+  sorted <- distinct[order(key[distinct])]
+  union(which.max(shortfall), sorted[spread_rows(length(sorted), most)])
+}
+
 add_strays <- function(left, right) {
-  key <- c(left$key, right$key)
-  shortfall <- c(left$shortfall, right$shortfall)
-  sorted <- order(key)[!duplicated(sort(key))]
-  picked <- union(which.max(shortfall), sorted[spread_rows(length(sorted), 2000L)])
-  list(
-    rows = pick_rows(bind_rows(list(left$rows, right$rows)), picked),
-    key = key[picked],
-    shortfall = shortfall[picked],
-    count = left$count + right$count
-  )
+  strays <- bind_rows(list(left, right))
+  pick_rows(strays, pick_strays(strays$`(key)`, strays$`(shortfall)`, 2000L))
 }
 
 # The distinct separated rows, with nothing in them but the columns that diverge.

@@ -10,34 +10,29 @@ fit_streamed <- function(formula, data, call, family, settings, na_action) {
   store <- as_store(data)
   threads <- settings$threads <- choose_threads(settings$threads, stream_work(store))
   prepared <- read_streamed_terms(formula, call, store, threads)
-  # Least squares needs no guess, and a daemon's chunks cannot wait for each other's.
-  draft <- if (!store$distribute && !is_least_squares(family)) {
-    new_draft(family, function(found) {
-      found <- list(
-        stream = prepared$stream,
-        examples = found$examples[[1L]],
-        counts = found$counts
-      )
-      suppressMessages(outline_problem(found, prepared$riders, family, settings))
-    })
+  outline <- function(examples, stream = prepared$stream) {
+    outline_problem(examples, stream, prepared$riders, family, settings)
   }
+  # Least squares needs no guess, and a daemon's chunks cannot wait for each other's.
+  draft <- if (!store$distribute && !is_least_squares(family)) new_draft(family, outline)
   survey <- survey_stream(prepared, threads, draft$add)
   counts <- survey$counts
   if (counts[["dropped"]] > 0 && identical(match.fun(na_action %||% na.omit), na.fail)) {
     abort("`na.action` refuses the missing values in ", counted(counts[["dropped"]], "row"), ".")
   }
-  problem <- with_codes(outline_problem(survey, prepared$riders, family, settings))
-  shares <- survey$sample[["(share)"]]
-  sample <- survey$sample[problem$stream$columns]
-  some <- spread_rows(
-    nrow(sample),
-    2000L + 20L * count_parameters(problem$design, problem$response)
-  )
-  open <- complete_sample(problem, bind_rows(list(survey$examples, pick_rows(sample, some))))
-  sample <- chunk_model(problem, bind_rows(list(sample, survey$examples, open$strays)))
-  shares <- c(shares, rep(1, sample$design$rows - length(shares)))
+  problem <- outline(survey$examples, survey$stream)
+  problem$stream$complete <- counts[["rows"]] == sum(problem$stream$prints[1L, ])
+  problem$stream$work <- stream_work(store)
+  size <- 2000L + 20L * count_parameters(problem$design, problem$response)
+  some <- pick_rows(survey$sample, spread_rows(nrow(survey$sample), size))
+  open <- complete_sample(problem, bind_rows(list(survey$examples, some)))
+  sample <- chunk_model(problem, bind_rows(list(survey$sample, survey$examples, open$strays)))
   note_products(list(values = Filter(is.numeric, open$sample$data), design = open$sample$design))
 
+  # Examples weigh as much as a sampled row. With less, a level that the sample has with only one
+  # outcome would start far out in a tail, and each halving of a step from there costs a pass.
+  shares <- survey$shares
+  shares <- c(shares, rep(mean(shares), sample$design$rows - length(shares)))
   frame <- sample$frame
   frame[["(weights)"]] <- as.double(unclass(frame[["(weights)"]] %||% 1)) * shares
   guess <- if (!is.null(draft)) draft$guess(problem, counts, nrow(survey$sample))

@@ -2,12 +2,11 @@
 
 # A model without coefficients, whose rows are stand-ins. They have every level and extreme of the
 # data, so whatever asks what a variable is like gets the answer for the whole.
-outline_problem <- function(survey, riders, family, settings) {
-  stream <- survey$stream
+outline_problem <- function(examples, stream, riders, family, settings) {
   expressions <- stream_expressions(stream)
   # Whether successes are whole depends on the outcome and the weights together.
   together <- c(expressions, call("c", expressions[[1L]], stream$extras$weights))
-  data <- shuffle_apart(pad_rows(survey$examples), together)
+  data <- shuffle_apart(pad_rows(examples), together)
   call <- stream$extras
   call$subset <- NULL
   if (!is.null(riders)) {
@@ -34,11 +33,7 @@ outline_problem <- function(survey, riders, family, settings) {
   } else {
     list(frame = frame, design = design, outcome = read_outcome(frame, is_binomial(family))$values)
   }
-  stream$complete <- survey$counts[["rows"]] == sum(stream$prints[1L, ])
-  stream$work <- stream_work(stream_store(stream))
-  replace(
-    problem,
-    c("data", "stream", "family", "link", "threads"),
-    list(data, stream, family["family"], read_link(family), settings$threads)
-  )
+  problem[c("data", "stream", "family")] <- list(data, stream, family["family"])
+  problem[c("link", "threads")] <- list(read_link(family), settings$threads)
+  with_codes(problem)
 }

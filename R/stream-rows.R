@@ -6,9 +6,17 @@ over_chunks <- function(model, visit, ..., extra = NULL, merge = add_sums) {
   if (!is_streamed(model)) {
     return(visit(model, ...))
   }
-  arguments <- list(with_codes(model), extra, visit, ...)
-  columns <- all.vars(as.expression(extra))
-  fold_stream(model$stream, visit_chunk, arguments, merge, model$threads, columns)$value
+  fold_stream(
+    model$stream,
+    visit_chunk,
+    with_codes(model),
+    extra,
+    visit,
+    ...,
+    merge = merge,
+    threads = model$threads,
+    extra = all.vars(as.expression(extra))
+  )$value
 }
 
 visit_chunk <- function(chunk, whole, extra, visit, ...) {
@@ -41,37 +49,33 @@ with_codes <- function(model) {
 # `data` has the chunk's own columns in those rows.
 chunk_model <- function(model, chunk, extra = NULL) {
   chunk <- conform_columns(chunk, model$data)
-  values <- lapply(model$stream$codes, run_chunk_code, chunk)
-  rows <- if (!model$stream$complete) choose_rows(values, model$threads)$rows
-  if (!is.null(rows) && length(rows) == 0L) {
-    return(NULL)
+  codes <- model$stream$codes
+  columns <- lapply(codes, run_chunk_code, chunk)
+  rows <- if (!isTRUE(model$stream$complete)) choose_rows(columns, model$threads)$rows
+  if (!is.null(rows)) {
+    if (length(rows) == 0L) {
+      return(NULL)
+    }
+    chunk <- pick_rows(chunk, rows)
+    bare <- vapply(codes, is.symbol, NA)
+    columns[bare] <- lapply(codes[bare], run_chunk_code, chunk)
+    columns[!bare] <- lapply(columns[!bare], take_rows, rows)
   }
-  chunk <- pick_rows(chunk, rows)
-  frame <- model$frame
-  design <- model$design
-  columns <- lapply(seq_along(frame), function(k) {
-    code <- model$stream$codes[[k]]
-    column <- if (is.symbol(code)) chunk[[as.character(code)]] else take_rows(values[[k]], rows)
-    if (k == 1L || k %in% design$positions) as_frame_column(column, .subset2(frame, k)) else column
-  })
-  names(columns) <- names(frame)
-  extra <- extra[setdiff(names(extra), names(frame))]
-  columns[names(extra)] <- lapply(extra, eval, chunk, baseenv())
-  model$frame <- `attr<-`(
-    new_frame(columns, rows %||% .set_row_names(nrow(chunk))),
-    "terms",
-    attr(frame, "terms")
-  )
-  model$design$values[] <- columns[design$positions]
-  model$design$rows <- nrow(chunk)
-  outcome <- chunk_outcome(model, .subset2(frame, 1L))
-  model[c("outcome", "weights", "trials", "data")] <- list(
-    outcome$values,
-    outcome$weights,
-    outcome$trials,
-    chunk
-  )
-  model[c("stream", "counts", "index")] <- NULL
+  stand_ins <- unclass(model$frame)
+  columns <- `names<-`(columns[seq_along(stand_ins)], names(stand_ins))
+  used <- c(1L, model$design$positions)
+  columns[used] <- Map(as_frame_column, columns[used], stand_ins[used])
+  for (name in names(extra)[!names(extra) %in% names(columns)]) {
+    columns[[name]] <- eval(extra[[name]], chunk, baseenv())
+  }
+  model$design$values[] <- columns[used[-1L]]
+  model$design$rows <- row_count(chunk)
+  attr(columns, "terms") <- attr(stand_ins, "terms")
+  model$frame <- new_frame(columns, rows %||% .set_row_names(row_count(chunk)))
+  outcome <- chunk_outcome(model, stand_ins[[1L]])
+  model[c("outcome", "weights", "trials")] <- outcome[c("values", "weights", "trials")]
+  model$data <- chunk
+  model[c("stream", "counts", "index", "cells")] <- NULL
   model
 }
 

@@ -23,6 +23,7 @@ streamed_sample <- function(model, scope, options) {
     sampling = has_sampling_weights(model, options),
     stream = stream,
     chunks = list(
+      fitted = fitted,
       model = if (fitted) with_codes(model) else model,
       scope = scope,
       options = options[c("weighted", "among", "by")],
@@ -93,7 +94,7 @@ ranked_factors <- function(among, stream, threads) {
     return(NULL)
   }
   join <- function(...) bind_rows(list(...))
-  whole <- fold_store(store, new_reading(columns, pick_rows, list(0L), join, threads))$value
+  whole <- fold_store(store, columns, pick_rows, 0L, merge = join, threads = threads)$value
   for (name in names(Filter(is.ordered, whole))) {
     check_order(whole[[name]], name)
   }
@@ -102,14 +103,14 @@ ranked_factors <- function(among, stream, threads) {
 
 # One pass for the groups and the counts.
 count_sample <- function(sample, options) {
-  pass <- fold_sample(sample, count_chunk, list(), add_counts)
+  pass <- fold_sample(sample, count_chunk, merge = merging(add_tallies, `+`))
   if (is.null(pass$value$tally)) {
     if (is.null(options$among)) {
       abort("No row of `data` is complete and has weight.")
     }
     abort_none_among(options$among)
   }
-  tally <- join_tally(pass$value$tally)
+  tally <- join_tally(pass$value$tally$parts)
   if (!sample$fitted) {
     sample$stream <- remember_pass(sample$stream, pass)
     sample$dropped <- pass$value$dropped
@@ -122,38 +123,38 @@ count_sample <- function(sample, options) {
   sample
 }
 
-count_chunk <- function(chunk, chunks, fitted) {
-  sizes <- function(sample) rbind(count_groups(sample)$n %||% count_rows(sample))
-  tally <- visit_sample(chunk, chunks, fitted, tally_chunk, sizes)
-  chunks$options[c("among", "by")] <- NULL
-  dropped <- if (fitted) {
-    0
-  } else {
-    visit_sample(chunk, chunks, fitted, `[[`, "dropped") %||% nrow(chunk)
+count_chunk <- function(chunk, chunks) {
+  sample <- chunk_sample(chunk, chunks)
+  sizes <- if (!is.null(sample)) count_groups(sample)$n %||% count_rows(sample)
+  tally <- if (!is.null(sample)) new_tally(sample$groups$labels %||% list(1L), rbind(sizes + 0))
+  if (is.null(sample) && !chunks$fitted) {
+    chunks$options[c("among", "by")] <- NULL
+    sample <- chunk_sample(chunk, chunks)
   }
-  list(tally = tally, dropped = dropped + 0)
+  list(tally = tally, dropped = as.double(sample$dropped %||% nrow(chunk)))
 }
 
-add_counts <- function(left, right) {
-  list(
-    tally = merge_present(left$tally, right$tally, add_tallies),
-    dropped = left$dropped + right$dropped
+fold_sample <- function(sample, visit, ..., merge) {
+  chunks <- sample$chunks
+  fold_stream(
+    sample$stream,
+    visit,
+    chunks,
+    ...,
+    merge = merge,
+    threads = chunks$model$threads,
+    extra = names(chunks$extra)
   )
 }
 
-fold_sample <- function(sample, visit, arguments, merge) {
-  chunks <- sample$chunks
-  arguments <- c(list(chunks, sample$fitted), arguments)
-  fold_stream(sample$stream, visit, arguments, merge, chunks$model$threads, names(chunks$extra))
-}
-
-# The chunk's sample also has its own `model`, and its `data` if those are other rows.
-visit_sample <- function(chunk, chunks, fitted, visit, ...) {
+# `NULL` if the chunk has no rows to average. The sample also has its own `model`, and its `data` if
+# those are other rows than the fit's.
+chunk_sample <- function(chunk, chunks) {
   model <- chunks$model
   scope <- chunks$scope
   options <- chunks$options
   chunk <- conform_columns(chunk, chunks$factors)
-  if (fitted) {
+  if (chunks$fitted) {
     model <- chunk_model(model, chunk, chunks$extra)
     if (is.null(model)) {
       return(NULL)
@@ -162,83 +163,59 @@ visit_sample <- function(chunk, chunks, fitted, visit, ...) {
   } else {
     options$data <- chunk
   }
-  sample <- tryCatch(read_sample(model, scope, options), marginsfast_no_rows = function(error) NULL)
-  if (!is.null(sample)) visit(c(sample, list(model = model, data = options$data)), ...)
+  tryCatch(
+    c(read_sample(model, scope, options), list(model = model, data = options$data)),
+    marginsfast_no_rows = function(error) NULL
+  )
 }
 
-# `visit(sample, ...)` gives a matrix whose columns run through the sample's groups, perhaps several
-# times over. This adds it up over the chunks, for all the groups. Data in memory is one chunk.
-sum_chunks <- function(sample, visit, ..., average = FALSE) {
+# Merges `visit(sample, ...)` over the chunks of a sample. Data in memory is one chunk.
+over_sample <- function(sample, visit, ..., merge) {
   if (!is_streamed(sample)) {
     return(visit(sample, ...))
   }
-  pass <- fold_sample(
-    sample,
-    visit_sample,
-    list(tally_chunk, visit, ..., average = average),
-    add_tallies
-  )
-  sums <- join_tally(pass$value)$sums
-  count <- ncol(sums)
-  # The last two rows hold the weight, and the number of rows times the weight of one visit.
-  last <- nrow(sums)
-  height <- round(sums[last, 1L] / sums[last - 1L, 1L])
-  values <- sums[seq_len(last - 2L), , drop = FALSE]
-  if (average) {
-    values <- values / rep(sums[last - 1L, ], each = nrow(values))
+  fold_sample(sample, visit_sample, visit, ..., merge = merge)$value
+}
+
+visit_sample <- function(chunk, chunks, visit, ...) {
+  sample <- chunk_sample(chunk, chunks)
+  if (!is.null(sample)) visit(sample, ...)
+}
+
+# `visit(sample, ...)` gives a matrix whose columns run through the sample's groups, in one or more
+# turns. This adds it up over the chunks, for all the groups.
+sum_chunks <- function(sample, visit, ...) {
+  if (!is_streamed(sample)) {
+    return(visit(sample, ...))
   }
-  matrix(aperm(array(values, c(height, nrow(values) / height, count)), c(1L, 3L, 2L)), height)
+  join_tally(over_sample(sample, tally_chunk, visit, ..., merge = add_tallies)$parts)$sums
+}
+
+# The turn is the first label, so that sorting the labels puts the columns back in order.
+tally_chunk <- function(sample, visit, ...) {
+  sums <- visit(sample, ...)
+  cells <- arrayInd(seq_len(ncol(sums)), c(sample$groups$count %||% 1L, ncol(sums)))
+  new_tally(c(list(cells[, 2L]), lapply(sample$groups$labels, pick_values, cells[, 1L])), sums)
 }
 
 # The same for a visit that gives weighted means.
-average_chunks <- function(sample, visit, ...) sum_chunks(sample, visit, ..., average = TRUE)
+average_chunks <- function(sample, visit, ...) {
+  if (!is_streamed(sample)) {
+    return(visit(sample, ...))
+  }
+  sums <- sum_chunks(sample, weigh_means, visit, ...)
+  sums[-1L, , drop = FALSE] / rep(sums[1L, ], each = nrow(sums) - 1L)
+}
 
-tally_chunk <- function(sample, visit, ..., average = FALSE) {
-  values <- visit(sample, ...)
-  count <- sample$groups$count %||% 1L
+# The weight of each column's group, above its weighted totals.
+weigh_means <- function(sample, visit, ...) {
+  means <- rbind(1, visit(sample, ...))
   ones <- columns_design(1, sample$design$rows)
-  weights <- drop(core_group_sums(ones, sample$weights, sample$groups$codes, sample$model$threads))
-  sums <- aperm(array(values, c(nrow(values), count, ncol(values) / count)), c(1L, 3L, 2L))
-  sums <- matrix(sums, ncol = count)
-  if (average) {
-    sums <- sums * rep(weights, each = nrow(sums))
-  }
-  new_tally(sample$groups$labels %||% list(1L), rbind(sums, weights, weights * nrow(values)))
+  weights <- core_group_sums(ones, sample$weights, sample$groups$codes, sample$model$threads)
+  means * rep(weights, each = nrow(means))
 }
 
-# The options with the rules "sd" and "minmax" in `change` replaced by the ends that they give on
-# the whole sample. `targets` are those that the stand-ins gave.
-settle_streamed_change <- function(targets, sample, options) {
-  change <- options$change
-  moves <- Filter(function(target) isFALSE(target$relative), targets)
-  names <- unique(vapply(moves, `[[`, "", "variable"))
-  listed <- is.list(change) || any(names(change) %in% names)
-  rules <- if (listed) as.list(change)[names] else rep(list(change), length(names))
-  ruled <- vapply(rules, is.character, NA)
-  if (!any(ruled)) {
-    return(options)
-  }
-  moments <- fold_sample(
-    sample,
-    visit_sample,
-    list(value_moments, names[ruled]),
-    add_each_moments
-  )$value
-  ends <- Map(moment_ends, moments, rules[ruled], sample$sampling)
-  options$change <- replace(if (listed) as.list(change) else list(), names[ruled], ends)
-  options
-}
-
-value_moments <- function(sample, names) lapply(sample$values[names], new_moments, sample$weights)
-
-# As `change_ends()` has them.
-moment_ends <- function(moments, rule, sampling) {
-  if (rule == "minmax") {
-    return(c(moments$low, moments$high))
-  }
-  units <- if (sampling || moments$fractions > 0) moments$count else moments$weight
-  moments$mean + c(-1, 1) * sqrt(moments$squares / moments$weight * units / (units - 1))
-}
+settle_streamed_change <- function(targets, sample, options) options
 
 # The model, set to average over the store in `options`. That may be the data that it has lost.
 with_store <- function(model, options) {

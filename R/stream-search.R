@@ -59,16 +59,20 @@ evaluate_chunk <- function(model, request, centre) {
 # maximum. Each chunk then adds a quadratic that matches its likelihood near the best point so far.
 # Their sum only proposes a step, so it cannot change the result.
 #
-# `outline(found)` makes a model from what the survey has found in a chunk. `add(chunk, found)`
+# `outline(examples)` makes a model from those that the survey has found. `add(chunk, examples)`
 # takes the next chunk, and `guess(problem, counts, sampled)` gives what `new_search()` takes.
 new_draft <- function(family, outline) {
   draft <- NULL
   chunks <- 0L
-  add <- function(chunk, found) {
+  add <- function(chunk, examples) {
     chunks <<- chunks + 1L
     if (chunks == 1L || !is.null(draft)) {
       draft <<- tryCatch(
-        add_to_draft(draft %||% start_draft(outline(found), family, chunk), chunk, chunks),
+        add_to_draft(
+          draft %||% start_draft(suppressMessages(outline(examples)), family, chunk),
+          chunk,
+          chunks
+        ),
         error = function(error) NULL
       )
     }
@@ -92,7 +96,6 @@ start_draft <- function(problem, family, chunk) {
   if (count_parameters(problem$design, problem$response) > 300L) {
     return(NULL)
   }
-  problem <- with_codes(problem)
   model <- chunk_model(problem, chunk)
   core <- if (has_choices(model)) {
     search_choices(model, choice_start(model, family), read_control())

@@ -28,13 +28,18 @@ write_statistics <- function(expression, columns, env, describe) {
 
 # `over(visit, merge, ...)` is a pass that merges `visit(values, ...)`. The `moments` cost a pass
 # only if they are used.
-new_column_summary <- function(expression, over, moments = over(new_moments, add_moments)) {
+new_column_summary <- function(expression, over, moments = over(column_moments, add_dispersions)) {
   environment()
 }
 
 statistic <- function(x, na.rm, value) if (x$moments$missing > 0 && !na.rm) NA_real_ else value
 
-column_ends <- function(x) c(x$moments$low, x$moments$high)
+column_moments <- function(values) {
+  moments <- core_dispersion(values, NULL)
+  c(moments, missing = length(values) - moments$count)
+}
+
+column_mean <- function(x) x$moments$total / x$moments$count
 
 column_variance <- function(x) x$moments$squares / (x$moments$count - 1)
 
@@ -49,8 +54,8 @@ column_quantiles <- function(x, probs) {
 # The values of these ranks. Each pass counts the values below some edges, and finds their nearest
 # neighbours, which narrows the range that a rank can lie in by a factor of thousands.
 order_statistics <- function(x, ranks) {
-  low <- rep(x$moments$low, length(ranks))
-  high <- rep(x$moments$high, length(ranks))
+  low <- rep(x$moments$range[1L], length(ranks))
+  high <- rep(x$moments$range[2L], length(ranks))
   if (!all(is.finite(c(low, high)))) {
     abort("`", deparse1(x$expression), "` is infinite in some row, or missing in all.")
   }
@@ -58,7 +63,7 @@ order_statistics <- function(x, ranks) {
     open <- which(low < high)
     edges <- unlist(Map(seq, low[open], high[open], length.out = 8192L))
     edges <- sort(unique(c(-Inf, edges, Inf)))
-    found <- x$over(count_below, add_counts_below, edges)
+    found <- x$over(count_below, merging(`+`, pmax, pmin), edges)
     bin <- findInterval(ranks[open] - 1, found$count)
     ends <- cbind(found$above[bin], found$below[bin + 1L])
     low[open] <- ifelse(ranks[open] == found$count[bin + 1L], ends[, 2L], ends[, 1L])
@@ -73,23 +78,13 @@ count_below <- function(values, edges) {
   list(count = count + 0, below = c(-Inf, sorted)[count + 1L], above = c(sorted, Inf)[count + 1L])
 }
 
-add_counts_below <- function(left, right) {
-  list(
-    count = left$count + right$count,
-    below = pmax(left$below, right$below),
-    above = pmin(left$above, right$above)
-  )
-}
-
 whole_scale <- function(x, center = TRUE, scale = TRUE) {
   if (isTRUE(center)) {
-    center <- x$moments$mean
+    center <- column_mean(x)
   }
   if (isTRUE(scale)) {
-    moments <- x$moments
-    scale <- sqrt(
-      (moments$squares + moments$count * (moments$mean - center)^2) / (moments$count - 1)
-    )
+    count <- x$moments$count
+    scale <- sqrt(column_variance(x) + (column_mean(x) - center)^2 * count / (count - 1))
   }
   call("scale", x$expression, center = center + 0, scale = if (isFALSE(scale)) 1 else scale)
 }
@@ -103,13 +98,13 @@ whole_poly <- function(x, degree = 1, raw = FALSE) {
     abort("`poly()` takes no missing values, but `", deparse1(x$expression), "` has some.")
   }
   degree <- check_count(degree, "degree")
-  triangle <- x$over(powers_triangle, stack_triangles, x$moments$mean, degree)
+  triangle <- x$over(powers_triangle, stack_triangles, column_mean(x), degree)
   pivots <- diag(triangle)
   if (length(pivots) <= degree || any(pivots^2 <= 1e-14 * colSums(triangle^2))) {
     abort("`", deparse1(x$expression), "` has too few values for a polynomial of that degree.")
   }
   steps <- seq_len(degree)
-  alpha <- diff(c(0, triangle[cbind(steps, steps + 1L)] / pivots[steps])) + x$moments$mean
+  alpha <- diff(c(0, triangle[cbind(steps, steps + 1L)] / pivots[steps])) + column_mean(x)
   call("poly", x$expression, degree = degree, coefs = list(alpha = alpha, norm2 = c(1, pivots^2)))
 }
 
@@ -121,7 +116,7 @@ stack_triangles <- function(...) qr.R(qr(rbind(...), tol = 0))
 
 # A spline of the quantiles that it puts its knots at has the same knots as one of all the values.
 whole_spline <- function(name, x, df, knots, boundary, ...) {
-  ends <- boundary %||% column_ends(x)
+  ends <- boundary %||% x$moments$range
   on <- function(values) standard_function(name)(values, df, knots, ..., Boundary.knots = ends)
   count <- if (is.null(knots)) length(attr(suppressWarnings(on(ends)), "knots")) else 0L
   if (count > 0L) {
@@ -144,19 +139,19 @@ visit_within <- function(values, ends, visit, ...) {
 
 whole_cut <- function(x, breaks, ...) {
   if (is.numeric(breaks) && length(breaks) == 1L) {
-    as.call(list(quote(cut), x$expression, breaks = even_breaks(column_ends(x), breaks), ...))
+    as.call(list(quote(cut), x$expression, breaks = even_breaks(x$moments$range, breaks), ...))
   }
 }
 
 # Each rule has the arguments that it knows how to follow.
 statistic_rules <- list(
-  mean = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$mean),
-  sum = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$mean * x$moments$count),
+  mean = function(x, na.rm = FALSE) statistic(x, na.rm, column_mean(x)),
+  sum = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$total),
   var = function(x, na.rm = FALSE) statistic(x, na.rm, column_variance(x)),
   sd = function(x, na.rm = FALSE) statistic(x, na.rm, sqrt(column_variance(x))),
-  min = function(x, na.rm = FALSE) statistic(x, na.rm, column_ends(x)[1L]),
-  max = function(x, na.rm = FALSE) statistic(x, na.rm, column_ends(x)[2L]),
-  range = function(x, na.rm = FALSE) statistic(x, na.rm, column_ends(x)),
+  min = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$range[1L]),
+  max = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$range[2L]),
+  range = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$range),
   median = function(x, na.rm = FALSE) statistic(x, na.rm, column_quantiles(x, 0.5)),
   IQR = function(x, na.rm = FALSE) statistic(x, na.rm, diff(column_quantiles(x, c(0.25, 0.75)))),
   quantile = function(x, probs = 0:4 / 4, na.rm = FALSE, names = TRUE) {

@@ -2,58 +2,75 @@
 # extreme, and a `sample` to start the search from.
 
 # `prepared` is from `read_streamed_terms()`. Gives the stream, and what the pass has found.
-# `also(chunk, found)` is called on each chunk, if given.
+# `also(chunk, examples)` is called on each chunk, if given.
 survey_stream <- function(prepared, threads, also = NULL) {
   stream <- prepared$stream
-  survey <- list(
-    expressions = stream_expressions(stream),
-    codes = prepared$codes,
-    riders = prepared$riders,
-    types = prepared$types,
-    env = environment(stream$terms),
-    used = used_variables(stream$terms),
-    # Daemons send few rows, at the cost of a rougher start.
-    share = if (stream_store(stream)$distribute) 0 else 1 / 64,
-    threads = threads
-  )
-  pass <- fold_stream(stream, visit_survey, list(survey, also), add_surveys, threads)
+  survey <- new_survey(prepared, threads)
+  thin_examples <- function(parts) survey_chunk(bind_rows(parts), survey)$examples
+  merge <- merging(`+`, piling(thin_examples), piling(thin_sample))
+  pass <- fold_stream(stream, survey_chunk, survey, also, merge = merge, threads = threads)
   found <- pass$value %||% abort("`data` has no rows.")
   if (found$counts[["rows"]] == 0) {
     abort("There are no rows to fit once `subset` and missing values are taken out.")
   }
+  sample <- thin_sample(found$sample$parts)$parts[[1L]]
+  shares <- sample[["(share)"]]
   list(
     stream = remember_pass(stream, pass),
     counts = found$counts,
-    examples = survey_chunk(bind_rows(found$examples), survey)$examples[[1L]],
-    sample = bind_rows(found$sample)
+    examples = thin_examples(found$examples$parts)$parts[[1L]],
+    sample = sample[stream$columns],
+    shares = shares * (found$counts[["rows"]] / sum(shares))
   )
 }
 
-# A variable that is taken out again, as in `y ~ . - id`, only decides which rows are complete.
-used_variables <- function(terms) {
-  factors <- attr(terms, "factors")
-  c(1L, attr(terms, "offset"), if (length(factors) > 0L) which(rowSums(factors) > 0L))
+# What is the same for every chunk. A variable that is not `used`, as in `y ~ . - id`, only decides
+# which rows are complete. `inputs` are the columns that the model has only inside `terms`. A term
+# with no code has a table of levels, and needs every value of the `keys` that it is looked up by.
+new_survey <- function(prepared, threads) {
+  stream <- prepared$stream
+  expressions <- stream_expressions(stream)
+  factors <- attr(stream$terms, "factors")
+  members <- if (length(factors) > 0L) which(rowSums(factors) > 0L)
+  used <- seq_along(expressions) %in% c(1L, attr(stream$terms, "offset"), members)
+  terms <- used & vapply(expressions, is.call, NA)
+  inputs <- intersect(all.vars(as.expression(expressions[terms])), stream$columns)
+  tabled <- expressions[vapply(prepared$codes, is.null, NA)]
+  c(
+    prepared[c("codes", "riders", "types")],
+    list(
+      expressions = expressions,
+      env = environment(stream$terms),
+      used = used,
+      terms = terms,
+      inputs = setdiff(inputs, names(expressions)[used]),
+      keys = unlist(lapply(tabled, inner_calls, stream$columns)),
+      # Daemons send few rows, at the cost of a rougher start.
+      share = if (stream_store(stream)$distribute) 0 else 1 / 64,
+      threads = threads
+    )
+  )
 }
 
-visit_survey <- function(chunk, survey, also) {
-  found <- survey_chunk(chunk, survey)
-  if (!is.null(also) && found$counts[["rows"]] > 0) {
-    also(chunk, found)
-  }
-  found
+inner_calls <- function(expression, columns) {
+  calls <- Filter(
+    function(part) is.call(part) && any(all.vars(part) %in% columns),
+    as.list(expression)[-1L]
+  )
+  c(calls, unlist(lapply(calls, inner_calls, columns)))
 }
 
-survey_chunk <- function(chunk, survey) {
+survey_chunk <- function(chunk, survey, also = NULL) {
   chunk <- conform_columns(chunk, survey$types)
   values <- Map(survey_values, survey$expressions, survey$codes, list(chunk), list(survey))
   chosen <- choose_rows(values, survey$threads)
-  values <- lapply(values, take_rows, chosen$rows)
-  rows <- NROW(values[[1L]])
+  places <- chosen$rows %||% seq_len(row_count(chunk))
+  rows <- length(places)
   counts <- c(rows = rows, units = 0, dropped = chosen$dropped)
   if (rows == 0L) {
-    return(list(counts = counts, cells = 0, thinning = 1))
+    return(list(counts = counts, examples = NULL, sample = NULL))
   }
-  places <- chosen$rows %||% seq_len(rows)
+  values <- lapply(values, take_rows, chosen$rows)
   check_finite(values[chosen$suspects], places)
   weights <- values[["(weights)"]]
   weights <- if (!is.null(weights)) check_weights(weights, "weights")
@@ -61,18 +78,34 @@ survey_chunk <- function(chunk, survey) {
     weights <- rowSums(values[[1L]]) * (weights %||% 1)
   }
   counts[["units"]] <- sum(weights %||% rows)
-  sampled <- spread_rows(rows, max(100, survey$share * rows))
-  sample <- pick_rows(chunk, places[sampled])
-  sample[c("(share)", "(number)")] <- list(rows / length(sampled), seq_along(sampled))
   examples <- pick_rows(chunk, places[example_rows(values, weights, chunk, chosen$rows, survey)])
-  list(
+  found <- list(
     counts = counts,
-    examples = list(examples),
-    sample = list(sample),
-    cells = prod(dim(sample)),
-    thinning = 1,
-    survey = survey
+    examples = new_pile(examples),
+    sample = new_pile(draw_sample(chunk, places, max(100, survey$share * rows)))
   )
+  if (!is.null(also)) {
+    also(chunk, examples)
+  }
+  found
+}
+
+# Each sampled row has the `(share)` of rows that it stands for, and a `(rank)`. Those below any
+# rank are evenly spread, as multiples of the golden ratio are.
+draw_sample <- function(chunk, places, size) {
+  sampled <- places[spread_rows(length(places), size)]
+  count <- length(sampled)
+  marks <- list(
+    `(share)` = rep(length(places) / count, count),
+    `(rank)` = (seq_len(count) * (1 + sqrt(5)) / 2) %% 1
+  )
+  new_frame(c(pick_rows(chunk, sampled), marks))
+}
+
+thin_sample <- function(parts, cells = 6e6) {
+  sample <- bind_rows(parts)
+  most <- cells %/% length(sample)
+  new_pile(pick_rows(sample, if (nrow(sample) > most) sort(order(sample$`(rank)`)[seq_len(most)])))
 }
 
 survey_values <- function(expression, code, chunk, survey) {
@@ -109,52 +142,37 @@ choose_rows <- function(values, threads) {
 }
 
 # Each level is shown with each outcome, so that the examples are seldom separated when the whole is
-# not. A term with a table of levels needs every value that it is looked up by.
+# not.
 example_rows <- function(values, weights, chunk, rows, survey) {
   outcome <- values[[1L]]
-  used <- seq_along(values) %in% survey$used
-  terms <- used & vapply(survey$expressions, is.call, NA)
-  inputs <- all.vars(as.expression(survey$expressions[terms]))
-  inputs <- setdiff(intersect(inputs, names(chunk)), names(values)[used])
-  variables <- c(values[used], lapply(.subset(chunk, inputs), take_rows, rows))
-  simple <- !vapply(variables, is.matrix, NA)
-  categorical <- simple & vapply(variables, is_categorical, NA)
+  used <- survey$used
+  variables <- c(values[used], lapply(.subset(chunk, survey$inputs), take_rows, rows))
   # A term may be a step, and a numeric outcome may be a set of choices.
-  stepped <- c(TRUE, terms[used][-1L], logical(length(inputs)))
-  most <- ifelse(categorical, limits$coefficients, ifelse(stepped, limits$steps, 3L))
+  stepped <- c(TRUE, survey$terms[used][-1L], logical(length(survey$inputs)))
+  simple <- !vapply(variables, is.matrix, NA)
+  categorical <- vapply(variables[simple], is_categorical, NA)
   keys <- lapply(table_keys(chunk, survey), take_rows, rows)
   others <- c(
     Filter(Negate(is.matrix), values[startsWith(names(values), "(") & !used]),
     if (is.matrix(outcome)) lapply(seq_len(ncol(outcome)), function(k) outcome[, k]),
     if (!is.null(weights) && is.numeric(outcome)) list(weights * as.matrix(outcome)[, 1L])
   )
-  telling <- telling_rows(
-    c(variables[simple], keys, others),
-    c(most[simple], rep(c(limits$coefficients, 3L), c(length(keys), length(others)))),
-    survey$threads,
-    outcome_classes(outcome)
+  most <- c(
+    ifelse(categorical, limits$coefficients, ifelse(stepped[simple], limits$steps, 3L)),
+    rep(c(limits$coefficients, 3L), c(length(keys), length(others)))
   )
-  for (name in names(variables)[simple][categorical[simple] & telling$many[seq_len(sum(simple))]]) {
-    abort_many_levels(name)
-  }
+  columns <- c(variables[simple], keys, others)
+  telling <- telling_rows(columns, most, survey$threads, outcome_classes(outcome))
+  check_few_levels(names(which(categorical & telling$many[seq_along(categorical)])))
   telling$rows
 }
 
 table_keys <- function(chunk, survey) {
-  tabled <- survey$expressions[vapply(survey$codes, is.null, NA)]
-  inner <- lapply(unlist(lapply(tabled, inner_calls, names(chunk))), function(call) {
-    attempt(with_riders(call, chunk, survey$riders, survey$env))
+  inner <- lapply(survey$keys, function(key) {
+    attempt(with_riders(key, chunk, survey$riders, survey$env))
   })
   is_key <- function(values) is.atomic(values) && length(values) == nrow(chunk)
   c(.subset(chunk, names(survey$riders)), Filter(is_key, inner))
-}
-
-inner_calls <- function(expression, columns) {
-  calls <- Filter(
-    function(part) is.call(part) && any(all.vars(part) %in% columns),
-    as.list(expression)[-1L]
-  )
-  c(calls, unlist(lapply(calls, inner_calls, columns)))
 }
 
 outcome_classes <- function(outcome) {
@@ -165,44 +183,4 @@ outcome_classes <- function(outcome) {
   } else {
     suppressWarnings(as.integer(unclass(outcome)))
   }
-}
-
-# Examples are thinned to the telling ones whenever they have doubled, and the sample to every
-# second row whenever it has too many `cells`.
-add_surveys <- function(left, right) {
-  survey <- left$survey %||% right$survey
-  examples <- c(left$examples, right$examples)
-  sizes <- vapply(examples, nrow, 0L)
-  if (length(sizes) > 50L || isTRUE(sum(sizes) > 2L * sizes[1L] + 2000L)) {
-    examples <- survey_chunk(bind_rows(examples), survey)$examples
-  }
-  thinning <- max(left$thinning, right$thinning)
-  sample <- c(
-    thin_sample(left$sample, left$thinning, thinning),
-    thin_sample(right$sample, right$thinning, thinning)
-  )
-  cells <- (left$cells * left$thinning + right$cells * right$thinning) / thinning
-  if (cells > 1.2e7) {
-    cells <- cells / 2
-    sample <- thin_sample(sample, thinning, 2 * thinning)
-    thinning <- 2 * thinning
-  }
-  list(
-    counts = left$counts + right$counts,
-    examples = examples,
-    sample = sample,
-    cells = cells,
-    thinning = thinning,
-    survey = survey
-  )
-}
-
-thin_sample <- function(parts, from, to) {
-  if (from == to) {
-    return(parts)
-  }
-  lapply(parts, function(part) {
-    part <- pick_rows(part, which(part[["(number)"]] %% to == 0))
-    replace(part, "(share)", list(part[["(share)"]] * to / from))
-  })
 }

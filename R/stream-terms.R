@@ -24,7 +24,7 @@ read_streamed_terms <- function(formula, call, store, threads) {
       (is_plain(expression, known, env) && !any(all.vars(expression) %in% factors))
   })
   if (all(plain)) {
-    return(list(stream = stream, codes = written))
+    return(list(stream = stream, codes = written, riders = NULL, types = NULL))
   }
   seen <- look_at_columns(
     store,
@@ -81,16 +81,14 @@ stream_expressions <- function(stream) {
 # One pass for `rows` that show these columns' values, and the `moments` of the numeric ones. Those
 # with `many` values show only a few.
 look_at_columns <- function(store, columns, threads) {
-  reading <- new_reading(columns, look_at_chunk, list(threads), add_looks, threads)
-  seen <- fold_store(store, reading)$value %||% abort("`data` has no rows.")
-  for (name in names(Filter(is_categorical, seen$rows[seen$many]))) {
-    abort_many_levels(name)
-  }
+  pass <- fold_store(store, columns, look_at_chunk, threads, merge = add_looks, threads = threads)
+  seen <- pass$value %||% abort("`data` has no rows.")
+  check_few_levels(names(Filter(is_categorical, seen$rows[seen$many])))
   list(rows = pad_rows(seen$rows), many = columns[seen$many], moments = seen$moments)
 }
 
 look_at_chunk <- function(chunk, threads) {
-  moments <- lapply(chunk, function(x) new_moments(if (!is.character(x)) x))
+  moments <- lapply(chunk, function(x) if (!is.character(x)) column_moments(x))
   c(distinct_rows(chunk, threads), list(moments = moments))
 }
 
@@ -102,7 +100,7 @@ distinct_rows <- function(rows, threads, many = FALSE) {
 
 add_looks <- function(left, right) {
   seen <- distinct_rows(bind_rows(list(left$rows, right$rows)), 1L, left$many | right$many)
-  c(seen, list(moments = add_each_moments(left$moments, right$moments)))
+  c(seen, list(moments = merging(add_dispersions)(left$moments, right$moments)))
 }
 
 column_describer <- function(store, seen, env, threads) {
@@ -120,22 +118,33 @@ column_describer <- function(store, seen, env, threads) {
       }
       expression <- if (is.matrix(value)) call("as.numeric", expression) else expression
       over <- function(visit, merge, ...) {
-        arguments <- list(expression, seen$rows[0L, columns, drop = FALSE], env, visit, ...)
-        fold_store(store, new_reading(columns, visit_values, arguments, merge, threads))$value
+        types <- pick_rows(seen$rows[columns], 0L)
+        reader <- list(expression = expression, types = types, env = env)
+        fold_store(
+          store,
+          columns,
+          visit_values,
+          reader,
+          visit,
+          ...,
+          merge = merge,
+          threads = threads
+        )$value
       }
       summaries[[name]] <<- new_column_summary(
         expression,
         over,
         (if (is.symbol(expression)) seen$moments[[as.character(expression)]]) %||%
-          over(new_moments, add_moments)
+          over(column_moments, add_dispersions)
       )
     }
     summaries[[name]]
   }
 }
 
-visit_values <- function(chunk, expression, whole, env, visit, ...) {
-  visit(suppressWarnings(eval(expression, conform_columns(chunk, whole), env)), ...)
+visit_values <- function(chunk, reader, visit, ...) {
+  chunk <- conform_columns(chunk, reader$types)
+  visit(suppressWarnings(eval(reader$expression, chunk, reader$env)), ...)
 }
 
 # The term's frozen code, or `NULL` if that holds a table of levels that may not be complete.
@@ -191,7 +200,7 @@ freeze_streamed <- function(expression, rows, env, written = expression) {
 
 run_chunk_code <- function(code, chunk) {
   if (is.symbol(code)) {
-    return(chunk[[as.character(code)]])
+    return(.subset2(chunk, as.character(code)))
   }
   suppressWarnings(run_code(code, lapply(.subset(chunk, all.vars(code)), plain_codes)))
 }

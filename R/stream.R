@@ -44,12 +44,11 @@ stream_store <- function(stream) {
 }
 
 # One pass, which also reads the `extra` columns. See `fold_store()`.
-fold_stream <- function(stream, visit, arguments, merge, threads, extra = NULL) {
+fold_stream <- function(stream, visit, ..., extra = NULL) {
   store <- stream_store(stream)
   store$kinds[names(stream$kinds)] <- stream$kinds
-  columns <- union(stream$columns, extra)
-  reading <- new_reading(columns, visit, arguments, merge, threads)
-  fold_store(store, reading, if (!is.null(stream$prints)) stream[c("columns", "prints")])
+  checks <- if (!is.null(stream$prints)) list(stream[c("columns", "prints")])
+  fold_store(store, union(stream$columns, extra), visit, ..., checks = checks)
 }
 
 # The stream with what its first pass has found, which must have read no `extra` columns.

@@ -29,7 +29,7 @@ kept. Results equal those for the same rows in memory.
    \code{data} \tab Is read \cr
    An Arrow dataset or table, or a dplyr query on one \tab In batches, only the columns used \cr
    A lazy table from dbplyr \tab The same \cr
-   \code{data_chunks(pieces, read)} \tab A piece at a time, so each must fit in memory \cr
+   \code{data_chunks(pieces, read)} \tab A piece, or some small ones, at a time \cr
 }
 
 

@@ -780,16 +780,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_text_codes
-Rcpp::NumericVector core_text_codes(const Rcpp::CharacterVector& text);
-RcppExport SEXP _marginsfast_core_text_codes(SEXP textSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type text(textSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_text_codes(text));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_fingerprint
 Rcpp::NumericVector core_fingerprint(const Rcpp::List& columns, double rows, int threads);
 RcppExport SEXP _marginsfast_core_fingerprint(SEXP columnsSEXP, SEXP rowsSEXP, SEXP threadsSEXP) {
@@ -919,7 +909,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_quantiles", (DL_FUNC) &_marginsfast_core_quantiles, 6},
     {"_marginsfast_core_modes", (DL_FUNC) &_marginsfast_core_modes, 5},
     {"_marginsfast_core_dispersion", (DL_FUNC) &_marginsfast_core_dispersion, 2},
-    {"_marginsfast_core_text_codes", (DL_FUNC) &_marginsfast_core_text_codes, 1},
     {"_marginsfast_core_fingerprint", (DL_FUNC) &_marginsfast_core_fingerprint, 3},
     {"_marginsfast_core_telling_rows", (DL_FUNC) &_marginsfast_core_telling_rows, 5},
     {"_marginsfast_core_column_views", (DL_FUNC) &_marginsfast_core_column_views, 1},

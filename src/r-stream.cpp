@@ -36,10 +36,13 @@ Basis as_basis(const Rcpp::List& request, const Design& design) {
 
 Rcpp::List evaluation_to_r(const Evaluation& evaluation) {
   using Rcpp::_;
-  const Matrix information = evaluation.information.selfadjointView<Eigen::Lower>();
+  const auto size = static_cast<int>(evaluation.information.rows());
+  Rcpp::NumericMatrix information = Rcpp::no_init(size, size);
+  Eigen::Map<Matrix>(information.begin(), size, size) =
+      evaluation.information.selfadjointView<Eigen::Lower>();
   return Rcpp::List::create(_["log_likelihood"] = evaluation.log_likelihood,
-                            _["score"] = to_r(evaluation.score),
-                            _["information"] = to_r(information), _["hits"] = evaluation.hits);
+                            _["score"] = to_r(evaluation.score), _["information"] = information,
+                            _["hits"] = evaluation.hits);
 }
 
 Evaluation as_evaluation(const Rcpp::List& sums) {

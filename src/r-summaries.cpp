@@ -93,6 +93,7 @@ Rcpp::List core_dispersion(SEXP values, SEXP weights) {
   const Index rows = Rf_xlength(values);
   const Dispersion found = dispersion(as_view(values, rows), as_column(weights, rows), rows);
   using Rcpp::_;
-  return Rcpp::List::create(_["mean"] = found.mean, _["sd"] = found.deviation,
+  return Rcpp::List::create(_["count"] = found.count, _["weight"] = found.weight,
+                            _["total"] = found.total, _["squares"] = found.squares,
                             _["range"] = Rcpp::NumericVector::create(found.least, found.most));
 }

@@ -1,4 +1,5 @@
 // What a first look at a chunk finds: a fingerprint of its values, and the rows that tell its kind.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -103,22 +104,14 @@ void add_odd_rows(Column column, Index rows, std::vector<Index>& found) {
   std::copy_if(odd.begin(), odd.end(), std::back_inserter(found), [](Index i) { return i >= 0; });
 }
 
-std::vector<Column> as_columns(const Rcpp::List& columns, Index rows) {
-  std::vector<Column> views(columns.size());
-  for (int k = 0; k < count_of(views); ++k) views[k] = as_column(columns[k], rows);
-  return views;
-}
-
-}  // namespace
-
 // A number for each string that depends on its bytes alone.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector core_text_codes(const Rcpp::CharacterVector& text) {
-  Rcpp::NumericVector codes = Rcpp::no_init(text.size());
+Rcpp::NumericVector text_codes(SEXP text) {
+  Rcpp::NumericVector codes = Rcpp::no_init(Rf_xlength(text));
   const SEXP* strings = STRING_PTR_RO(text);
   RecentKeys<double> recent;
-  for (Index i = 0; i < text.size(); ++i) {
-    codes[i] = recent.get(reinterpret_cast<std::uintptr_t>(strings[i]), [&] {
+  double* out = codes.begin();
+  for (Index i = 0, size = codes.size(); i < size; ++i) {
+    out[i] = recent.get(reinterpret_cast<std::uintptr_t>(strings[i]), [&] {
       std::uint64_t hash = 1;
       for (const char* byte = CHAR(strings[i]); *byte != 0; ++byte)
         hash = scramble(hash + static_cast<unsigned char>(*byte));
@@ -128,6 +121,33 @@ Rcpp::NumericVector core_text_codes(const Rcpp::CharacterVector& text) {
   return codes;
 }
 
+// Those of a factor's labels, since its levels may differ from one chunk to the next.
+Rcpp::NumericVector label_codes(const Rcpp::IntegerVector& factor) {
+  const Rcpp::NumericVector levels = text_codes(Rcpp::CharacterVector(factor.attr("levels")));
+  Rcpp::NumericVector codes = Rcpp::no_init(factor.size());
+  const auto code_of = [known = levels.begin(), count = levels.size()](int level) {
+    return level >= 1 && level <= count ? known[level - 1] : NA_REAL;
+  };
+  std::transform(factor.begin(), factor.end(), codes.begin(), code_of);
+  return codes;
+}
+
+// Columns of any kind as numbers.
+struct Numbers {
+  Numbers(const Rcpp::List& columns, Index rows) : held(columns.size()) {
+    for (int k = 0; k < columns.size(); ++k) {
+      held[k] = columns[k];
+      if (TYPEOF(columns[k]) == STRSXP) held[k] = text_codes(columns[k]);
+      if (Rf_isFactor(columns[k]) != 0) held[k] = label_codes(columns[k]);
+      views.push_back(as_column(held[k], rows));
+    }
+  }
+  Rcpp::List held;
+  std::vector<Column> views;
+};
+
+}  // namespace
+
 // Sums that change if any row does. They are exact, so they depend neither on the order of the rows
 // nor on how these are split into chunks.
 // [[Rcpp::export(rng = false)]]
@@ -135,13 +155,13 @@ Rcpp::NumericVector core_fingerprint(const Rcpp::List& columns, double rows, int
   constexpr int kSums = 3;
   constexpr int kBits = 16;
   const Pass pass{static_cast<Index>(rows), 10.0 + 4.0 * count_of(columns), kSums};
-  const std::vector<Column> views = as_columns(columns, pass.rows);
+  const Numbers numbers(columns, pass.rows);
   Workers workers = make_workers(threads);
   const AlignedVector sums = run_pass(pass, workers, [&]() -> Visitor {
     return [&, buffers = std::make_shared<Buffers>(2)](Span span, double* totals) {
       double* hashes = (*buffers)[0];
       kernels().fill(0, span.padded(), hashes);
-      for (const Column column : views) {
+      for (const Column column : numbers.views) {
         const bool in_place = column.reals != nullptr && span.count == span.padded();
         if (!in_place) read_values(column, span, (*buffers)[1]);
         kernels().add_bits(in_place ? column.reals + span.first : (*buffers)[1], span.padded(),
@@ -164,7 +184,8 @@ Rcpp::NumericVector core_fingerprint(const Rcpp::List& columns, double rows, int
 Rcpp::List core_telling_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& classes,
                              const std::vector<int>& most, int few, int threads) {
   const Index rows = classes.size();
-  const std::vector<Column> views = as_columns(columns, rows);
+  const Numbers numbers(columns, rows);
+  const std::vector<Column>& views = numbers.views;
   const Column kinds = as_column(classes, rows);
   require_size(count_of(most), count_of(views));
   std::vector<Telling> found(views.size());

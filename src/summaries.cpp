@@ -326,34 +326,34 @@ void modes(const Columnset& data, double* out, Workers& workers) {
 
 // Each block's squares are about its own mean, so a large mean costs them no digits.
 Dispersion dispersion(Column values, Column weights, Index rows) {
-  Dispersion all{0, 0, kInfinity, -kInfinity};
-  double total = 0;
-  double squares = 0;
+  Dispersion all{0, 0, 0, 0, kInfinity, -kInfinity};
   const Buffers buffers(4);
   double* ones = buffers[2];
   kernels().fill(1, kBlockRows, ones);
   const auto add_block = [&](double* x, double* weight, Span span) {
     const int count = span.padded();
+    int used = 0;
     for (int i = 0; i < count; ++i) {
       if (std::isnan(x[i]) || weight[i] == 0) {
         x[i] = weight[i] = 0;
       } else {
+        ++used;
         all.least = std::min(all.least, x[i]);
         all.most = std::max(all.most, x[i]);
       }
     }
+    if (used == 0) return;
     const double own = dot(weight, ones, count);
-    if (own == 0) return;
-    const double mean = dot(weight, x, count) / own;
-    add_scaled(ones, -mean, count, x);
+    const double total = dot(weight, x, count);
+    add_scaled(ones, -total / own, count, x);
     kernels().multiply(weight, x, count, buffers[3]);
-    const double gap = mean - all.mean;
-    squares += dot(buffers[3], x, count) + gap * gap * own * total / (total + own);
-    total += own;
-    all.mean += gap * (own / total);
+    const double gap = all.count > 0 ? total / own - all.total / all.weight : 0;
+    all.squares += dot(buffers[3], x, count) + gap * gap * own * (all.weight / (all.weight + own));
+    all.count += used;
+    all.weight += own;
+    all.total += total;
   };
   Series{values, weights, 0, rows}.for_blocks(buffers, add_block);
-  all.deviation = std::sqrt(squares / (total - 1));
   return all;
 }
 

@@ -24,9 +24,10 @@ void quantiles(const Columnset& data, const std::vector<double>& probabilities, 
 // through the groups, within the columns.
 void modes(const Columnset& data, double* out, Workers& workers);
 
-// Of the values that have weight and are not missing.
+// Of the values that have weight and are not missing: their count, weight, weighted total, sum of
+// squares about the mean, and ends. Whole numbers have an exact total.
 struct Dispersion {
-  double mean, deviation, least, most;
+  double count, weight, total, squares, least, most;
 };
 Dispersion dispersion(Column values, Column weights, Index rows);
 

@@ -56,7 +56,9 @@ test_that("spreads are those of sd() and range(), even beside a large mean", {
   for (x in c(awkward[c("smooth", "tied", "gappy", "gappy_counts")], list(awkward$smooth + 1e7))) {
     for (weights in list(NULL, counts)) {
       all <- na.omit(rep(x, weights %||% 1))
-      expect_close(core_dispersion(x, weights), c(mean(all), sd(all), range(all)), 1e-10)
+      count <- sum(!is.na(x) & (weights %||% 1) > 0)
+      expected <- c(count, length(all), sum(all), var(all) * (length(all) - 1), range(all))
+      expect_close(core_dispersion(x, weights), expected, 1e-10)
     }
   }
 })

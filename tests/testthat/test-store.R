@@ -21,6 +21,18 @@ test_that("pieces may differ in ways that do not change their values", {
   expect_streams(margins_fast, formula, whole, pieces = chunks, by = "year")
 })
 
+test_that("many small pieces are visited in batches, and an error still names its piece", {
+  data <- transform(claims, x = replace(x, 1:100, NA))
+  pieces <- in_pieces(data, 60L)
+  expect_streams(margins_fast, formula, data, pieces = pieces, by = "plan", vcov = ~family)
+  expect_streams(margins_fast, grade ~ plan, data, pieces = pieces, family = ordered_logit())
+  data$age[130L] <- 0L
+  expect_error(glm_fast(y ~ log(age), data = in_pieces(data, 60L)), "piece 7: .* -Inf in row 5\\.")
+  long <- data_chunks(1:20, function(k) data.frame(x = rep(k, 10000)))
+  sizes <- fold_store(as_store(long), "x", nrow, merge = c)$value
+  expect_identical(sizes, c(80000L, 80000L, 40000L))
+})
+
 test_that("a piece that cannot be read, or changes type, is named", {
   fit <- function(spoil) {
     read <- function(name) if (name == "b.dta") spoil(claims) else claims
@@ -224,7 +236,7 @@ test_that("a large Parquet file is read a few row groups at a time", {
   arrow::write_dataset(data, folder, partitioning = "part", max_rows_per_group = 30000L)
   store <- arrow_store(dplyr::filter(arrow::open_dataset(folder), .data$x > 5L), largest = 0)
   sums <- function(chunk) cbind(nrow(chunk), sum(chunk$x * as.double(chunk$part)))
-  found <- fold_store(store, new_reading(c("part", "x"), sums, merge = rbind))$value
+  found <- fold_store(store, c("part", "x"), sums, merge = rbind)$value
   expect_lt(max(found[, 1L]), 400000)
   expect_identical(colSums(found), c(699995, 3 * sum(as.double(6:700000))))
 })

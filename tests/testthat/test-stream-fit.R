@@ -164,3 +164,24 @@ test_that("what cannot stream is refused by name", {
   ids <- data_chunks(1:3, function(k) data.frame(y = 0:1, id = paste(k, 1:6000)))
   expect_error(glm_fast(y ~ id, data = ids), "`id` has over 10,000 levels")
 })
+
+test_that("rare levels cost few passes", {
+  withr::local_seed(1)
+  data <- data.frame(x = rnorm(40000), town = factor(sample(60L, 40000, TRUE, 1 / 1:60)))
+  data$y <- rbinom(40000, 1, plogis(data$x))
+  pieces <- split(data, rep(1:4, 10000))
+  reads <- 0L
+  read <- function(k) {
+    reads <<- reads + (k == 2L)
+    pieces[[k]]
+  }
+  found <- glm_fast(y ~ x + town, data = data_chunks(1:4, read))
+  expect_equal(coef(found), coef(glm_fast(y ~ x + town, data = data)), tolerance = 1e-8)
+  expect_lte(reads, 6L)
+})
+
+test_that("a sample that has grown too large is thinned evenly", {
+  parts <- lapply(1:4, function(k) draw_sample(data.frame(k = k, row = 1:1000), 1:1000, 500))
+  sample <- thin_sample(parts, cells = 4 * 200)$parts[[1L]]
+  expect_identical(c(table(sample$k, sample$row > 500)) %in% 24:26, rep(TRUE, 8L))
+})

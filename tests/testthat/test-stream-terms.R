@@ -26,6 +26,13 @@ test_that("statistics in a term are those of the whole data", {
   expect_streams(margins_fast, y ~ x, claims, subset = age > quantile(age, 0.3))
 })
 
+test_that("a mean of whole numbers is exact, so a value that equals it falls on the right side", {
+  data <- transform(claims, dose = rep(c(1, 4, 7), each = 500L))
+  for (count in c(7L, 11L, 13L)) {
+    expect_streams(margins_fast, y ~ I(dose > mean(dose)), data, pieces = in_pieces(data, count))
+  }
+})
+
 test_that("statistics are taken before rows are dropped, as glm() takes them", {
   data <- claims
   data$urban[data$x > 1] <- NA
