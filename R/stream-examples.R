@@ -10,8 +10,8 @@ telling_rows <- function(columns, most, threads, classes = NULL) {
 check_few_levels <- function(many) {
   if (length(many) > 0L) {
     abort(
-      "`", many[1L], "` has over ", with_commas(limits$coefficients), " levels, which is the limit. ",
-      "Is it an id, or a number stored as text?"
+      "`", many[1L], "` has over ", with_commas(limits$coefficients), " levels, which is the ",
+      "limit. Is it an id, or a number stored as text?"
     )
   }
 }
