@@ -205,9 +205,10 @@ with_terms <- function(design, columns) {
   design
 }
 
+# `NULL` is all the rows.
 design_rows <- function(design, rows) {
   design$values <- lapply(design$values, take_rows, rows)
-  design$rows <- length(rows)
+  design$rows <- if (is.null(rows)) design$rows else length(rows)
   design
 }
 

@@ -1,15 +1,19 @@
-# The model frame of `glm_fast()`. It shares the columns of `data`, and holds character columns as
-# factors. `call` has the expressions for `weights`, `offset` and `subset`. Each expression in the
-# named list `groups` adds a column, with its name in brackets.
+# The model frame of `glm_fast()`. It is that of `model.frame()`, which would copy every column to
+# drop a row, and would add a sixth to the time of a small fit.
+
+# Shares the columns of `data`, and holds character columns as factors. `call` has the expressions
+# for `weights`, `offset` and `subset`. Each expression in the named list `groups` adds a column,
+# with its name in brackets. Until the last step, the frame has no class.
 build_frame <- function(formula, data, call, na_action, threads, groups = NULL) {
   terms <- read_terms(formula, data)
-  frame <- evaluate_frame(terms, data, call, groups)
+  mask <- eval(quote(environment()), data, environment(terms))
+  extras <- c(list(weights = call$weights, offset = call$offset), groups)
+  frame <- evaluate_frame(terms, extras, mask)
   terms <- attr(frame, "terms")
-  rows <- .row_names_info(frame, 2L)
+  rows <- NROW(frame[[1L]])
+  attr(frame, "row.names") <- frame_row_names(data, frame[[1L]], rows)
   if (!is.null(call$subset)) {
-    subset <- explain_failure(
-      eval(call$subset, data, environment(terms)), "`subset` cannot be evaluated"
-    )
+    subset <- explain_failure(eval(call$subset, mask), "`subset` cannot be evaluated")
     frame <- subset_frame(frame, subset)
   }
   frame <- drop_missing(frame, na_action, choose_threads(threads, rows * length(frame)))
@@ -19,8 +23,11 @@ build_frame <- function(formula, data, call, na_action, threads, groups = NULL) 
       "."
     )
   }
+  for (k in seq_along(frame)[!core_is_bare(frame)]) {
+    frame[[k]] <- settle_levels(frame[[k]], names(frame)[k])
+  }
   attr(frame, "terms") <- terms
-  settle_levels(frame)
+  `class<-`(frame, "data.frame")
 }
 
 read_terms <- function(formula, data) {
@@ -30,47 +37,47 @@ read_terms <- function(formula, data) {
   if (attr(terms, "response") == 0L) {
     abort("The formula needs an outcome on its left, as in `y ~ x`.")
   }
+  # `glm()` would fit the syntax of lme4 or fixest as a logical "or".
+  for (variable in as.vector(attr(terms, "variables"), "list")[-(1:2)]) {
+    if (is_call_to(variable, c("|", "||"))) {
+      abort(
+        "`", deparse1(variable), "` looks like a random or absorbed effect, but is inside another ",
+        "term. Write `y ~ x | id` or `y ~ x + (1 | id)`, or for a logical \"or\" `I(",
+        deparse1(variable), ")`."
+      )
+    }
+  }
   terms
 }
 
-# What `model.frame()` makes before it drops rows, but with each call run by `evaluate_term()`.
-evaluate_frame <- function(terms, data, call, groups) {
+# The columns in all rows, with `terms` that record their classes and how to make them again.
+evaluate_frame <- function(terms, extras, mask) {
   written <- attr(terms, "variables")
-  variables <- framing <- attr(terms, "predvars") %||% written
-  names <- character(length(written) - 1L)
-  calls <- NULL
-  for (k in seq_along(names)) {
-    variable <- variables[[k + 1L]]
-    names[k] <- leaf_name(written[[k + 1L]])
-    if (is.call(variable)) {
-      calls <- c(calls, k)
-      if (k > 1L) {
-        check_no_bar(variable)
-      }
-      framing[[k + 1L]] <- as.call(c(evaluate_term, call("quote", variable)))
-    }
-  }
-  extras <- c(list(weights = call$weights, offset = call$offset), groups)
-  framing[length(framing) + seq_along(extras)] <- extras
-  frame <- explain_failure(
-    eval(framing, data, environment(terms)), "The model's variables cannot be read"
+  variables <- attr(terms, "predvars") %||% written
+  frame <- c(as.vector(variables, "list")[-1L], extras)
+  names <- c(vapply(as.vector(written, "list")[-1L], leaf_name, ""), sprintf("(%s)", names(extras)))
+  explain_failure(
+    for (k in seq_along(frame)) {
+      code <- frame[[k]]
+      frame[k] <- list(if (is.call(code)) evaluate_call(code, mask) else eval(code, mask))
+    },
+    "`", names[k], "` cannot be evaluated"
   )
-  names(frame) <- c(names, sprintf("(%s)", names(extras)))
-  frame <- frame[seq_along(frame) <= length(names) | !vapply(frame, is.null, NA)]
+  names(frame) <- names
+  frame <- frame[seq_along(frame) < length(written) | !vapply(frame, is.null, NA)]
   rows <- NROW(frame[[1L]])
   classes <- `names<-`(rep("numeric", length(frame)), names(frame))
-  for (k in which(!core_is_bare(frame) | lengths(frame) != rows)) {
+  for (k in seq_along(frame)[!core_is_bare(frame) | lengths(frame) != rows]) {
     column <- check_column(frame[[k]], names(frame)[k], rows)
     classes[k] <- .MFclass(column)
     if (inherits(column, c("integer64", "haven_labelled_spss"))) {
       frame[[k]] <- plain_values(column)
-    } else if (is.matrix(column) && any(calls == k)) {
+    } else if (is.matrix(column) && k < length(written)) {
       variables[[k + 1L]] <- makepredictcall(column, variables[[k + 1L]])
     }
   }
   attributes(terms)[c("predvars", "dataClasses")] <- list(variables, classes)
-  attr(frame, "terms") <- terms
-  new_frame(frame, frame_row_names(data, frame[[1L]], rows))
+  `attr<-`(frame, "terms", terms)
 }
 
 check_column <- function(column, name, rows) {
@@ -97,38 +104,20 @@ frame_row_names <- function(data, outcome, rows) {
   (if (is.matrix(outcome)) rownames(outcome) else names(outcome)) %||% .set_row_names(rows)
 }
 
-# `glm()` would fit the syntax of lme4 or fixest as a logical "or".
-check_no_bar <- function(expression) {
-  if (any(function_name(expression[[1L]]) == c("|", "||"))) {
-    abort(
-      "`", deparse1(expression), "` looks like a random or absorbed effect, but is inside ",
-      "another term. Write `y ~ x | id` or `y ~ x + (1 | id)`, or for a logical \"or\" `I(",
-      deparse1(expression), ")`."
-    )
-  }
-}
-
-evaluate_term <- function(expression) {
-  env <- parent.frame()
-  explain_failure(
-    evaluate_call(expression, env), "`", deparse1(expression), "` cannot be evaluated"
-  )
-}
-
 # As in `glm()`, an `NA` selects a row of missing values, which is left to `na.action`. Under a
 # condition, only that row's outcome and name go missing, so that the other columns stay shared.
 subset_frame <- function(frame, subset) {
   if (!is.logical(subset) || length(subset) != .row_names_info(frame, 2L)) {
     return(frame_rows(frame, subset_rows(subset, frame)))
   }
-  if (!anyNA(subset)) {
-    return(frame_rows(frame, unname(which(subset))))
+  rows <- unname(which(if (anyNA(subset)) subset | is.na(subset) else subset))
+  frame <- frame_rows(frame, rows)
+  if (anyNA(subset)) {
+    unknown <- which(is.na(subset[rows]))
+    frame[[1L]][unknown] <- NA
+    attr(frame, "row.names")[unknown] <- NA
   }
-  rows <- unname(which(subset | is.na(subset)))
-  unknown <- which(is.na(subset[rows]))
-  frame <- unclass(frame_rows(frame, rows))
-  frame[[1L]][unknown] <- NA
-  new_frame(frame, replace(attr(frame, "row.names"), unknown, NA))
+  frame
 }
 
 subset_rows <- function(subset, frame) {
@@ -154,18 +143,14 @@ subset_rows <- function(subset, frame) {
 # others would cost more.
 frame_rows <- function(frame, rows) {
   rising <- core_is_rising(rows)
-  numbered <- .row_names_info(frame) < 0L
-  names <- if (numbered && rising) rows else attr(frame, "row.names")[rows]
+  names <- if (rising && .row_names_info(frame) < 0L) rows else attr(frame, "row.names")[rows]
   if (!rising && anyDuplicated(rows, incomparables = NA)) {
     names <- make.unique(as.character(names))
   }
-  columns <- .subset(frame, TRUE)
-  shared <- core_is_bare(columns) & (rising && length(rows) > .row_names_info(frame, 2L) / 4)
-  if (any(shared)) {
-    columns[shared] <- core_row_views(columns[shared], rows)
-  }
-  columns[!shared] <- lapply(columns[!shared], take_rows, rows)
-  new_frame(columns, names)
+  shared <- core_is_bare(frame) & (rising && length(rows) > .row_names_info(frame, 2L) / 4)
+  frame[shared] <- if (any(shared)) core_row_views(frame[shared], rows)
+  frame[!shared] <- lapply(frame[!shared], take_rows, rows)
+  `attr<-`(frame, "row.names", names)
 }
 
 drop_missing <- function(frame, na_action, threads) {
@@ -173,31 +158,25 @@ drop_missing <- function(frame, na_action, threads) {
   if (!any(suspects)) {
     return(frame)
   }
+  where <- function() ticked(names(frame)[suspects])
   na_action <- explain_failure(match.fun(na_action %||% na.pass), "`na.action` must be a function")
-  kind <- if (identical(na_action, na.omit)) {
-    "omit"
-  } else if (identical(na_action, na.exclude)) {
-    "exclude"
-  }
-  if (is.null(kind)) {
-    frame <- explain_failure(
-      na_action(frame), "`na.action` refuses the missing values in ",
-      ticked(names(frame)[suspects])
-    )
-  } else {
-    rows <- core_complete_rows(.subset(frame, suspects), .row_names_info(frame, 2L), threads)
-    omitted <- rows$omitted
+  if (identical(na_action, na.omit) || identical(na_action, na.exclude)) {
+    rows <- core_complete_rows(frame[suspects], .row_names_info(frame, 2L), threads)
     if (length(rows$kept) == 0L) {
-      abort("No row is complete: values are missing in ", ticked(names(frame)[suspects]), ".")
+      abort("No row is complete: values are missing in ", where(), ".")
     }
-    if (length(omitted) > 0L) {
-      names <- attr(frame, "row.names")[omitted]
-      names <- if (anyNA(names)) make.unique(paste(names)) else names
-      omitted <- structure(omitted, names = names, class = kind)
-      frame <- `attr<-`(frame_rows(frame, rows$kept), "na.action", omitted)
-    }
+    # If no row is omitted, a value is infinite, and is refused below.
+    names <- attr(frame, "row.names")[rows$omitted]
+    names(rows$omitted) <- if (anyNA(names)) make.unique(paste(names)) else names
+    class(rows$omitted) <- if (identical(na_action, na.omit)) "omit" else "exclude"
+    frame <- `attr<-`(frame_rows(frame, rows$kept), "na.action", rows$omitted)
+  } else {
+    class(frame) <- "data.frame"
+    frame <- explain_failure(
+      unclass(na_action(frame)), "`na.action` refuses the missing values in ", where()
+    )
   }
-  check_finite(.subset(frame, suspects), attr(frame, "row.names"), threads)
+  check_finite(frame[suspects], attr(frame, "row.names"), threads)
   frame
 }
 
@@ -212,35 +191,21 @@ check_finite <- function(columns, row_names, threads = 1L) {
   }
 }
 
-# Makes factors of characters, and drops the levels that no row has.
-settle_levels <- function(frame) {
-  class(frame) <- NULL
-  for (k in seq_along(frame)[!core_is_bare(frame)]) {
-    column <- frame[[k]]
-    if (is.character(column) && is.null(dim(column))) {
-      text <- number_values(column)
-      seen <- as.vector(column[text$first])
-      # Sorting an id column is slow, and its model will be refused for its size.
-      levels <- if (length(seen) > limits$coefficients + 1L) seen else sort_text(seen)
-      frame[[k]] <- as_levels(seen, levels)[text$codes]
-    } else if (is.factor(column)) {
-      used <- tabulate(column, nlevels(column)) > 0L
-      if (all(used)) {
-        next
-      }
-      if (is.matrix(attr(column, "contrasts"))) {
-        warn(
-          "The contrasts of `", names(frame)[k],
-          "` are dropped, because some of its levels have no rows."
-        )
-      }
-      frame[[k]] <- structure(
-        cumsum(used)[column],
-        levels = levels(column)[used],
-        class = class(column)
-      )
-    }
+# Makes a factor of characters, and drops the levels that no row has.
+settle_levels <- function(column, name) {
+  if (is.character(column) && is.null(dim(column))) {
+    text <- number_values(column)
+    seen <- as.vector(column[text$first])
+    # Sorting an id column is slow, and its model will be refused for its size.
+    levels <- if (length(seen) > limits$coefficients + 1L) seen else sort_text(seen)
+    return(as_levels(seen, levels)[text$codes])
   }
-  class(frame) <- "data.frame"
-  frame
+  used <- if (is.factor(column)) tabulate(column, nlevels(column)) > 0L
+  if (all(used)) {
+    return(column)
+  }
+  if (is.matrix(attr(column, "contrasts"))) {
+    warn("The contrasts of `", name, "` are dropped, because some of its levels have no rows.")
+  }
+  structure(cumsum(used)[column], levels = levels(column)[used], class = class(column))
 }

@@ -11,18 +11,13 @@ check_maximum <- function(model, fit) {
   whitened <- solve_upper(model$triangle, audit$score[model$kept], transpose = TRUE)
   decrement <- sum(whitened^2)
   # Under separation, the decrement is at least the Pearson term of some separated row.
-  if (isTRUE(decrement < audit$least_pearson / 4) && isTRUE(fit$converged)) {
+  if (isTRUE(decrement < audit$least_pearson / 4) && isTRUE(.subset2(fit, "converged"))) {
     return(model)
   }
-  step <- design_product(
-    model$design,
-    with_aliased(model, solve_upper(model$triangle, whitened)),
-    model$threads
-  )
-  if (!is.null(model$weights)) {
-    step <- step[model$weights > 0]
-  }
-  model$diverging <- if (!isTRUE(max(abs(step)) < 0.01)) find_divergence(model)
+  step <- with_aliased(model, solve_upper(model$triangle, whitened))
+  moves <- design_product(model$design, step, model$threads)
+  moves <- if (has_zeros(model$weights)) moves[model$weights > 0] else moves
+  model$diverging <- if (!isTRUE(max(abs(moves)) < 0.01)) find_divergence(model)
   check_settled(model, fit, decrement, audit$pearson / model$design$rows)
   model
 }
@@ -46,14 +41,7 @@ check_other_estimator <- function(model, converged, iterations = NULL) {
 }
 
 check_outcome_varies <- function(model) {
-  if (
-    !all(model$outcome[spread_rows(model$design$rows, 20L)] == model$outcome[[1L]]) &&
-      is.null(model$weights)
-  ) {
-    return(invisible())
-  }
-  ends <- range_of(as.vector(unclass(model$outcome)), model$weights)
-  if (ends[1L] == ends[2L]) abort_constant(names(model$frame)[1L], ends[1L])
+  check_varies(model$outcome, model$weights, attr(model$frame, "names")[1L])
 }
 
 large_weights_advice <- "Large weights upset `glm()`: use `glm_fast()`, or scale them to average 1."
@@ -94,27 +82,17 @@ check_settled <- function(model, fit, decrement, mean_pearson) {
 # So a logit of our own decides it, in which a row counts as both outcomes unless a mean can run off
 # to it.
 find_divergence <- function(model, refuse_complete = TRUE) {
-  outcome <- as.vector(model$outcome)
-  if (model$link$kind == "log") {
-    outcome <- (outcome > 0) / 2
-  } else if (!is_bounded(model$link)) {
+  if (model$link$kind != "log" && !is_bounded(model$link)) {
     return(NULL)
   }
+  outcome <- as.vector(model$outcome)
+  model$outcome <- if (model$link$kind == "log") (outcome > 0) / 2 else outcome
+  check_varies(model$outcome, model$weights, names(model$frame)[1L], binomial = TRUE)
   weights <- if (!is.null(model$weights)) as.double(model$weights > 0)
-  ends <- range_of(outcome, weights)
-  if (ends[1L] == ends[2L] && ends[1L] %in% 0:1) {
-    abort_constant(names(model$frame)[1L], ends[1L])
-  }
-  logit <- core_fit(
-    model$design,
-    new_link("logit"),
-    outcome,
-    weights,
-    read_control(),
-    model$threads
-  )
+  link <- new_link("logit")
+  logit <- core_fit(model$design, link, model$outcome, weights, read_control(), model$threads)
   if (logit$status == "completely separated" && refuse_complete) {
-    abort_separated(replace(model, "outcome", list(outcome)), logit$coefficients)
+    abort_separated(model, logit$coefficients)
   }
   if (logit$status == "separated") logit$diverging
 }

@@ -1,25 +1,19 @@
-# The outcome as numbers, with the rows' prior weights (`NULL` if all are 1) and any `cbind()`
-# trials.
+# The outcome's `values` as numbers, whether they are `binary`, the rows' prior `weights` (`NULL` if
+# all are 1) and any `trials` from `cbind()`.
 read_outcome <- function(frame, binomial) {
   values <- .subset2(frame, 1L)
-  name <- names(frame)[1L]
+  name <- attr(frame, "names")[1L]
   weights <- .subset2(frame, "(weights)")
-  if (!is.null(weights)) {
-    weights <- check_weights(weights, "weights")
-  }
-  if (is.character(values)) {
-    values <- factor(values)
-  }
-  if (is.factor(values)) {
+  if (is.character(values) || is.factor(values)) {
+    values <- as.factor(values)
     check_two_levels(values, name)
   } else if (NCOL(values) > 1L) {
     check_counts(values, name, binomial)
   }
-  outcome <- outcome_numbers(values, weights)
+  outcome <- outcome_numbers(values, if (!is.null(weights)) check_weights(weights, "weights"))
   values <- outcome$values
-  weights <- outcome$weights
-  ends <- range_of(values, NULL)
-  if (binomial && (ends[1L] < 0 || ends[2L] > 1)) {
+  outcome$binary <- core_is_binary(list(values))
+  if (binomial && !outcome$binary && (min(values) < 0 || max(values) > 1)) {
     abort(
       "The outcome `", name, "` must lie between 0 and 1, but takes the value ",
       quoted(values[values < 0 | values > 1][1L]),
@@ -27,12 +21,7 @@ read_outcome <- function(frame, binomial) {
       "categories, use `ordered_logit()` or `multinomial_logit()` as the `family`."
     )
   }
-  if (!is.null(weights)) {
-    ends <- range_of(values, weights)
-  }
-  if (ends[1L] == ends[2L] && (!binomial || ends[1L] %in% 0:1)) {
-    abort_constant(name, ends[1L])
-  }
+  check_varies(values, outcome$weights, name, binomial)
   outcome
 }
 
@@ -49,11 +38,18 @@ outcome_numbers <- function(values, weights) {
   list(values = as.vector(unclass(values)) + 0L, weights = weights, trials = trials)
 }
 
-range_of <- function(values, weights) {
-  if (has_zeros(weights)) {
-    values <- values[weights > 0]
+# Refuses an outcome that is the same in all rows with weight, unless it is a `binomial` share.
+check_varies <- function(values, weights, name, binomial = FALSE) {
+  counted <- function(rows) {
+    values <- unclass(take_rows(values, rows))
+    if (is.null(weights)) values else values[take_rows(weights, rows) > 0]
   }
-  c(min(values), max(values))
+  # A few rows nearly always settle it.
+  few <- counted(spread_rows(length(values), 100L))
+  ends <- if (all(few == few[1L])) range(counted(NULL))
+  if (!is.null(ends) && ends[1L] == ends[2L] && (!binomial || ends[1L] %in% 0:1)) {
+    abort_constant(name, ends[1L])
+  }
 }
 
 abort_constant <- function(name, value) {
@@ -90,11 +86,8 @@ check_counts <- function(counts, name, binomial) {
 }
 
 check_weights <- function(weights, name) {
-  if (
-    is.factor(weights) ||
-      !(is.numeric(unclass(weights)) || is.logical(weights)) ||
-      NCOL(weights) != 1L
-  ) {
+  numbers <- is.numeric(unclass(weights)) || is.logical(weights)
+  if (!numbers || is.factor(weights) || NCOL(weights) != 1L) {
     abort(
       "`", name, "` must be a numeric vector, not ", describe_value(weights), ".",
       if (is.character(weights)) describe_strays(unique(weights))

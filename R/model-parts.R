@@ -21,7 +21,7 @@ has_unit_dispersion <- function(family) {
     startsWith(name, "Negative Binomial")
 }
 
-has_binary_outcome <- function(model) core_is_binary(list(model$outcome))
+has_binary_outcome <- function(model) model$binary %||% core_is_binary(list(model$outcome))
 
 # Spreads a vector or matrix over the kept coefficients to one over all of them.
 with_aliased <- function(model, kept_values) {

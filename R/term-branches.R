@@ -18,14 +18,10 @@ first_that_holds <- function(tests, values, otherwise) {
   otherwise
 }
 
-extremum_code <- function(..., na.rm = FALSE, .name) {
+extremum_code <- function(.name, ..., na.rm = FALSE) {
   of_two <- function(a, b) {
-    both <- call(.name, a, b)
-    if (na.rm) {
-      first_that_holds(list(call("is.na", a), call("is.na", b)), list(b, a), both)
-    } else {
-      both
-    }
+    missing <- if (na.rm) list(call("is.na", a), call("is.na", b))
+    first_that_holds(missing, list(b, a), call(.name, a, b))
   }
   Reduce(of_two, list(...))
 }
@@ -50,16 +46,10 @@ branching_functions <- list(
 
 # `NULL` unless the call is one of those, and its rewritten form gives the same `value`.
 branching_code <- function(name, code, value, place) {
-  rewrite <- if (nzchar(name)) branching_functions[[name]]
+  rewrite <- if (!is_users_function(code[[1L]])) branching_functions[[name]]
   arguments <- as.list(code)[-1L]
-  if (
-    is.null(rewrite) ||
-      is_users_function(code[[1L]]) ||
-      !(is.numeric(value) || is.logical(value)) ||
-      involves_time(arguments, place)
-  ) {
-    return(NULL)
+  numeric <- is.numeric(value) || is.logical(value)
+  if (!is.null(rewrite) && numeric && !involves_time(arguments, place)) {
+    if_reproducing(do.call(rewrite, arguments, quote = TRUE), value, place)
   }
-  rewritten <- attempt(do.call(rewrite, arguments, quote = TRUE))
-  if (reproduces(rewritten, value, place)) rewritten
 }

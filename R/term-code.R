@@ -46,6 +46,8 @@ standard_function <- function(name) {
   }
 }
 
+standard_callee <- function(expression) standard_function(function_name(expression[[1L]]))
+
 # `d$age`, `d[["age"]]`, `d[, "age"]` and `get("age")` name a variable, as a symbol does.
 is_accessor <- function(expression) {
   if (!is.call(expression)) {

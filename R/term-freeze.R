@@ -4,54 +4,36 @@
 # in at their fit-time values, bases and factors keep their fit-time parameters, and the
 # user's own functions are written out. So it can be differentiated, and evaluated at other values.
 
-# Names are looked up among an inlined function's `locals`, then in `data`, then in `env`. Rules in
-# other files reach `freeze()` through the place, so that they do not depend on this file.
+# Names are looked up in `data` and then in `env`. Inside a user's function there is no `data`.
+# Rules in other files reach `freeze()` through the place, so that they do not depend on this file.
 new_place <- function(findings, data, env) {
-  list(findings = findings, data = data, env = env, locals = list(), freeze = freeze)
+  list(findings = findings, data = data, env = env, freeze = freeze)
 }
 
 # `fitted` is the term's column in the model frame, if `expression` is the whole term.
 freeze <- function(expression, place, fitted = NULL) {
-  if (is.symbol(expression)) {
-    local <- match(as.character(expression), names(place$locals))
-    return(if (is.na(local)) freeze_leaf(expression, place) else place$locals[[local]])
-  }
   if (!is.call(expression)) {
-    return(expression)
+    return(if (is.symbol(expression)) freeze_leaf(expression, place) else expression)
   }
-  name <- function_name(expression[[1L]])
+  head <- expression[[1L]]
+  name <- function_name(head)
   if (is_accessor(expression) || any(name == c("function", "::"))) {
-    if (any(all.vars(expression) %in% names(place$locals))) {
-      abort_not_rowwise(expression)
-    }
     return(freeze_leaf(expression, place))
   }
   if (name == "~") {
-    return(as.call(c(expression[[1L]], lapply(as.list(expression)[-1L], freeze, place))))
+    return(as.call(c(head, lapply(as.list(expression)[-1L], freeze, place))))
   }
-  callee <- find_function(expression[[1L]], place)
-  if (!identical(callee, standard_function(name))) {
-    name <- ""
+  if (is.null(place$data) && any(all.names(expression) == "...")) {
+    expression <- match.call(function(...) NULL, expression, envir = place$env)
   }
-  hold <- if (nzchar(name)) holding_rules[[name]]
+  standard <- standard_function(name)
+  found <- if (is.symbol(head)) get0(name, place$env, mode = "function") %||% standard
+  callee <- found %||% eval(head, place$data, place$env)
+  # A rule is for R's own function, and not for another of its name.
+  name <- if (identical(callee, standard)) name else ""
+  hold <- holding_rules[[name]]
   code <- if (!is.null(hold)) hold(expression, place, fitted)
   code %||% freeze_call(expression, name, callee, place)
-}
-
-find_function <- function(head, place) {
-  if (!is.symbol(head)) {
-    if (function_name(head) == "" && any(all.vars(head) %in% names(place$locals))) {
-      abort_not_rowwise(head)
-    }
-    return(eval(head, place$data, place$env))
-  }
-  name <- as.character(head)
-  local <- place$locals[[name]]
-  if (is.function(local)) {
-    local
-  } else {
-    get0(name, place$env, mode = "function") %||% standard_function(name) %||% get(name, place$env)
-  }
 }
 
 # Tries the exact rules first. What they leave is run on the fit's rows, and its result shows
@@ -60,14 +42,9 @@ freeze_call <- function(expression, name, callee, place) {
   findings <- place$findings
   statistics <- findings$statistics
   arguments <- as.vector(expression, "list")[-1L]
-  given <- varying <- logical(length(arguments))
-  for (k in seq_along(arguments)) {
-    given[k] <- !is_empty_argument(arguments[[k]])
-    if (given[k]) {
-      arguments[k] <- list(freeze(arguments[[k]], place))
-      varying[k] <- varies(arguments[[k]])
-    }
-  }
+  given <- !vapply(arguments, is_empty_argument, NA)
+  arguments[given] <- lapply(arguments[given], freeze, place)
+  varying <- given & vapply(arguments, varies, NA)
   code <- if (any(varying) && all(given) && !involves_time(arguments, place)) {
     ruled_code(name, arguments)
   }
@@ -98,23 +75,16 @@ freeze_call <- function(expression, name, callee, place) {
 
 # The call as code that `differentiate()` has a rule for, or `NULL`.
 ruled_code <- function(name, arguments) {
-  count <- length(arguments)
-  if (name == "ifelse") {
-    matched <- match.call(ifelse, as.call(c(quote(pick), arguments)))
-    return(if (varies(matched$test)) matched)
-  }
-  if (name == "log" && count == 2L) {
-    matched <- match.call(function(x, base) NULL, as.call(c(quote(log), arguments)))
-    return(call(
-      "/",
-      call("log", matched$x),
-      if (varies(matched$base)) call("log", matched$base) else log(matched$base)
-    ))
-  }
-  if (any(name == c("pmin", "pmax"))) {
-    return(do.call(extremum_code, c(list(.name = name), arguments), quote = TRUE))
-  }
-  if (has_rule(name, count)) {
+  rewrite <- switch(
+    name,
+    ifelse = function(test, yes, no) if (varies(test)) call("pick", test, yes, no),
+    log = function(x, base = exp(1)) folded("/", call("log", x), folded("log", base)),
+    pmin = ,
+    pmax = function(...) extremum_code(name, ...)
+  )
+  if (!is.null(rewrite)) {
+    do.call(rewrite, arguments, quote = TRUE)
+  } else if (has_rule(name, length(arguments))) {
     as.call(c(as.name(name), if (name == "cbind") unname(arguments) else arguments))
   }
 }

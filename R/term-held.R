@@ -2,46 +2,32 @@
 # took from the data held at its fit-time value. A rule that gives `NULL` leaves the call to the
 # general rules.
 
-with_frozen_arguments <- function(callee, expression, place) {
-  matched <- match.call(callee, expression)
-  as.call(c(callee, lapply(as.list(matched)[-1L], freeze_part, place)))
+with_frozen_arguments <- function(expression, place, callee = standard_callee(expression)) {
+  as.call(c(callee, lapply(as.list(match.call(callee, expression))[-1L], freeze_part, place)))
 }
 
 hold_poly <- function(expression, place, fitted) {
-  callee <- standard_function(function_name(expression[[1L]]))
-  matched <- match.call(callee, expression)
-  raw <- !is.null(matched$raw) && isTRUE(as.logical(freeze_part(matched$raw, place)))
+  matched <- match.call(standard_callee(expression), expression)
+  raw <- isTRUE(as.logical(freeze_part(matched$raw, place)))
+  recurrences <- if (!raw) freeze_part(matched$coefs, place)
   # The frame's column tells the degree, even if the name that gave it has changed since.
-  stored <- !is.null(colnames(fitted)) && (raw || !is.null(matched$coefs))
-  if (!stored) {
+  if (is.null(colnames(fitted)) || (!raw && is.null(recurrences))) {
     matched$simple <- NULL
-    fitted <- fit_time_value(with_frozen_arguments(callee, matched, place), place)
-  }
-  if (!stored && !raw) {
-    count_statistic(place)
+    fitted <- fit_time_value(with_frozen_arguments(matched, place), place)
+    recurrences <- attr(fitted, "coefs")
+    if (!raw) count_statistic(place)
   }
   powers <- do.call(rbind, lapply(strsplit(colnames(fitted), ".", fixed = TRUE), as.integer))
-  inputs <- as.list(matched)[-1L]
-  inputs <- inputs[
-    !(names(inputs) %||% character(length(inputs))) %in% c("degree", "coefs", "raw", "simple")
-  ]
-  inputs <- lapply(inputs[seq_len(min(length(inputs), ncol(powers)))], freeze_part, place)
-  if (!any(vapply(inputs, varies, NA))) {
-    return(NULL)
-  }
-  if (is.call(inputs[[1L]]) && identical(inputs[[1L]][[1L]], quote(cbind))) {
+  matched[intersect(names(matched), c("degree", "coefs", "raw", "simple"))] <- NULL
+  inputs <- lapply(utils::head(as.list(matched)[-1L], ncol(powers)), freeze_part, place)
+  if (is_call_to(inputs[[1L]], "cbind")) {
     inputs <- as.list(inputs[[1L]])[-1L]
   }
-  recurrences <- if (!raw) {
-    if (stored) freeze_part(matched$coefs, place) else attr(fitted, "coefs")
-  }
-  if (!is.null(recurrences$alpha)) {
-    recurrences <- list(recurrences)
-  }
   factors <- lapply(seq_along(inputs), function(k) {
-    call("polynomial", inputs[[k]], recurrences[[k]], powers[, k], 0L)
+    recurrence <- if (is.null(recurrences$alpha)) recurrences[[k]] else recurrences
+    call("polynomial", inputs[[k]], recurrence, powers[, k], 0L)
   })
-  Reduce(function(left, right) call("*", left, right), factors)
+  if (any(vapply(inputs, varies, NA))) Reduce(times, factors)
 }
 
 # A derivative of the polynomials of these degrees: powers, or those of `poly()`'s recurrence.
@@ -62,21 +48,13 @@ polynomial <- function(x, recurrence, degrees, order) {
     }
     lower <- columns
   }
-  norms <- if (is.null(recurrence)) {
-    rep(1, length(columns))
-  } else {
-    c(1, sqrt(recurrence$norm2[-(1:2)]))
-  }
+  norms <- c(1, sqrt(recurrence$norm2[-(1:2)] %||% rep(1, max(degrees))))
   do.call(cbind, lapply(degrees + 1L, function(k) columns[[k]] / norms[k]))
 }
 
 hold_spline <- function(expression, place, fitted) {
-  code <- with_frozen_arguments(
-    standard_function(function_name(expression[[1L]])),
-    expression,
-    place
-  )
-  input <- without_cbind(code$x)
+  code <- with_frozen_arguments(expression, place)
+  input <- code$x
   if (!varies(input)) {
     return(NULL)
   }
@@ -95,7 +73,7 @@ hold_scale <- function(expression, place, fitted) {
     settings <- replace(list(center = FALSE, scale = FALSE), named, as.list(expression)[named])
     expression <- as.call(c(as.list(expression)[1:2], settings))
   }
-  code <- with_frozen_arguments(scale, expression, place)
+  code <- with_frozen_arguments(expression, place)
   if (!varies(code$x)) {
     return(NULL)
   }
@@ -128,17 +106,14 @@ columns_of <- function(matrix, columns) {
 
 # Given a number of intervals, `cut()` spreads them over the range, and widens that by a thousandth.
 hold_cut <- function(expression, place, fitted) {
-  code <- with_frozen_arguments(cut.default, expression, place)
-  if (!varies(code$x) || !is.numeric(code$breaks) || length(code$breaks) != 1L) {
-    return(NULL)
+  code <- with_frozen_arguments(expression, place, cut.default)
+  counted <- varies(code$x) && is.numeric(code$breaks) && length(code$breaks) == 1L
+  ends <- if (counted) range(fit_time_value(code$x, place), na.rm = TRUE)
+  if (is.numeric(ends)) {
+    count_statistic(place)
+    code$breaks <- even_breaks(ends, code$breaks)
+    call("stepwise", code)
   }
-  ends <- range(fit_time_value(code$x, place), na.rm = TRUE)
-  if (!is.numeric(ends)) {
-    return(NULL)
-  }
-  count_statistic(place)
-  code$breaks <- even_breaks(ends, code$breaks)
-  call("stepwise", code)
 }
 
 even_breaks <- function(ends, count) {
@@ -149,19 +124,17 @@ even_breaks <- function(ends, count) {
 # A statistic within groups becomes a column that no effect moves. Other rows get their group's
 # value.
 hold_ave <- function(expression, place, fitted) {
-  code <- with_frozen_arguments(ave, expression, place)
+  code <- with_frozen_arguments(expression, place)
   value <- fit_time_value(code, place)
   count_statistic(place)
   groups <- as.list(code)[-1L]
   groups <- groups[!names(groups) %in% c("x", "FUN")]
+  if (length(groups) == 0L) {
+    return(if (all(value == value[1L])) value[1L] else abort_not_rowwise(expression))
+  }
   key <- if (length(groups) == 1L) groups[[1L]] else as.call(c(quote(paste), groups, sep = "\r"))
-  if (length(groups) == 0L && all(value == value[1L])) {
-    return(value[1L])
-  }
+  recipe <- lookup_code(key, plain_values(fit_time_value(key, place)), value)
   name <- deparse1(expression)
-  recipe <- if (length(groups) > 0L) {
-    lookup_code(key, plain_values(fit_time_value(key, place)), value)
-  }
   place$findings$held[[name]] <- recipe %||% abort_not_rowwise(expression)
   place$findings$variables[[name]] <- value
   as.name(name)
@@ -176,21 +149,9 @@ hold_integer <- function(expression, place, fitted) {
 
 # `as.numeric(as.character(x))` of a number is that number, and does not make it categorical.
 hold_number <- function(expression, place, fitted) {
-  inner <- expression[[2L]]
-  if (is.call(inner) && identical(inner[[1L]], quote(as.character))) {
-    code <- freeze_part(inner[[2L]], place)
+  if (is_call_to(expression[[2L]], "as.character")) {
+    code <- freeze_part(expression[[2L]][[2L]], place)
     if (is.numeric(fit_time_value(code, place))) code
-  } else if (is.call(inner) && function_name(inner[[1L]]) == "scale") {
-    without_cbind(freeze_part(inner, place))
-  }
-}
-
-# `scale()` gives a matrix, which other functions take for a vector if it has one column.
-without_cbind <- function(code) {
-  if (is.call(code) && identical(code[[1L]], quote(cbind)) && length(code) == 2L) {
-    code[[2L]]
-  } else {
-    code
   }
 }
 

@@ -10,7 +10,9 @@ leaf_value <- function(expression, place) {
 freeze_leaf <- function(expression, place, value = leaf_value(expression, place)) {
   findings <- place$findings
   if (varies(value)) {
-    abort_not_rowwise(expression)
+    # Inside a user's function, a name can stand for frozen code.
+    local <- is.null(place$data) && is.symbol(expression)
+    return(if (local) value else abort_not_rowwise(expression))
   }
   if (!is.atomic(value) || NROW(value) != findings$size) {
     return(value)

@@ -24,21 +24,14 @@ abort_not_rowwise <- function(expression) {
 
 fit_time_value <- function(code, place) run_code(code, place$findings$variables)
 
-# Whether `code` gives what the call that it stands for gave.
-reproduces <- function(code, value, place) {
-  varies(code) && isTRUE(attempt(same_with_missing(fit_time_value(code, place), value)))
+# `code` if it can be made, and gives the `value` of the call that it stands for. Otherwise `NULL`.
+if_reproducing <- function(code, value, place) {
+  if (isTRUE(attempt(varies(code) && same_with_missing(fit_time_value(code, place), value)))) code
 }
 
 # Arithmetic on times picks its own units, so the rules of calculus do not hold for the bare
 # numbers.
 involves_time <- function(arguments, place) {
-  for (argument in arguments) {
-    values <- if (varies(argument)) place$findings$variables[all.vars(argument)] else list(argument)
-    for (value in values) {
-      if (inherits(value, c("POSIXt", "difftime"))) {
-        return(TRUE)
-      }
-    }
-  }
-  FALSE
+  values <- c(arguments, place$findings$variables[variables_in(arguments)])
+  any(vapply(values, inherits, NA, c("POSIXt", "difftime")))
 }

@@ -39,14 +39,10 @@ piecewise <- function(x, pieces, order) {
 # Evaluates a term for a fit. `ns()` takes longer than all the rest of a large fit, so for a long
 # column it is called on a few quantiles, which give it the same knots, and the core does the rows.
 evaluate_call <- function(expression, env) {
-  name <- function_name(expression[[1L]])
-  if (
-    (name != "ns" && name != "bs") ||
-      !identical(eval(expression[[1L]], env), standard_function(name))
-  ) {
+  spline <- if (is_call_to(expression, c("ns", "bs"))) eval(expression[[1L]], env)
+  if (is.null(spline) || !identical(spline, standard_callee(expression))) {
     return(eval(expression, env))
   }
-  spline <- standard_function(name)
   arguments <- lapply(as.list(match.call(spline, expression))[-1L], eval, env)
   x <- arguments$x
   on <- function(x) do.call(spline, replace(arguments, "x", list(x)))

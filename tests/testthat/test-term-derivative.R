@@ -66,3 +66,13 @@ test_that("offsets are in the index and in the derivative", {
   expect_both_routes(lfp ~ educ + offset(age / 100) + offset(-log(husage) / 9), "educ")
   expect_all_effects(lm(hours ~ age + offset(age^2), women), women, "age")
 })
+
+test_that("a matrix of one column can feed a basis", {
+  data <- women
+  data$m <- cbind(women$age)
+  at <- list(kids5 = 1)
+  plain <- lfp ~ splines::ns(age^2, 2) + kids5
+  expect_same_model(lfp ~ splines::ns(m^2, 2) + kids5, plain, data, at)
+  plain <- lfp ~ I(age^2 * poly(educ, 2)) + kids5
+  expect_same_model(lfp ~ I(as.numeric(m^2) * poly(educ, 2)) + kids5, plain, data, at)
+})

@@ -38,3 +38,21 @@ test_that("a function that finds rows for itself is refused", {
     "`scaled\\(age\\)` does not treat each row"
   )
 })
+
+test_that("a function's own names mean what they do in R", {
+  listed <- function(x) {
+    moments <- list(mean = mean(x), sd = sd(x))
+    ((x - moments$mean) / moments$sd)^2
+  }
+  expect_hand_slope(listed(age), 2 * (age - mean(age)) / var(age))
+  late <- function(x, centre = mean(x)) {
+    x <- log(x)
+    (x - centre)^2
+  }
+  expect_hand_slope(late(age), 2 * (log(age) - mean(log(age))) / age)
+  enclosing <- function(x) {
+    centre <- mean(x)
+    vapply(x, function(x) (x - centre)^2, 0)
+  }
+  expect_hand_slope(enclosing(age), 2 * (age - mean(age)))
+})
