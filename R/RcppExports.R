@@ -173,6 +173,10 @@ core_group_sums <- function(design, values, groups, threads) {
     .Call(`_marginsfast_core_group_sums`, design, values, groups, threads)
 }
 
+core_histogram <- function(values, groups, group_count, bins) {
+    .Call(`_marginsfast_core_histogram`, values, groups, group_count, bins)
+}
+
 core_jackknife <- function(sets, kept, triangle, clusters, threads) {
     .Call(`_marginsfast_core_jackknife`, sets, kept, triangle, clusters, threads)
 }

@@ -1,52 +1,67 @@
 # The ggplots of a table's points.
 
+# Effects down the side, and their estimates across.
 draw_intervals <- function(points, titles) {
-  axis <- titles$exposure
-  legend <- titles$legend
+  side <- titles$exposure
   # Groups go on the axis when there is nothing else there, or too many to tell by colour.
-  if (identical(levels(points$effect), "")) {
-    points$effect <- points$group
-    axis <- legend
-    legend <- NULL
-  } else if (nlevels(points$group) > 8L) {
-    points$effect <- in_order(paste0(points$effect, " (", points$group, ")"))
-    axis <- paste0(axis %||% "Effect", " (", legend, ")")
-    legend <- NULL
+  unnamed <- identical(levels(points$effect), "")
+  if (unnamed || nlevels(points$group) > 8L) {
+    join <- function(effect, group) if (unnamed) group else paste0(effect, " (", group, ")")
+    points$effect <- in_order(join(points$effect, points$group))
+    points$group <- factor("")
+    side <- join(side %||% "Effect", titles$legend)
+    titles$legend <- NULL
   }
-  panels <- if (nlevels(points$measure) > 1L) "measure"
-  points <- log_mixed_ratios(points)
-  dodge <- ggplot2::position_dodge(0.6)
+  points$position <- points$effect
   room <- axis_room(nlevels(points$effect), if (nlevels(points$measure) > 3L) 90 else 200)
   taken <- min(max(text_width(levels(points$effect))), room$width) +
-    legend_width(legend, points$group)
-  ggplot2::ggplot(
-    points,
-    # Reversed, so that the dodged groups run from the top as the legend does.
-    ggplot2::aes(.data$estimate, .data$effect, group = -as.integer(.data$group))
-  ) +
-    null_lines(ggplot2::geom_vline, ggplot2::aes(xintercept = .data$null), points, "measure") +
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$lower, xmax = .data$upper),
-      position = dodge,
-      orientation = "y",
-      na.rm = TRUE
+    legend_width(titles$legend, points$group)
+  # The groups run from the top, as the legend does.
+  draw_estimates(points, "x", names(varying(points["measure"])), titles$legend, spread = -0.6) +
+    ggplot2::scale_y_discrete(
+      limits = rev,
+      breaks = spaced_names,
+      labels = function(names) fit_text(names, room),
+      guide = clear_axis()
     ) +
-    estimate_points(points, dodge) +
-    effect_axis(room) +
+    ggplot2::theme(axis.text.y = ggplot2::element_text(size = ggplot2::rel(room$size / 8.8))) +
     ggplot2::labs(
-      x = wrap_title(measure_title(titles, points), max(70 - 0.6 * taken, 24)),
-      y = wrap_text(axis, 30L, 2L)
-    ) +
-    colour_groups(legend, points$group) +
-    value_axis(points, "x", panels)
+      x = wrap_title(titles$estimate, max(70 - 0.6 * taken, 24)),
+      y = if (!is.null(side)) fit_text(side, new_room(30L, 2L))
+    )
 }
 
+# Estimates upwards, along a variable. Each effect has a panel.
 draw_curves <- function(points, titles) {
   panels <- names(varying(points[c("measure", "effect")]))
-  points <- log_mixed_ratios(points)
-  ends <- ggplot2::aes(ymin = .data$lower, ymax = .data$upper)
   continuous <- is_continuous(points$position)
-  layers <- if (continuous && all(points$joined)) {
+  gap <- if (continuous) ggplot2::resolution(as.double(points$position), FALSE) else 1
+  spread <- if (!continuous || !all(points$joined)) 0.4 * gap
+  one_effect <- !"effect" %in% panels && !identical(levels(points$effect), "")
+  draw_estimates(points, "y", panels, titles$legend, spread) +
+    position_axis(points, ggplot2::wrap_dims(panel_count(points, panels))[2L]) +
+    ggplot2::labs(
+      x = wrap_text(titles$along, 55L),
+      y = wrap_title(titles$estimate, 34L),
+      subtitle = if (one_effect) wrap_text(levels(points$effect), 60L)
+    )
+}
+
+# Draws the estimates on `axis`, which is "x" or "y". They are points, with the groups `spread` over
+# this distance, or without that lines.
+draw_estimates <- function(points, axis, panels, legend, spread) {
+  # A ggplot has one transformation for all its panels. Where only some hold ratios, those are
+  # logged here, and `value_axis()` labels them.
+  points$logged <- ave(points$ratio, points$measure, FUN = all) & !all(points$ratio)
+  numbers <- c("estimate", "lower", "upper", "null")
+  points[points$logged, numbers] <- log10(as.matrix(points[points$logged, numbers]))
+
+  aes <- function(...) ggplot2::flip_data(ggplot2::aes(...), axis == "x")
+  ends <- aes(ymin = .data$lower, ymax = .data$upper)
+  across <- setdiff(c("x", "y"), axis)
+  null_line <- if (axis == "x") ggplot2::geom_vline else ggplot2::geom_hline
+  nulls <- unique(points[!is.na(points$null), c(panels, "null"), drop = FALSE])
+  marks <- if (is.null(spread)) {
     list(
       if (!all(is.na(points$lower))) {
         ggplot2::geom_ribbon(ends, alpha = 0.2, colour = NA, na.rm = TRUE)
@@ -55,51 +70,41 @@ draw_curves <- function(points, titles) {
       if (any(points$base)) estimate_points(points[points$base, ], "identity")
     )
   } else {
-    gap <- if (continuous) ggplot2::resolution(as.double(points$position), FALSE) else 1
-    dodge <- ggplot2::position_dodge(0.4 * gap)
+    dodge <- spread_groups(across, spread)
     list(
-      ggplot2::geom_linerange(ends, position = dodge, na.rm = TRUE),
+      ggplot2::geom_linerange(ends, position = dodge, orientation = across, na.rm = TRUE),
       estimate_points(points, dodge)
     )
   }
-  one_effect <- !"effect" %in% panels && !identical(levels(points$effect), "")
-  ggplot2::ggplot(points, ggplot2::aes(.data$position, .data$estimate, group = .data$group)) +
-    null_lines(ggplot2::geom_hline, ggplot2::aes(yintercept = .data$null), points, panels) +
-    layers +
-    position_axis(points, ggplot2::wrap_dims(panel_count(points, panels))[2L]) +
-    ggplot2::labs(
-      x = wrap_text(titles$along, 55L),
-      y = wrap_title(measure_title(titles, points), 34L),
-      subtitle = if (one_effect) wrap_text(levels(points$effect), 60L)
-    ) +
-    colour_groups(titles$legend, points$group) +
-    value_axis(points, "y", panels)
+  ggplot2::ggplot(points, aes(x = .data$position, y = .data$estimate, group = .data$group)) +
+    null_line(aes(yintercept = .data$null), nulls, colour = "grey55", linetype = "dashed") +
+    marks +
+    colour_groups(legend, points$group) +
+    value_axis(points, axis, panels, legend_width(legend, points$group))
 }
 
-measure_title <- function(titles, points) {
-  measure <- if (nlevels(points$measure) == 1L) setdiff(levels(points$measure), c("", "Risk"))
-  paste(c(titles$estimate, tolower(measure)), collapse = ": ")
-}
-
-null_lines <- function(geom, mapping, points, panels) {
-  nulls <- unique(points[!is.na(points$null), c(panels, "null"), drop = FALSE])
-  geom(mapping, nulls, colour = "grey55", linetype = "dashed")
-}
-
-estimate_points <- function(points, position) {
-  if (!any(points$base)) {
-    return(ggplot2::geom_point(position = position, size = 2, na.rm = TRUE))
+# `position_dodge()` handles each position in turn, which takes seconds for a thousand of them.
+spread_groups <- function(axis, spread) {
+  shift <- function(data, ...) {
+    data[[axis]] <- data[[axis]] + spread * ((data$group - 0.5) / max(data$group) - 0.5)
+    data
   }
+  ggplot2::ggproto(NULL, ggplot2::PositionIdentity, compute_layer = shift)
+}
+
+# The reference is hollow.
+estimate_points <- function(points, position) {
+  hollow <- any(points$base)
   list(
     ggplot2::geom_point(
-      ggplot2::aes(shape = .data$base),
+      if (hollow) ggplot2::aes(shape = .data$base),
       points,
       position = position,
       size = 2,
       fill = "white",
       na.rm = TRUE
     ),
-    ggplot2::scale_shape_manual(values = c(`FALSE` = 19L, `TRUE` = 21L), guide = "none")
+    if (hollow) ggplot2::scale_shape_manual(values = c(`FALSE` = 19L, `TRUE` = 21L), guide = "none")
   )
 }
 
@@ -109,20 +114,20 @@ colour_groups <- function(legend, groups) {
     return(NULL)
   }
   below <- legend_width(legend, groups) == 0L
-  title <- if (below) legend else wrap_text(legend, 18L, 4L)
-  labels <- function(text) {
-    if (below) text else wrap_text(text, 20L, if (nlevels(groups) > 5L) 2L else 3L)
-  }
+  title <- if (below) legend else fit_text(legend, new_room(18L, 4L))
+  room <- new_room(20L, if (nlevels(groups) > 5L) 2L else 3L)
   list(
     ggplot2::aes(colour = .data$group, fill = .data$group),
     ggplot2::labs(colour = title, fill = title),
-    if (!below && !identical(labels(levels(groups)), levels(groups))) {
-      list(
-        ggplot2::scale_colour_discrete(labels = labels),
-        ggplot2::scale_fill_discrete(labels = labels)
+    if (below) {
+      ggplot2::theme(legend.position = "bottom", legend.margin = ggplot2::margin())
+    } else if (nlevels(groups) > 40L || max(text_width(levels(groups))) > room$width) {
+      ggplot2::scale_colour_discrete(
+        breaks = function(names) spaced_names(names, 40L),
+        labels = function(names) fit_text(names, room),
+        aesthetics = c("colour", "fill")
       )
-    },
-    if (below) ggplot2::theme(legend.position = "bottom", legend.margin = ggplot2::margin())
+    }
   )
 }
 
@@ -133,16 +138,10 @@ legend_width <- function(legend, groups) {
   if (beside) min(max(widths + 6L, text_width(legend)), 24L) else 0L
 }
 
-effect_axis <- function(room) {
-  list(
-    ggplot2::scale_y_discrete(
-      limits = rev,
-      labels = function(names) wrap_text(names, room$width, room$lines),
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
-    ),
-    if (room$size < 8.8) ggplot2::theme(axis.text.y = ggplot2::element_text(size = room$size))
-  )
-}
+# More names than this cannot be read, and are slow to draw.
+spaced_names <- function(names, most = 200L) names[spread_rows(length(names), most)]
+
+clear_axis <- function(...) ggplot2::guide_axis(check.overlap = TRUE, ...)
 
 plot_caption <- function(sentences) {
   ggplot2::labs(
@@ -152,57 +151,44 @@ plot_caption <- function(sentences) {
 
 position_axis <- function(points, panels_across) {
   positions <- unique(points$position)
-  guide <- ggplot2::guide_axis(check.overlap = TRUE)
   if (is.factor(positions)) {
     width <- 70L %/% (panels_across * length(positions))
-    if (width < min(max(text_width(levels(positions))), 10L)) {
-      guide <- ggplot2::guide_axis(check.overlap = TRUE, angle = 45)
-      width <- 24L
-    }
-    ggplot2::scale_x_discrete(labels = function(text) wrap_text(text, width, 4L), guide = guide)
+    slanted <- width < min(max(text_width(levels(positions))), 10L)
+    ggplot2::scale_x_discrete(
+      breaks = spaced_names,
+      labels = function(text) fit_text(text, new_room(if (slanted) 24L else width, 4L)),
+      guide = if (slanted) clear_axis(angle = 45) else clear_axis()
+    )
   } else if (!all(points$joined) && !is.object(positions) && length(positions) <= 15L) {
-    ggplot2::scale_x_continuous(breaks = sort(positions), minor_breaks = NULL, guide = guide)
+    ggplot2::scale_x_continuous(breaks = sort(positions), minor_breaks = NULL, guide = clear_axis())
   } else {
-    ggplot2::guides(x = guide)
+    ggplot2::guides(x = clear_axis())
   }
 }
 
-# A ggplot has one transformation for all its panels. Where only some hold ratios, those are logged
-# here, and `value_axis()` labels them.
-log_mixed_ratios <- function(points) {
-  points$logged <- stats::ave(points$ratio, points$measure, FUN = all) & !all(points$ratio)
-  numbers <- c("estimate", "lower", "upper", "null")
-  points[points$logged, numbers] <- log10(as.matrix(points[points$logged, numbers]))
-  points
-}
-
-# The panels, and the scale of the estimates on `axis`, which is "x" or "y".
-value_axis <- function(points, axis, panels) {
-  guide <- ggplot2::guide_axis(check.overlap = TRUE)
-  log_scale <- if (axis == "x") ggplot2::scale_x_log10 else ggplot2::scale_y_log10
-  log_scale <- log_scale(
+# The panels, and the scale of the estimates on `axis`.
+value_axis <- function(points, axis, panels, taken) {
+  scale <- if (axis == "x") ggplot2::scale_x_log10 else ggplot2::scale_y_log10
+  ratios <- scale(
     breaks = ratio_breaks,
     labels = as_label,
     minor_breaks = NULL,
-    guide = guide
+    guide = clear_axis()
   )
-  facets <- if (length(panels) > 0L) wrap_panels(points, panels, paste0("free_", axis))
+  facets <- if (length(panels) > 0L) wrap_panels(points, panels, paste0("free_", axis), taken)
   if (any(points$logged)) {
-    plain <- facets
+    plain <- facets[[1L]]
     logged <- unique(points$measure[points$logged])
-    facets <- ggplot2::ggproto(NULL, plain, init_scales = function(layout, ...) {
+    facets[[1L]] <- ggplot2::ggproto(NULL, plain, init_scales = function(layout, ...) {
       scales <- plain$init_scales(layout, ...)
       for (k in layout[[paste0("SCALE_", toupper(axis))]][layout$measure %in% logged]) {
-        scales[[axis]][[k]] <- if (!is.null(scales[[axis]])) log_scale$clone()
+        scales[[axis]][[k]] <- if (!is.null(scales[[axis]])) ratios$clone()
       }
       scales
     })
   }
-  list(
-    facets,
-    if (length(panels) > 0L) panel_theme(panel_count(points, panels)),
-    if (all(points$ratio)) log_scale else do.call(ggplot2::guides, `names<-`(list(guide), axis))
-  )
+  guides <- `names<-`(list(clear_axis()), axis)
+  list(facets, if (all(points$ratio)) ratios else do.call(ggplot2::guides, guides))
 }
 
 ratio_breaks <- function(limits) {
@@ -218,19 +204,19 @@ ratio_breaks <- function(limits) {
 
 panel_count <- function(points, panels) max(nrow(unique(points[panels])), 1L)
 
-wrap_panels <- function(points, panels, scales) {
-  room <- strip_room(panel_count(points, panels))
-  strip <- function(names) lapply(names, wrap_text, room$width, room$lines)
-  ggplot2::facet_wrap(panels, scales = scales, labeller = strip)
-}
-
-# Keeps the last number of one panel's axis clear of the first of the next.
-panel_theme <- function(count) {
-  ggplot2::theme(
-    panel.spacing.x = ggplot2::unit(16, "pt"),
-    plot.margin = ggplot2::margin(5.5, 16, 5.5, 5.5),
-    strip.text = ggplot2::element_text(size = strip_room(count)$size),
-    axis.text.x = if (count > 6L) ggplot2::element_text(size = 7) else ggplot2::element_text()
+# The facets, and a theme that keeps the last number of one panel's axis clear of the next panel's.
+wrap_panels <- function(points, panels, scales, taken) {
+  count <- panel_count(points, panels)
+  room <- strip_room(count, taken)
+  strips <- function(names) lapply(names, fit_text, room)
+  list(
+    ggplot2::facet_wrap(panels, scales = scales, labeller = strips),
+    ggplot2::theme(
+      panel.spacing.x = ggplot2::unit(16, "pt"),
+      plot.margin = ggplot2::margin(5.5, 16, 5.5, 5.5),
+      strip.text = ggplot2::element_text(size = room$size),
+      axis.text.x = ggplot2::element_text(size = if (count > 6L) 7)
+    )
   )
 }
 

@@ -15,10 +15,11 @@
 #'   three or more levels are numbers or dates. The effects run along it, through a hollow point at
 #'   the base period.
 #' * **Unit effects** have a histogram for each effect, with a line at the unweighted mean. Groups
-#'   are overlaid.
+#'   are overlaid. With over 12 effects, the axis of counts is left out.
 #'
 #' Variables and values go by their labels, as in [report_table()]. Text is wrapped to suit a figure
-#' of 7 by 4 inches.
+#' of 7 by 4 inches. An axis names up to 200 effects and a legend 40 groups, evenly spaced among the
+#' rest.
 #'
 #' @param x,object A table from [margins_fast()] or one of its companions, [unit_effects()]
 #'   included.
@@ -51,15 +52,17 @@ plot.marginsfast <- function(x, ..., along = NULL, labels = TRUE) {
   content <- report_content(list(x), labels)
   along <- choose_axis(x, content$rows, along)
   points <- plot_points(x, content, along)
+  estimand <- shared_text(content$calls, estimand_title) %||% "Estimate"
+  measure <- if (nlevels(points$measure) == 1L) setdiff(levels(points$measure), c("", "Risk"))
   titles <- list(
-    estimate = shared_text(content$calls, estimand_title) %||% "Estimate",
+    estimate = paste(c(estimand, tolower(measure)), collapse = ": "),
     legend = attr(points, "legend"),
     along = if (!is.null(along)) label_names(along, content$labels),
     exposure = if (is_one_exposure(content$rows)) content$rows$name[1L]
   )
   figure <- if (is.null(along)) draw_intervals(points, titles) else draw_curves(points, titles)
   caption <- c(
-    if (content$own_intervals && !all(is.na(x$lower))) interval_caption(content$calls),
+    if (!is.null(content$level) && !all(is.na(x$lower))) paste(content$level, "confidence intervals"),
     if (any(points$base)) "Hollow points mark the reference",
     attr(points, "references")
   )
@@ -134,13 +137,9 @@ plot_points <- function(x, content, along) {
     settings$outcome <- NULL
   }
   if (!is.null(along) && !by_level) {
-    points$position <- if (
-      is_continuous(x[[along]]) && !is_labelled(x[[along]], content$settings[[along]])
-    ) {
-      x[[along]]
-    } else {
-      in_order(content$settings[[along]])
-    }
+    text <- content$settings[[along]]
+    labelled <- all(show_values(x[[along]]) != text)
+    points$position <- if (is_continuous(x[[along]]) && !labelled) x[[along]] else in_order(text)
   }
   identity <- c(points[intersect(c("effect", "measure", "position"), names(points))], rows["code"])
   if (anyDuplicated(row_keys(c(identity, settings)))) {
@@ -160,8 +159,6 @@ plot_points <- function(x, content, along) {
     references = effects$references
   )
 }
-
-is_labelled <- function(values, text) all(show_values(values) != text)
 
 plotted_effects <- function(rows, by_level, panelled) {
   if (is_one_exposure(rows)) {
@@ -207,10 +204,4 @@ group_labels <- function(settings, rows) {
 
 legend_title <- function(settings, labels) {
   if (length(settings) > 0L) toString(label_names(names(settings), labels))
-}
-
-interval_caption <- function(calls) {
-  shared_text(calls, function(details) {
-    paste0(as_label(100 * details$level), "% confidence intervals")
-  })
 }

@@ -27,14 +27,19 @@ report_content <- function(tables, choice) {
     name <- shared_text(details, function(one) label_names(one$outcome, labels))
     labels$variables <- c(outcome = name %||% "Outcome", labels$variables)
   }
+  calls <- if (all(counts > 0L)) unlist(gather("calls"), FALSE)
+  own_intervals <- all(vapply(tables, has_own_intervals, NA))
   list(
     rows = rows,
     outcomes = outcomes,
     settings = c(listed, settings),
     models = models,
     across = c(models, unique(unlist(gather("groups")))),
-    calls = if (all(counts > 0L)) unlist(gather("calls"), FALSE),
-    own_intervals = all(vapply(tables, has_own_intervals, NA)),
+    calls = calls,
+    own_intervals = own_intervals,
+    level = if (own_intervals) {
+      shared_text(calls, function(one) paste0(as_label(100 * one$level), "%"))
+    },
     labels = labels
   )
 }

@@ -52,11 +52,12 @@ out, since their intervals can run through infinity.
 three or more levels are numbers or dates. The effects run along it, through a hollow point at
 the base period.
 \item \strong{Unit effects} have a histogram for each effect, with a line at the unweighted mean. Groups
-are overlaid.
+are overlaid. With over 12 effects, the axis of counts is left out.
 }
 
 Variables and values go by their labels, as in \code{\link[=report_table]{report_table()}}. Text is wrapped to suit a figure
-of 7 by 4 inches.
+of 7 by 4 inches. An axis names up to 200 effects and a legend 40 groups, evenly spaced among the
+rest.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

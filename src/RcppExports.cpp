@@ -567,6 +567,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_histogram
+SEXP core_histogram(const Rcpp::NumericVector& values, SEXP groups, int group_count, int bins);
+RcppExport SEXP _marginsfast_core_histogram(SEXP valuesSEXP, SEXP groupsSEXP, SEXP group_countSEXP, SEXP binsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type group_count(group_countSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_histogram(values, groups, group_count, bins));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_jackknife
 Rcpp::List core_jackknife(const Rcpp::List& sets, const Rcpp::IntegerVector& kept, const Rcpp::NumericMatrix& triangle, SEXP clusters, int threads);
 RcppExport SEXP _marginsfast_core_jackknife(SEXP setsSEXP, SEXP keptSEXP, SEXP triangleSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
@@ -893,6 +906,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_resample", (DL_FUNC) &_marginsfast_core_resample, 2},
     {"_marginsfast_core_quadratics", (DL_FUNC) &_marginsfast_core_quadratics, 5},
     {"_marginsfast_core_group_sums", (DL_FUNC) &_marginsfast_core_group_sums, 4},
+    {"_marginsfast_core_histogram", (DL_FUNC) &_marginsfast_core_histogram, 4},
     {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 5},
     {"_marginsfast_core_cluster_sums", (DL_FUNC) &_marginsfast_core_cluster_sums, 5},
     {"_marginsfast_core_delete_clusters", (DL_FUNC) &_marginsfast_core_delete_clusters, 4},

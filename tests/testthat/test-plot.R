@@ -152,3 +152,37 @@ test_that("what cannot be plotted is refused", {
   expect_error(plot(effects["SE"]), "column of estimates", class = "marginsfast_error")
   expect_error(plot(unit_effects(fit)["fitted"]), "column of effects", class = "marginsfast_error")
 })
+
+test_that("a table of thousands of rows keeps its points, and names only some", {
+  women$row <- seq_len(nrow(women))
+  effects <- margins_fast(lfp ~ educ + age, women, by = "row")
+  figure <- plot(effects)
+  points <- drawn(figure, "GeomPoint")
+  expect_equal(points$x[order(-points$y)], effects$AME)
+  expect_length(ggplot2::ggplot_build(figure)$layout$panel_params[[1]]$y$get_labels(), 200)
+})
+
+test_that("a group has the same place beside every effect", {
+  models <- margins_fast(list(A = lfp ~ educ, B = lfp ~ educ + age), women)
+  points <- drawn(plot(models), "GeomPoint")
+  expect_equal(as.numeric(points$y)[match(models$AME, points$x)], c(2.15, 1.85, 0.85))
+})
+
+test_that("text without spaces is cut and wrapped too", {
+  for (letter in c("w", if (l10n_info()$`UTF-8`) "\u6771")) {
+    lines <- strsplit(fit_text(strrep(letter, 200), new_room(20L, 3L)), "\n")[[1]]
+    expect_lte(length(lines), 3)
+    expect_lte(max(text_width(lines)), 27)
+  }
+})
+
+test_that("histograms count finite values within groups", {
+  values <- c(0, 1, NA, 2, 4, Inf, 3)
+  bars <- core_histogram(values, c(1L, 1L, 1L, 1L, 2L, 2L, 2L), 3L, 2L)
+  expect_equal(
+    bars,
+    list(breaks = c(0, 2, 4), counts = cbind(2:1, c(0, 2), 0), means = c(1, Inf, NaN))
+  )
+  expect_null(core_histogram(c(NA, Inf), NULL, 1L, 2L))
+  expect_equal(c(core_histogram(c(0, 0), NULL, 1L, 2L)$counts), c(0, 2, 0))
+})
