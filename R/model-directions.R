@@ -53,17 +53,13 @@ judge_rows <- function(model, plan, sample, observed) {
   # rows may stay where they were along a diverging direction, or else must lie off it.
   linear <- link_tails(identity_link, FALSE)
   tails <- if (plan$response$kind == "index") linear else link_tails(new_link("logit"), FALSE)
-  none <- open$diverging[, 0L, drop = FALSE]
-  blocked <- replace(
-    open,
-    c("aliased", "diverging"),
-    list(cbind(open$aliased, open$diverging), none)
-  )
-  verdicts <- judge(blocked, tails)
+  only_aliased <- replace(open, "diverging", list(open$diverging[, 0L, drop = FALSE]))
+  all_aliased <- replace(only_aliased, "aliased", list(cbind(open$aliased, open$diverging)))
+  verdicts <- judge(all_aliased, tails)
   if (is_diverging(model) && isTRUE(sample$fitted) && !tails$linear) {
     unmoved <- identical(plan$quantities, plan_prediction()$quantities) |
-      judge(blocked, linear) == "estimable"
-    verdicts[unmoved] <- judge(replace(open, "diverging", list(none)), tails)[unmoved]
+      judge(all_aliased, linear) == "estimable"
+    verdicts[unmoved] <- judge(only_aliased, tails)[unmoved]
   }
   by_effect <- matrix(verdicts, ncol = length(plan$effects) / 4L)
   c(by_effect[, rep(seq_len(ncol(by_effect)), each = count_outcomes(plan$response))])
@@ -71,18 +67,13 @@ judge_rows <- function(model, plan, sample, observed) {
 
 # How the link's curve, or its logarithm, behaves as the index runs off.
 link_tails <- function(link, logarithm) {
-  bounded <- is_bounded(link)
-  list(
-    linear = link$kind == if (logarithm) "log" else "identity",
-    up = if (bounded) "flat" else "steep",
-    down = if (logarithm) {
-      if (any(link$kind == c("logit", "cloglog"))) "linear" else "steep"
-    } else if (bounded || link$kind == "log") {
-      "flat"
-    } else {
-      "steep"
-    }
-  )
+  up <- if (is_bounded(link)) "flat" else "steep"
+  down <- if (logarithm) {
+    if (any(link$kind == c("logit", "cloglog"))) "linear" else "steep"
+  } else {
+    if (link$kind == "log") "flat" else up
+  }
+  list(linear = link$kind == if (logarithm) "log" else "identity", up = up, down = down)
 }
 
 open_directions <- function(model) {
@@ -174,18 +165,11 @@ separated_rows <- function(model) {
 # the verdict on their average.
 judge_absorbed <- function(model, plan, sample) {
   design <- sample$design
-  groups <- sample$groups$codes
-  by_row <- identical(groups, seq_len(design$rows))
+  by_row <- identical(sample$groups$codes, seq_len(design$rows))
+  groups <- if (!by_row) sample$groups$codes
   parameters <- all_parameters(model)
-  jacobian <- core_averages(
-    design,
-    plan,
-    parameters,
-    sample$weights,
-    if (!by_row) groups,
-    NULL,
-    model$threads
-  )$jacobian
+  averages <- core_averages(design, plan, parameters, sample$weights, groups, NULL, model$threads)
+  jacobian <- averages$jacobian
   own <- seq_along(model$coefficients)
   directions <- absorbed_directions(model)
   sizes <- crossprod(abs(directions[-own, , drop = FALSE]), abs(jacobian[-own, , drop = FALSE]))

@@ -11,8 +11,7 @@ observed_row_information <- function(model) {
   curve <- lapply(0:2, function(order) core_curve(model$link, model$index, order))
   variance <- model$family$variance(curve[[1L]])
   # A complex step gives the derivative of the variance function without rounding error.
-  variance_slope <- Im(model$family$variance(complex(real = curve[[1L]], imaginary = 1e-100))) *
-    1e100
+  variance_slope <- Im(model$family$variance(curve[[1L]] + 1e-100i)) * 1e100
   residual <- as.vector(model$outcome) - curve[[1L]]
   (model$weights %||% 1) *
     (curve[[2L]]^2 * (1 + residual * variance_slope / variance) - residual * curve[[3L]]) /

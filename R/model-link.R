@@ -19,25 +19,18 @@ known_link <- function(family) {
 
 match_curve <- function(family) {
   index <- c(-1, 1) * rep(2^seq(-6.1, 5.3, by = 0.2), each = 2L)
-  mean <- link_values(family$linkinv, index)
-  slope <- if (!is.null(family$mu.eta)) link_values(family$mu.eta, index)
+  curves <- c(list(family$linkinv), family$mu.eta)
+  values <- vapply(curves, link_values, index, index = index)
   # R's own links are clamped within 1e-13 of their limits.
-  agrees <- function(values, link, order) {
-    exact <- core_curve(link, index, order)
-    abs(values - exact) <= 1e-12 * pmax(abs(exact), 1)
-  }
   matches <- function(link, rows = TRUE) {
-    isTRUE(all(agrees(mean, link, 0L)[rows], if (!is.null(slope)) agrees(slope, link, 1L)[rows]))
-  }
-  for (link in lapply(named_links, `[[`, "link")) {
-    if (matches(link)) {
-      return(link)
-    }
+    exact <- vapply(seq_along(curves) - 1L, core_curve, index, link = link, index = index)
+    isTRUE(all((abs(values - exact) <= 1e-12 * pmax(abs(exact), 1))[rows, ]))
   }
   # Below zero, a power link may be undefined or clamped.
   power <- new_link("power", suppressWarnings(log2(link_values(family$linkinv, 2))))
-  defined <- index > 0 | (is.finite(mean) & mean != .Machine$double.eps)
-  if (is.finite(power$exponent) && power$exponent != 0 && matches(power, defined)) power
+  defined <- index > 0 | (is.finite(values[, 1L]) & values[, 1L] != .Machine$double.eps)
+  Find(matches, lapply(named_links, `[[`, "link")) %||%
+    if (is.finite(power$exponent) && power$exponent != 0 && matches(power, defined)) power
 }
 
 is_binomial <- function(family) any(.subset2(family, "family") == c("binomial", "quasibinomial"))
@@ -54,23 +47,20 @@ is_fittable <- function(family, kind = known_link(family)$kind) {
 # The index at which a link's curve gives `mean`. A family's own `linkfun` may belong to another
 # curve than its `linkinv`, which is the one that was fitted.
 link_inverse <- function(link, mean) {
-  kind <- link$kind
-  if (kind == "table") {
+  solve_for <- function(value) {
     ends <- link$breaks[ceiling(length(link$breaks) / 2)] + c(-0.1, 0.1)
-    solve_for <- function(value) {
-      gap <- function(index) core_curve(link, index, 0L) - value
-      tryCatch(uniroot(gap, ends, extendInt = "yes", tol = 1e-13)$root, error = function(error) NaN)
-    }
-    return(vapply(mean, solve_for, 0))
+    gap <- function(index) core_curve(link, index, 0L) - value
+    tryCatch(uniroot(gap, ends, extendInt = "yes", tol = 1e-13)$root, error = function(error) NaN)
   }
   switch(
-    kind,
+    link$kind,
+    table = vapply(mean, solve_for, 0),
+    power = mean^(1 / link$exponent),
     identity = mean,
     logit = qlogis(mean),
     probit = qnorm(mean),
     cauchit = qcauchy(mean),
     cloglog = log(-log1p(-mean)),
-    log = log(mean),
-    power = mean^(1 / link$exponent)
+    log = log(mean)
   )
 }

@@ -9,34 +9,28 @@ separation_advice <- function(model) {
 # Names the fewest terms, from the most influential down, whose share of the index separates.
 abort_separated <- function(model, coefficients) {
   design <- model$design
-  outcome <- model$outcome
-  weights <- model$weights
-  if (!is.null(weights)) {
-    design <- design_rows(design, which(weights > 0))
-    outcome <- outcome[weights > 0]
-  }
-  terms <- coefficient_terms(design)
-  share <- function(chosen) {
-    design_product(design, coefficients * (terms %in% chosen), model$threads)
+  counted <- (model$weights %||% 1) > 0
+  outcome <- model$outcome[counted]
+  share <- function(terms) {
+    own <- coefficients * (coefficient_terms(design) %in% terms)
+    design_product(design, own, model$threads)[counted]
   }
   ranked <- order(-vapply(seq_along(design$widths), function(term) sd(share(term)), 0))
   for (count in seq_along(ranked)) {
     index <- share(ranked[seq_len(count)])
     if (max(index[outcome == 0]) < min(index[outcome == 1])) break
   }
-  culprits <- colnames(design$coding)[sort(ranked[seq_len(count)])]
   abort(
-    if (length(culprits) > 1L) "A combination of ", ticked(culprits), " predicts `",
+    if (count > 1L) "A combination of ",
+    ticked(colnames(design$coding)[sort(ranked[seq_len(count)])]), " predicts `",
     names(model$frame)[1L],
     "` perfectly (complete separation), so no maximum-likelihood fit exists. ", firth_advice
   )
 }
 
 diverging_terms <- function(model) {
-  columns <- involved_coefficients(
-    column_directions(model, model$diverging),
-    coefficient_scales(model)
-  )
+  directions <- column_directions(model, model$diverging)
+  columns <- involved_coefficients(directions, coefficient_scales(model))
   setdiff(coefficient_terms(model$design)[columns], 0L)
 }
 
@@ -50,25 +44,22 @@ describe_separation <- function(model, count = sum(separated)) {
   separated <- separated_rows(model)
   in_doubt <- !separated & (model$weights %||% 1) > 0
   terms <- diverging_terms(model)
+  # The levels, and the values of dummies, that only separated rows have.
   places <- unlist(lapply(term_columns(design, terms), function(k) {
-    values <- design$values[[k]]
-    if (design$level_counts[k] == 0L && !core_is_binary(list(values))) {
-      return(NULL)
+    if (design$level_counts[k] > 0L || core_is_binary(design$values[k])) {
+      values <- as.vector(design$values[[k]])
+      lost <- sort(setdiff(values, values[in_doubt]))
+      sprintf("`%s` is %s", names(design$values)[k], vapply(lost, quoted, ""))
     }
-    lost <- sort(setdiff(as.vector(values), as.vector(values)[in_doubt]))
-    sprintf("`%s` is %s", names(design$values)[k], vapply(lost, quoted, ""))
   }))
+  what <- if (has_choices(model)) "never takes some of its levels" else "is predicted perfectly"
+  where <- if (length(places) > 0L) {
+    paste(", where", enumerate(places, "or"))
+  } else {
+    paste(" by", ticked(colnames(design$coding)[terms]))
+  }
   paste0(
-    "`",
-    names(model$frame)[1L],
-    if (has_choices(model)) "` never takes some of its levels" else "` is predicted perfectly",
-    " in ",
-    counted(count, "row"),
-    if (length(places) > 0L) {
-      paste(", where", enumerate(places, "or"))
-    } else {
-      paste(" by", ticked(colnames(design$coding)[terms]))
-    },
+    "`", names(model$frame)[1L], "` ", what, " in ", counted(count, "row"), where,
     " (quasi-complete separation)."
   )
 }

@@ -46,31 +46,22 @@ check_unambiguous <- function(frozen, rival) {
   }
 }
 
-# A term that the lineup does not reproduce gets an error in place of its code.
+# Gives the `codes`, the variables' `values` in the fitted rows, and the `findings`. A term that
+# cannot be frozen gets an error in place of its code, and is `unmatched` unless it mixes rows.
 freeze_against <- function(lineup, expressions, columns) {
   findings <- new_findings(lineup$size)
   place <- new_place(findings, lineup$data, lineup$env)
-  codes <- expressions
-  for (k in seq_along(codes)) {
-    codes[k] <- list(attempt(freeze(expressions[[k]], place, columns[[k]])))
-  }
+  codes <- Map(function(term, column) attempt(freeze(term, place, column)), expressions, columns)
   values <- findings$variables
   for (name in names(values)) {
-    column <- take_rows(values[[name]], lineup$rows)
-    if (is.object(column)) {
-      column <- if (name %in% findings$categorical) plain_codes(column) else plain_values(column)
-    }
-    values[[name]] <- column
+    plain <- if (any(findings$categorical == name)) plain_codes else plain_values
+    values[[name]] <- plain(take_rows(values[[name]], lineup$rows))
   }
-  unmatched <- 0L
-  for (k in seq_along(codes)) {
-    code <- codes[[k]]
-    settled <- inherits(code, "marginsfast_not_rowwise") ||
-      (varies(code) && isTRUE(attempt(same_values(run_code(code, values), columns[[k]]))))
-    if (!settled) {
-      codes[[k]] <- simpleError("")
-      unmatched <- unmatched + 1L
-    }
+  is_settled <- function(code, column) {
+    inherits(code, "marginsfast_not_rowwise") ||
+      (varies(code) && isTRUE(attempt(same_values(run_code(code, values), column))))
   }
-  list(codes = codes, values = values, findings = findings, unmatched = unmatched)
+  unmatched <- !unlist(Map(is_settled, codes, columns))
+  codes[unmatched] <- list(simpleError(""))
+  list(codes = codes, values = values, findings = findings, unmatched = sum(unmatched))
 }
