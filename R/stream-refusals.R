@@ -16,38 +16,15 @@ no_refits <- function() {
 
 # nolint start: object_name_linter, object_length_linter.
 
+# Most methods that need rows ask for these first.
 #' @export
 model.frame.glm_fast_streamed <- function(formula, ...) no_rows()
-
-#' @export
-model.matrix.glm_fast_streamed <- function(object, ...) no_rows()
-
-#' @export
-fitted.glm_fast_streamed <- function(object, ...) no_rows()
 
 #' @export
 residuals.glm_fast_streamed <- function(object, ...) no_rows()
 
 #' @export
-weights.glm_fast_streamed <- function(object, ...) no_rows()
-
-#' @export
 simulate.glm_fast_streamed <- function(object, nsim, seed, ...) no_rows()
-
-#' @export
-hatvalues.glm_fast_streamed <- function(model, ...) no_rows()
-
-#' @export
-influence.glm_fast_streamed <- function(model, ...) no_rows()
-
-#' @export
-cooks.distance.glm_fast_streamed <- function(model, ...) no_rows()
-
-#' @export
-rstandard.glm_fast_streamed <- function(model, ...) no_rows()
-
-#' @export
-rstudent.glm_fast_streamed <- function(model, ...) no_rows()
 
 #' @export
 anova.glm_fast_streamed <- function(object, ...) no_refits()
