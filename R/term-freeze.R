@@ -17,8 +17,8 @@ freeze <- function(expression, place, fitted = NULL) {
   }
   head <- expression[[1L]]
   name <- function_name(head)
-  if (is_accessor(expression) || any(name == c("function", "::"))) {
-    return(freeze_leaf(expression, place))
+  if (is_accessor(expression) || any(name == c("function", "::", ":::"))) {
+    return(freeze_whole(expression, place))
   }
   if (name == "~") {
     return(as.call(c(head, lapply(as.list(expression)[-1L], freeze, place))))
@@ -28,7 +28,7 @@ freeze <- function(expression, place, fitted = NULL) {
   }
   standard <- standard_function(name)
   found <- if (is.symbol(head)) get0(name, place$env, mode = "function") %||% standard
-  callee <- found %||% eval(head, place$data, place$env)
+  callee <- found %||% freeze(head, place)
   # A rule is for R's own function, and not for another of its name.
   name <- if (identical(callee, standard)) name else ""
   hold <- holding_rules[[name]]
@@ -45,7 +45,9 @@ freeze_call <- function(expression, name, callee, place) {
   given <- !vapply(arguments, is_empty_argument, NA)
   arguments[given] <- lapply(arguments[given], freeze, place)
   varying <- given & vapply(arguments, varies, NA)
-  code <- if (any(varying) && all(given) && !involves_time(arguments, place)) {
+  # A longer constant would be recycled along the rows.
+  simple <- all(given) && all(varying | lengths(arguments) == 1L)
+  code <- if (any(varying) && simple && !involves_time(arguments, place)) {
     ruled_code(name, arguments)
   }
   if (!is.null(code)) {

@@ -6,6 +6,21 @@ leaf_value <- function(expression, place) {
     eval(expression, place$data, place$env)
 }
 
+# A call that is evaluated as it stands. It is a statistic if, like `x[[1]]` or
+# `function(v) v - mean(x)`, it reads a column and is not one.
+freeze_whole <- function(expression, place) {
+  code <- freeze_leaf(expression, place)
+  read <- if (is_call_to(expression, "function")) {
+    setdiff(all.vars(expression[[3L]]), names(expression[[2L]]))
+  } else if (is_accessor(expression)) {
+    all.vars(expression)[1L]
+  }
+  if (!varies(code) && is.list(place$data) && any(read %in% names(place$data))) {
+    count_statistic(place)
+  }
+  code
+}
+
 # A leaf with a value for each row is a variable, and any other is a constant.
 freeze_leaf <- function(expression, place, value = leaf_value(expression, place)) {
   findings <- place$findings

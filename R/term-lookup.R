@@ -15,7 +15,7 @@ hold_categories <- function(expression, varying, value, place) {
     return(NULL)
   }
   key <- plain_codes(fit_time_value(varying[[1L]], place))
-  if ((makes_factor || is_categorical(key)) && is.null(dim(key))) {
+  if ((makes_factor || is_categorical(key)) && is.atomic(key) && is.null(dim(key))) {
     lookup_code(varying[[1L]], key, value)
   }
 }

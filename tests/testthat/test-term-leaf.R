@@ -61,3 +61,18 @@ test_that("each column of a matrix is a variable", {
     margins_fast(probit(lfp ~ age + educ))
   )
 })
+
+test_that("a leaf that reads a column is a statistic, which no chunk can give", {
+  data <- claims_data()
+  for (term in expression(
+    I((x - x[[1]])^2),
+    sapply(x, function(value) (value - mad(x))^2),
+    approxfun(quantile(x), 1:5, rule = 2)(x)
+  )) {
+    formula <- eval(bquote(y ~ .(term)))
+    expect_s3_class(margins_fast(formula, data), "data.frame")
+    expect_refusal(margins_fast(formula, in_pieces(data)), "a chunk at a time")
+  }
+  settings <- list(x = 2)
+  expect_streams(margins_fast, y ~ sapply(x, function(x) x^2) + I(age^settings$x), data)
+})

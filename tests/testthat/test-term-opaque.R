@@ -56,3 +56,12 @@ test_that("a derivative that cannot be found is refused", {
   root <- Vectorize(function(x) sqrt(x))
   expect_refusal(margins_fast(probit(lfp ~ root(exper))), "no derivative in `exper`.*= 0")
 })
+
+test_that("a list with an element for each row is not a set of categories", {
+  expect_hand_slope(unlist(lapply(age, sqrt)), 0.5 / sqrt(age))
+})
+
+test_that("a constant that is recycled along the rows is refused", {
+  fit <- probit(lfp ~ educ + I(age * 1:3))
+  expect_refusal(margins_fast(fit), "`age \\* 1:3` does not treat each row")
+})
