@@ -46,8 +46,7 @@ gradient_design <- function(model, outcome) {
   plan <- c(plan_prediction(), list(response = model$response, logarithm = TRUE))
   gradients <- core_index_gradients(model$design, plan, model$coefficients, outcome, model$threads)
   # A probability that underflows to zero has no logarithm, and no weight either.
-  broken <- !core_is_finite(gradients)
-  gradients[broken] <- lapply(gradients[broken], function(x) replace(x, !is.finite(x), 0))
+  gradients <- zero_undefined(gradients)
   full <- seq_len(model$response$full)
   reads <- lapply(gradients[full], function(x) list(design = model$design, multiplier = x))
   if (model$response$constants > 0L) {

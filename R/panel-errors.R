@@ -74,21 +74,46 @@ within_rows <- function(model, rows = NULL, columns = within_columns(model)) {
 # The rows' influence, as in `new_part()`.
 absorbed_part <- function(model, scores, triangle, within) {
   columns <- within_columns(model)
-  size <- ncol(columns$mix)
-  read <- function(rows) {
+  design <- function(rows) {
     values <- within_rows(model, rows, columns)
-    list(design = columns_design(values, nrow(values)), multiplier = take_rows(scores, rows))
+    columns_design(values, nrow(values))
   }
   new_part(
-    read,
+    design,
+    scores,
     model$design$rows,
-    size,
+    nrow(triangle),
     model$threads,
     triangle = triangle,
-    width = size,
+    width = nrow(triangle),
     within = within,
     sums = function(codes) within_sums(model, scores, codes, columns)
   )
+}
+
+# A covariance that the fit brought, or that the user gave, is one of the coefficients alone. If the
+# fit's is of a kind that is known, ours of that kind fills in the rest, on the same scale.
+widen_covariance <- function(model, choice) {
+  own <- if (choice$own) own_covariance(model, choice)
+  if (choice$kind == "supplied" || isTRUE(model$absorbed$foreign_errors)) {
+    abort(
+      "These estimates depend on the fixed effects, and ",
+      if (choice$own) paste0("the fit's errors (", own$description, ")") else "a matrix in `vcov`",
+      " cannot say how precise those are. Use `vcov = \"model\"`, \"robust\" or clusters."
+    )
+  }
+  choice$own <- FALSE
+  if (!is.null(own$triangle)) {
+    return(coefficient_covariance(model, choice))
+  }
+  choice$cluster_type <- "conventional"
+  choice$kind <- if (is.null(choice$vcov)) "model" else choice$kind
+  inner <- seq_along(model$kept)
+  theirs <- covariances(t(model$triangle[inner, inner, drop = FALSE]), own$meat)
+  meat <- coefficient_covariance(model, choice)$meat %||% diag(nrow(model$triangle))
+  meat <- meat * sum(diag(theirs)) / sum(diag(meat)[inner])
+  meat[inner, inner] <- theirs
+  new_covariance(own$description, own$df, model$triangle, meat, clusters = own$clusters)
 }
 
 # Refuses what would need the whole covariance of the effects.
@@ -101,25 +126,10 @@ check_no_levels <- function(model, what, instead) {
   }
 }
 
-# Whether each level has all its rows in one cluster.
-nested_levels <- function(model, clusters) {
-  weights <- if (!is.null(model$weights)) as.double(model$weights > 0)
-  core_nested_levels(model$absorbed$ways, clusters, weights)
-}
-
-# As `nested_effects()`.
-nested_absorbed <- function(model, clusterings) {
+# As `nested_effects()`, for the fixed effects alone.
+nested_absorbed <- function(model, clusters) {
   ways <- model$absorbed$ways
-  inside <- function(clustering) {
-    candidates <- level_counts(ways) >= clustering$count
-    model$absorbed$ways <- ways[candidates]
-    if (any(candidates)) {
-      strays <- level_ways(ways[candidates])[!nested_levels(model, clustering$codes)]
-      candidates[candidates] <- !seq_len(sum(candidates)) %in% strays
-    }
-    candidates
-  }
-  nested <- Reduce(`|`, lapply(clusterings, inside))
+  nested <- is_nested(ways, clusters, model$weights)
   if (any(nested)) sum(way_ranks(ways[nested], model$weights)) - 1L else 0L
 }
 

@@ -18,7 +18,7 @@ delete_absorbed <- function(model, choice, clusters) {
   }
   if (has_extra_columns(model)) {
     loadings <- model$absorbed$loadings()
-    nested <- nested_levels(model, clusters)
+    nested <- core_nested_levels(ways, clusters, model$weights)
     own <- core_absorbed_solve(ways, information, loadings, nested, model$threads)
     own <- level_values(ways, own, model$threads)
   }
@@ -68,8 +68,7 @@ check_absorbed_bootstrap <- function(job, clusters) {
       "no other `data`. Choose rows with `among`, or use `vce = \"delta\"`."
     )
   }
-  units <- seq_len(nlevels(absorbed$ways[[1L]]))
-  whole <- !is.null(clusters) && all(nested_levels(model, clusters[[1L]]$codes)[units])
+  whole <- is_nested(absorbed$ways[1L], clusters, model$weights)
   if (!whole && (!model$least_squares || absorbed$lags > 0L)) {
     abort(
       "The bootstrap must keep each level of `", names(absorbed$ways)[1L], "` whole, or it would ",

@@ -76,9 +76,6 @@ as_way <- function(codes, count) {
 
 level_counts <- function(ways) vapply(ways, nlevels, 0L)
 
-# The way that each level belongs to.
-level_ways <- function(ways) rep(seq_along(ways), level_counts(ways))
-
 # The parameters that each way adds to those before it. That is exact for two ways. For more it can
 # be too many, if three ways together are redundant where no two are.
 way_ranks <- function(ways, weights) {

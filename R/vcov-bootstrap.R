@@ -1,62 +1,15 @@
-# The core refits the model to each resample, and then averages over that same resample.
+# The bootstrap refits the model to each resample, and then averages over that same resample.
+
 bootstrap_inference <- function(run) {
-  job <- run$job
+  model <- run$job$model
   choice <- run$choice
-  model <- job$model
-  clusters <- bootstrap_clusters(model, choice)
-  if (!is.null(model$absorbed)) {
-    check_absorbed_bootstrap(job, clusters)
-  }
-  frequencies <- choice$weight_type == "frequency"
-  scheme <- list(
-    outcome = model$outcome,
-    weights = model$weights,
-    clusters = clusters[[1L]]$codes,
-    frequencies = frequencies,
-    trials = !choice$binary && is_binomial(model$family)
-  )
-  seeds <- floor(runif(replicate_count(job$options)) * 2^32)
-  # A replicate ends with one more Newton step, which squares an error that is already small.
-  control <- read_control(
-    list(epsilon = 1e-5 / count_rows(model, frequencies)),
-    model$refit$firth,
-    model$coefficients
-  )
-  threads <- replicate_threads(job)
-  # Other rows, and typical ones, are a fixed scenario and not part of the sample.
-  resampled <- job$observed$fitted && job$options$where %in% c("observed", "outcome_mean")
-  batches <- in_batches(job, function(replicates) {
-    resampling <- c(scheme, list(seeds = seeds[replicates]))
-    one_by_one <- function(k) full_replicate(job, replace(resampling, "seeds", seeds[k]), resampled)
-    if (!is.null(model$refit$weighted)) {
-      return(do.call(rbind, lapply(replicates, one_by_one)))
-    }
-    refits <- core_bootstrap(model$design, model$link, model$kept, control, resampling, threads)
-    draws <- replicate_estimates(job, refits$coefficients, if (resampled) resampling, threads)
-    for (k in which(refits$status != "converged")) {
-      draws[k, ] <- one_by_one(replicates[k])
-    }
-    draws
-  })
+  clusters <- bootstrap_clusters(run$job, choice)
   count <- fewest_clusters(clusters)
-  units <- if (is.null(clusters)) {
-    if (frequencies) "units" else "rows"
-  } else {
-    paste0(counted(count, "cluster"), " of ", clusters[[1L]]$name)
-  }
-  draws <- usable_replicates(do.call(rbind, batches), run)
-  failed <- length(seeds) - nrow(draws)
-  present <- colSums(!is.na(draws))
-  fewest <- min(present[present >= 0.75 * nrow(draws)], nrow(draws))
+  attempts <- bootstrap_draws(run$job, choice, clusters[[1L]]$codes)
+  draws <- usable_replicates(attempts, model)
   replicate_inference(
     draws,
-    paste0(
-      "bootstrap over ", units, ", ", counted(nrow(draws), "replicate"),
-      if (fewest < nrow(draws)) {
-        paste0(", of which some estimates exist in only ", with_commas(fewest))
-      },
-      if (failed > 0L) paste0(" (", failed, " more had no fit)")
-    ),
+    describe_bootstrap(choice, clusters, draws, nrow(attempts) - nrow(draws)),
     choice$df %||% if (is.null(count)) residual_df(model, choice) else count - 1,
     clusters = count,
     no_error = too_often_missing(draws, run),
@@ -64,6 +17,54 @@ bootstrap_inference <- function(run) {
     covariance = if (!is.null(count) && !is.null(model$scores)) {
       sandwich_covariance(model, replace(choice, "cluster_type", list(NULL)))
     }
+  )
+}
+
+# The estimates of each replicate, as a row. The core refits many at once, and leaves those that do
+# not simply converge to `full_replicate()`.
+bootstrap_draws <- function(job, choice, clusters) {
+  model <- job$model
+  frequencies <- choice$weight_type == "frequency"
+  scheme <- list(
+    outcome = model$outcome,
+    weights = model$weights,
+    clusters = clusters,
+    frequencies = frequencies,
+    trials = !choice$binary && is_binomial(model$family)
+  )
+  seeds <- floor(runif(replicate_count(job$options)) * 2^32)
+  # A replicate ends with one more Newton step, which squares an error that is already small.
+  epsilon <- 1e-5 / count_rows(model, frequencies)
+  control <- read_control(list(epsilon = epsilon), model$refit$firth, model$coefficients)
+  # Other rows, and typical ones, are a fixed scenario and not part of the sample.
+  resampled <- job$observed$fitted && job$options$where %in% c("observed", "outcome_mean")
+  one_by_one <- function(k) full_replicate(job, c(scheme, list(seeds = seeds[k])), resampled)
+  in_batches(job, function(replicates, threads) {
+    if (!is.null(model$refit$weighted)) {
+      return(do.call(rbind, lapply(replicates, one_by_one)))
+    }
+    resampling <- c(scheme, list(seeds = seeds[replicates]))
+    refits <- core_bootstrap(model$design, model$link, model$kept, control, resampling, threads)
+    draws <- replicate_estimates(job, refits$coefficients, if (resampled) resampling, threads)
+    for (k in which(refits$status != "converged")) {
+      draws[k, ] <- one_by_one(replicates[k])
+    }
+    draws
+  })
+}
+
+describe_bootstrap <- function(choice, clusters, draws, failed) {
+  units <- if (is.null(clusters)) {
+    if (choice$weight_type == "frequency") "units" else "rows"
+  } else {
+    paste(counted(clusters[[1L]]$count, "cluster"), "of", clusters[[1L]]$name)
+  }
+  present <- colSums(!is.na(draws))
+  fewest <- min(present[present >= 0.75 * nrow(draws)], nrow(draws))
+  paste0(
+    "bootstrap over ", units, ", ", counted(nrow(draws), "replicate"),
+    if (fewest < nrow(draws)) paste(", of which some estimates exist in only", with_commas(fewest)),
+    if (failed > 0L) paste0(" (", failed, " more had no fit)")
   )
 }
 
@@ -97,13 +98,13 @@ refit_link <- function(model) {
 }
 
 # Replicates without a fit are the most extreme ones, so leaving out many would narrow the errors.
-usable_replicates <- function(draws, run) {
+usable_replicates <- function(draws, model) {
   failed <- draws[, 1L] %in% -Inf
   if (mean(failed) > 0.025) {
     abort(
       with_commas(sum(failed)), " of ", with_commas(length(failed)), " bootstrap replicates have ",
       "no fit, because they separate completely or do not converge. Use `vce = \"delta\"`. ",
-      separation_advice(run$job$model)
+      separation_advice(model)
     )
   }
   draws <- draws[!failed, , drop = FALSE]
@@ -122,7 +123,9 @@ too_often_missing <- function(draws, run) {
   rows
 }
 
-bootstrap_clusters <- function(model, choice) {
+# The clusters to draw, or `NULL` for rows. Refuses what cannot be resampled.
+bootstrap_clusters <- function(job, choice) {
+  model <- job$model
   if (!is.null(model$survey)) {
     abort(
       "Resampling rows ignores a survey's design. ",
@@ -145,6 +148,9 @@ bootstrap_clusters <- function(model, choice) {
       "`vce = \"bootstrap\"` resamples the clusters of one variable. ",
       "For several, use `vce = \"delta\"`."
     )
+  }
+  if (!is.null(model$absorbed)) {
+    check_absorbed_bootstrap(job, clusters)
   }
   clusters
 }

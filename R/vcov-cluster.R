@@ -17,32 +17,33 @@ cluster_terms <- function(choice) {
 
 cluster_columns <- function(model, choice) {
   if (choice$kind == "cluster") {
-    variables <- as.list(attr(cluster_terms(choice), "variables"))[-1L]
-    lapply(variables, cluster_column, model, choice$data)
+    lapply(
+      as.list(attr(cluster_terms(choice), "variables"))[-1L],
+      cluster_column,
+      model,
+      choice$data
+    )
   }
 }
 
-# The clusterings that a covariance sums over: each variable of `~ a + b`, and their crossings
-# (Cameron, Gelbach and Miller 2011). Each `weight` has the crossing's sign, and its G / (G - 1)
-# over that of the fewest clusters. `NULL` without clusters.
+# The clusterings that a covariance sums over: each variable of `~ a + b`, and then their crossings
+# (Cameron, Gelbach and Miller 2011). Each has a `name`, the rows' `codes`, the `first` row of each
+# cluster, and their `count`. Its `weight` has the crossing's sign, and its G / (G - 1) over that of
+# the fewest clusters. `NULL` without clusters.
 make_clusters <- function(choice, columns, weights) {
   if (is.null(columns)) {
     return(NULL)
   }
   members <- attr(cluster_terms(choice), "factors") > 0L
-  ways <- ncol(members)
-  subsets <- unlist(
-    lapply(seq_len(ways), function(size) utils::combn(ways, size, simplify = FALSE)),
-    recursive = FALSE
-  )
+  subsets <- lapply(seq_len(ncol(members)), utils::combn, x = ncol(members), simplify = FALSE)
   numbered <- lapply(columns, number_values)
-  clusters <- lapply(subsets, function(subset) {
+  clusters <- lapply(unlist(subsets, recursive = FALSE), function(subset) {
     groups <- cross_codes(numbered[rowSums(members[, subset, drop = FALSE]) > 0L], weights)
     name <- colnames(members)[subset]
     if (length(groups$first) < 2L) {
       abort("`", name[1L], "` forms a single cluster, and clustered errors need at least two.")
     }
-    list(name = name, codes = groups$codes, count = length(groups$first))
+    list(name = name, codes = groups$codes, first = groups$first, count = length(groups$first))
   })
   factor <- function(count) count / (count - 1)
   lapply(clusters, function(one) {
@@ -71,40 +72,33 @@ fewest_clusters <- function(clusters) {
   if (!is.null(clusters)) min(vapply(clusters, `[[`, 0L, "count"))
 }
 
-# The number of coefficients that belong to effects nested in the clusters. G / (G - 1) has paid for
+# Whether each of `columns` is a factor whose levels each lie within a cluster of some one way.
+is_nested <- function(columns, clusters, weights) {
+  vapply(columns, FUN.VALUE = NA, function(column) {
+    column <- if (is.logical(column)) as_way(column + 1L, 2L) else column
+    inside <- function(way) {
+      nlevels(column) >= way$count && all(core_nested_levels(list(column), way$codes, weights))
+    }
+    any(vapply(single_ways(clusters), inside, NA))
+  })
+}
+
+# The number of parameters that belong to effects nested in the clusters. G / (G - 1) has paid for
 # those already, so they do not count again in n - k.
 nested_effects <- function(model, clusters) {
-  design <- model$design
-  counted <- if (!is.null(model$weights)) which(model$weights > 0)
-  is_nested <- function(k, clustering) {
-    levels <- design$level_counts[k]
-    if (levels < clustering$count) {
-      return(FALSE)
-    }
-    level <- as.integer(take_rows(design$values[[k]], counted)) + is.logical(design$values[[k]])
-    codes <- take_rows(clustering$codes, counted)
-    all(replace(integer(levels), level, codes)[level] == codes)
-  }
-  ways <- single_ways(clusters)
-  absorbed <- if (!is.null(model$absorbed)) nested_absorbed(model, ways) else 0
+  absorbed <- nested_absorbed(model, clusters)
   if (absorbed > 0) {
     return(absorbed)
   }
-  nested <- vapply(
-    seq_along(design$values),
-    function(k) any(vapply(ways, is_nested, NA, k = k)),
-    NA
-  )
+  design <- model$design
   holds <- function(columns) colSums(design$coding[columns, , drop = FALSE]) > 0L
+  nested <- is_nested(design$values, clusters, model$weights)
   terms <- which(holds(nested) & !holds(design$level_counts == 0L))
   if (length(terms) == 0L) {
     return(0)
   }
   # A variable that the effects absorb has taken the place of one of them.
-  effects <- replace(
-    design,
-    c("coding", "intercept"),
-    list(design$coding[, terms, drop = FALSE], TRUE)
-  )
-  length(factorise_design(effects, model$weights)$kept) - 1L
+  design$coding <- design$coding[, terms, drop = FALSE]
+  design$intercept <- TRUE
+  length(factorise_design(design, model$weights)$kept) - 1L
 }

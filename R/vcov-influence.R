@@ -1,25 +1,24 @@
 # Sums of influence values: the one reducer behind robust, clustered, unconditional and cross-model
 # errors.
 
-# A part of each row's influence: some columns of a design, times a multiplier. `read(rows)` gives
-# the `design` and `multiplier` of some of the part's own rows, or of all for `NULL`.
-#
-# The `kept` of its `size` columns count, whitened by `triangle`. `rows` are the places of its
-# `count` rows among those of all parts, or `NULL` if they are the same. `width` is the number of
-# columns that `read()` has to make. `within` is a multiplier for the variation inside rows of
-# trials, and `extra` is added to the part's own block of the sums. `sums(codes)`, if there is one,
-# gives the totals of groups without making the columns.
+# A part of each row's influence: some columns, times a `multiplier`. `design(rows)` gives the
+# columns in some of the part's `count` rows, or in all for `NULL`.
 new_part <- function(
-  read,
+  design,
+  multiplier,
   count,
+  # Of the `size` columns, those that are `kept` count, whitened by `triangle`.
   size,
   threads,
   kept = seq_len(size),
   triangle = diag(length(kept)),
+  # The places of the part's rows among those of all parts, or `NULL` if they are the same.
   rows = NULL,
+  # The number of columns that `design()` has to make.
   width = 0,
+  # A second multiplier, for the variation inside rows of trials.
   within = NULL,
-  extra = NULL,
+  # A function that gives the totals of the groups with these codes, without making the columns.
   sums = NULL
 ) {
   as.list.environment(environment())
@@ -27,13 +26,8 @@ new_part <- function(
 
 # A part whose design is at hand.
 design_part <- function(design, multiplier, ...) {
-  read <- function(rows) {
-    if (is.null(rows)) {
-      return(list(design = design, multiplier = multiplier))
-    }
-    list(design = design_rows(design, rows), multiplier = take_rows(multiplier, rows))
-  }
-  new_part(read, design$rows, ...)
+  read <- function(rows) if (is.null(rows)) design else design_rows(design, rows)
+  new_part(read, multiplier, design$rows, ...)
 }
 
 # The sums of squares and products of the influence values of `count` rows. They are independent,
@@ -42,38 +36,20 @@ design_part <- function(design, multiplier, ...) {
 # Gives the `meat`, and the sums of the rows or of each of the `ways` of clustering alone.
 sum_influence <- function(parts, count, clusters = NULL, copies = NULL) {
   if (!is.null(clusters)) {
-    sums <- lapply(clusters, cluster_sums, parts = parts, count = count)
-    weighted <- Map(`*`, sums, lapply(clusters, `[[`, "weight"))
-    meat <- Reduce(`+`, weighted)
-    if (any(lengths(lapply(parts, `[[`, "extra")) > 0L)) {
-      meat <- meat +
-        block_diagonal(lapply(parts, function(part) part$extra %||% (0 * part$triangle)))
-    }
-    return(list(
-      meat = meat,
-      ways = sums[lengths(lapply(clusters, `[[`, "name")) == 1L]
-    ))
+    sums <- lapply(clusters, cluster_sums, parts, count)
+    meat <- Reduce(`+`, Map(function(one, clustering) one * clustering$weight, sums, clusters))
+    return(list(meat = meat, ways = sums[seq_along(single_ways(clusters))]))
   }
   meat <- independent_sums(parts, count, if (!is.null(copies)) 1 / pmax(copies, 1))
   if (any(lengths(lapply(parts, `[[`, "within")) > 0L)) {
-    meat <- meat + independent_sums(lapply(parts, within_part), count, NULL)
+    inside <- function(part) replace(part, "multiplier", list(part$within %||% numeric(part$count)))
+    meat <- meat + independent_sums(lapply(parts, inside), count, NULL)
   }
   list(meat = meat, ways = list(meat))
 }
 
-within_part <- function(part) {
-  read <- part$read
-  part$read <- function(rows) {
-    within <- take_rows(part$within %||% numeric(part$count), rows)
-    list(design = read(rows)$design, multiplier = within)
-  }
-  part
-}
-
 independent_sums <- function(parts, count, weights) {
-  kept <- stacked_kept(parts)
-  triangle <- block_diagonal(lapply(parts, `[[`, "triangle"))
-  threads <- parts[[1L]]$threads
+  whole <- stacked_columns(parts)
   meat <- 0
   for (rows in row_chunks(parts, count)) {
     stack <- stack_parts(parts, rows, count)
@@ -81,12 +57,14 @@ independent_sums <- function(parts, count, weights) {
     if (!is.null(weights)) {
       squares <- (squares %||% 1) * take_rows(weights, rows)
     }
-    meat <- meat + core_whitened_gram(stack$design, kept, triangle, squares, threads)
+    gram <- core_whitened_gram(stack$design, whole$kept, whole$triangle, squares, whole$threads)
+    meat <- meat + gram
   }
   meat
 }
 
-cluster_sums <- function(parts, count, clustering) {
+cluster_sums <- function(clustering, parts, count) {
+  whole <- stacked_columns(parts)
   codes <- clustering$codes
   groups <- clustering$count
   meat <- 0
@@ -98,26 +76,29 @@ cluster_sums <- function(parts, count, clustering) {
     groups <- sum(shared)
     codes <- replace(cumsum(shared), !shared, groups + 1L)[codes]
   }
-  check_table_size(length(stacked_kept(parts)), groups)
+  check_table_size(length(whole$kept), groups)
   totals <- Reduce(rbind, lapply(parts, part_totals, codes, groups))
-  threads <- parts[[1L]]$threads
-  meat + core_product(totals, totals, transpose_right = TRUE, symmetric = TRUE, threads = threads)
+  meat +
+    core_product(totals, totals, transpose_right = TRUE, symmetric = TRUE, threads = whole$threads)
 }
 
+# The whitened totals of the first `groups` groups, with a column for each.
 part_totals <- function(part, codes, groups) {
   codes <- take_rows(codes, part$rows)
-  totals <- matrix(0, length(part$kept), groups)
-  # Each run costs a total for every group, so runs grow with the groups.
-  runs <- if (is.null(part$sums)) row_chunks(list(part), part$count, 12 * groups) else list(NULL)
-  for (rows in runs) {
-    sums <- if (is.null(part$sums)) {
-      read <- part$read(rows)
-      core_group_sums(read$design, read$multiplier, take_rows(codes, rows), part$threads)
-    } else {
-      part$sums(codes)
+  # The core's sums have every column of the design, and end at the last group that their rows have.
+  trim <- function(sums) {
+    if (ncol(sums) < groups) {
+      sums <- cbind(sums, matrix(0, nrow(sums), groups - ncol(sums)))
     }
-    present <- seq_len(min(ncol(sums), groups))
-    totals[, present] <- totals[, present] + sums[part$kept, present]
+    whole <- ncol(sums) == groups && nrow(sums) == length(part$kept)
+    if (whole) sums else sums[part$kept, seq_len(groups), drop = FALSE]
+  }
+  totals <- if (is.null(part$sums)) 0 else trim(part$sums(codes))
+  # Each run costs a total for every group, so runs grow with the groups.
+  for (rows in if (is.null(part$sums)) row_chunks(list(part), part$count, 12 * groups)) {
+    multiplier <- take_rows(part$multiplier, rows)
+    totals <- totals +
+      trim(core_group_sums(part$design(rows), multiplier, take_rows(codes, rows), part$threads))
   }
   solve_upper(part$triangle, totals, transpose = TRUE, part$threads)
 }
@@ -125,13 +106,12 @@ part_totals <- function(part, codes, groups) {
 # Each row's influence on each estimate, for the survey package to sum.
 influence_values <- function(parts, count, root) {
   check_table_size(ncol(root), count)
-  triangle <- block_diagonal(lapply(parts, `[[`, "triangle"))
-  coefficients <- matrix(0, sum(vapply(parts, `[[`, 0, "size")), ncol(root))
-  coefficients[stacked_kept(parts), ] <- solve_upper(triangle, root)
+  whole <- stacked_columns(parts)
+  coefficients <- matrix(0, whole$size, ncol(root))
+  coefficients[whole$kept, ] <- solve_upper(whole$triangle, root)
   values <- lapply(row_chunks(parts, count), function(rows) {
     stack <- stack_parts(parts, rows, count)
-    design_product(stack$design, coefficients, parts[[1L]]$threads) *
-      (stack$multiplier %||% 1)
+    design_product(stack$design, coefficients, whole$threads) * (stack$multiplier %||% 1)
   })
   do.call(rbind, values)
 }
@@ -145,23 +125,26 @@ row_chunks <- function(parts, count, least = 0) {
   lapply(seq.int(1, count, by = size), function(first) first:min(count, first + size - 1))
 }
 
-stacked_kept <- function(parts) {
-  sizes <- vapply(parts, `[[`, 0, "size")
-  as.integer(unlist(Map(`+`, lapply(parts, `[[`, "kept"), cumsum(sizes) - sizes)))
+# The `size`, `kept`, `triangle` and `threads` of the parts side by side.
+stacked_columns <- function(parts) {
+  Reduce(x = parts, function(left, right) {
+    left$kept <- c(left$kept, as.integer(left$size) + right$kept)
+    left$size <- left$size + right$size
+    left$triangle <- block_diagonal(list(left$triangle, right$triangle))
+    left
+  })
 }
 
+# The `design` and `multiplier` of the parts side by side, in some `rows` out of `count`.
 stack_parts <- function(parts, rows, count) {
-  reads <- lapply(parts, read_aligned, rows, count)
+  reads <- lapply(parts, function(part) {
+    if (is.null(part$rows)) {
+      return(list(design = part$design(rows), multiplier = take_rows(part$multiplier, rows)))
+    }
+    # Where the part has no row, it repeats its first with a multiplier of zero.
+    own <- take_rows(replace(integer(count), part$rows, seq_len(part$count)), rows)
+    read <- pmax(own, 1L)
+    list(design = part$design(read), multiplier = (part$multiplier[read] %||% 1) * (own > 0L))
+  })
   if (length(reads) == 1L) reads[[1L]] else list(design = stack_designs(reads))
-}
-
-# Where a part has no row, it repeats its first with a multiplier of zero.
-read_aligned <- function(part, rows, count) {
-  if (is.null(part$rows)) {
-    return(part$read(rows))
-  }
-  own <- take_rows(replace(integer(count), part$rows, seq_len(part$count)), rows)
-  read <- part$read(pmax(own, 1L))
-  read$multiplier <- (read$multiplier %||% 1) * (own > 0L)
-  read
 }

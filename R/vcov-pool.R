@@ -8,17 +8,15 @@ pool_imputations <- function(mira, ask, options) {
   each <- once_each(estimate_imputations(fits, ask, options))
   pooled <- each[[1L]]
   logged <- rep_len(pooled$scale == "log", length(pooled$estimate))
-  values <- do.call(
-    rbind,
-    lapply(each, function(one) replace(one$estimate, logged, log(one$estimate[logged])))
-  )
-  roots <- lapply(each, function(one) {
-    one$root / rep(ifelse(logged, one$estimate, 1), each = nrow(one$root))
-  })
+  on_scale <- function(one) replace(one$estimate, logged, log(one$estimate[logged]))
+  # The logarithm's slope is one over the estimate.
+  rescale <- function(root, by) root * rep(ifelse(logged, by, 1), each = nrow(root))
+  values <- do.call(rbind, lapply(each, on_scale))
+  roots <- lapply(each, function(one) rescale(one$root, 1 / one$estimate))
   meats <- lapply(each, `[[`, "meat")
   within <- do.call(rbind, Map(core_variances, roots, meats))
-  rules <- lapply(seq_len(ncol(values)), function(k) {
-    mice::pool.scalar(values[, k], within[, k], n = pooled$details$residual_df + 1)
+  df <- vapply(seq_len(ncol(values)), FUN.VALUE = 0, function(k) {
+    mice::pool.scalar(values[, k], within[, k], n = pooled$details$residual_df + 1)$df
   })
   centre <- colMeans(values)
 
@@ -29,14 +27,12 @@ pool_imputations <- function(mira, ask, options) {
     c(lapply(roots, `/`, sqrt(count)), list(replace(between, !is.finite(between), 0))),
     c(meats, list(NULL))
   )
-  pooled$root <- total$root * rep(ifelse(logged, pooled$estimate, 1), each = nrow(total$root))
+  pooled$root <- rescale(total$root, pooled$estimate)
   pooled$root[, !is.finite(colSums(within + values))] <- NA
   pooled["meat"] <- list(total$meat)
   pooled[c("draws", "bounds")] <- list(NULL)
-  pooled$df <- vapply(rules, `[[`, 0, "df")
   # An estimate with no variance at all leaves mice with 0 / 0.
-  pooled$df[is.na(pooled$df)] <- pooled$details$residual_df
-  pooled$df <- options$df %||% pooled$df
+  pooled$df <- options$df %||% replace(df, is.na(df), pooled$details$residual_df)
   pooled$details$imputations <- count
   pooled$details$errors <- paste0(
     pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"
@@ -61,20 +57,14 @@ estimate_imputations <- function(fits, ask, options) {
 
 # A sum of covariances as one root and meat, in whichever form is the smaller.
 add_covariances <- function(roots, meats) {
-  heights <- vapply(roots, nrow, 0L)
-  size <- ncol(roots[[1L]])
-  supplied <- which(lengths(meats) > 0L)
-  if (size < sum(heights) && length(supplied) > 0L) {
-    meat <- 0
-    for (k in seq_along(roots)) {
-      meat <- meat + covariances(roots[[k]], meats[[k]])
-    }
-    return(list(root = diag(size), meat = replace(meat, is.na(meat), 0)))
+  root <- do.call(rbind, roots)
+  if (all(lengths(meats) == 0L)) {
+    return(list(root = root))
   }
-  meat <- if (length(supplied) > 0L) diag(sum(heights))
-  for (k in supplied) {
-    rows <- sum(heights[seq_len(k - 1L)]) + seq_len(heights[k])
-    meat[rows, rows] <- meats[[k]]
+  if (ncol(root) < nrow(root)) {
+    meat <- Reduce(`+`, Map(covariances, roots, meats))
+    return(list(root = diag(ncol(root)), meat = replace(meat, is.na(meat), 0)))
   }
-  list(root = do.call(rbind, roots), meat = meat)
+  blocks <- Map(function(root, meat) meat %||% diag(nrow(root)), roots, meats)
+  list(root = root, meat = block_diagonal(unname(blocks)))
 }

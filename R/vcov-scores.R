@@ -1,11 +1,11 @@
-# The part of each row's influence that runs through the coefficients.
+# The rows' scores, as a part of their influence.
 
 score_part <- function(model, choice, triangle) {
-  inflation <- leverage_inflation(model, choice)
   rows <- score_rows(model)
   scores <- rows$multiplier
   within <- if (choice$frequencies) scores_within_rows(model, choice)
-  if (!is.null(inflation)) {
+  if (choice$kind == "HC2" || choice$kind == "HC3") {
+    inflation <- leverage_inflation(model, choice)
     scores <- scores * inflation
     within <- if (!is.null(within)) within * inflation
   }
@@ -16,26 +16,20 @@ score_part <- function(model, choice, triangle) {
   design_part(rows$design, scores, size, model$threads, model$kept, triangle, within = within)
 }
 
-# The sums of squares of those parts, for independent rows.
-sum_scores <- function(model, choice, triangle, part = score_part(model, choice, triangle)) {
-  sum_influence(list(part), model$design$rows, NULL, if (choice$frequencies) model$weights)
+# The sums of squares of the scores, for independent rows.
+sum_scores <- function(model, choice, triangle) {
+  copies <- if (choice$frequencies) model$weights
+  sum_influence(list(score_part(model, choice, triangle)), model$design$rows, NULL, copies)
 }
 
 leverage_inflation <- function(model, choice) {
-  if (choice$kind != "HC2" && choice$kind != "HC3") {
-    return(NULL)
-  }
-  check_no_levels(
-    model,
-    paste0("`vcov = \"", choice$kind, "\"`"),
-    "\"HC1\", \"robust\" or clusters"
-  )
+  asked <- paste0("`vcov = \"", choice$kind, "\"`")
+  check_no_levels(model, asked, "\"HC1\", \"robust\" or clusters")
   leverage <- unit_leverages(model, choice)
   if (max(leverage) > 1 - 1e-10) {
     abort(
-      "Row ", attr(model$frame, "row.names")[which.max(leverage)],
-      " has a leverage of 1, so `vcov = \"", choice$kind,
-      "\"` is not defined. Use \"HC1\" or \"robust\"."
+      "Row ", attr(model$frame, "row.names")[which.max(leverage)], " has a leverage of 1, so ",
+      asked, " is not defined. Use \"HC1\" or \"robust\"."
     )
   }
   (1 - leverage)^(if (choice$kind == "HC2") -0.5 else -1)

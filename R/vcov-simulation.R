@@ -6,7 +6,7 @@ simulation_inference <- function(run) {
   check_no_levels(model, "`vce = \"simulation\"`", "\"delta\" or \"bootstrap\"")
   covariance <- coefficient_covariance(model, run$choice)
   count <- replicate_count(job$options)
-  noise <- matrix(rnorm(length(model$kept) * count), ncol = count) * sqrt(covariance$scale)
+  noise <- matrix(rnorm(length(model$kept) * count), ncol = count)
   if (!is.null(covariance$triangle)) {
     # The signs of a triangle's rows are arbitrary, and must not change the draws from a seed.
     noise <- noise * sign(diag(covariance$triangle))
@@ -14,14 +14,10 @@ simulation_inference <- function(run) {
   if (!is.null(covariance$meat)) {
     noise <- matrix_root(covariance$meat) %*% noise
   }
-  if (!is.null(covariance$triangle)) {
-    noise <- solve_upper(covariance$triangle, noise)
-  }
-  coefficients <- model$coefficients + with_aliased(model, noise)
-  batches <- in_batches(job, function(replicates) {
-    replicate_estimates(job, coefficients[, replicates, drop = FALSE], NULL, replicate_threads(job))
+  coefficients <- model$coefficients + unwhiten(model, covariance, noise)
+  draws <- in_batches(job, function(replicates, threads) {
+    replicate_estimates(job, coefficients[, replicates, drop = FALSE], NULL, threads)
   })
-  draws <- do.call(rbind, batches)
   undefined <- setdiff(which(!is.finite(colSums(draws))), run$averages$no_error)
   if (length(undefined) > 0L) {
     warn(
@@ -30,14 +26,7 @@ simulation_inference <- function(run) {
     )
   }
   description <- paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
-  replicate_inference(
-    draws,
-    description,
-    covariance$df,
-    clusters = covariance$clusters,
-    no_error = undefined,
-    covariance = covariance
-  )
+  replicate_inference(draws, description, covariance = covariance, no_error = undefined)
 }
 
 matrix_root <- function(covariance) {

@@ -1,15 +1,11 @@
 # The survey package sums influence values, so that strata, sampling units and calibration count.
 
-# `NULL` if none of the models is a survey fit.
-shared_survey <- function(models) {
-  designs <- lapply(models, `[[`, "survey")
-  if (all(lengths(designs) == 0L)) {
-    return(NULL)
-  }
-  if (any(lengths(designs) == 0L)) {
+is_survey_list <- function(models) {
+  surveys <- lengths(lapply(models, `[[`, "survey")) > 0L
+  if (any(surveys) && !all(surveys)) {
     abort("A survey fit cannot be compared with a fit that has no design.")
   }
-  designs[[which.max(vapply(models, function(model) model$design$rows, 0L))]]
+  any(surveys)
 }
 
 # The design's covariance of the estimated totals of the columns of `influence`. The largest model's
@@ -49,11 +45,7 @@ design_positions <- function(model) {
 # Each row's stratum and first-stage unit, or else the number of replicate weights.
 sampling_units <- function(model) {
   design <- model$survey
-  units <- paste(
-    design$strata[[1L]],
-    design$cluster[[1L]],
-    NCOL(design$repweights),
-    length(design$postStrata)
-  )
+  sizes <- paste(NCOL(design$repweights), length(design$postStrata))
+  units <- paste(design$strata[[1L]], design$cluster[[1L]], sizes)
   rep_len(units, nrow(design))[design_positions(model)]
 }

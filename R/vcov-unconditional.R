@@ -1,71 +1,71 @@
 # What treating the covariates as sampled adds to a row's influence: its own deviation from the
 # average of its group.
 
-# The part has each distinct effect in each row, and a column of ones for the average, within each
-# group. Slopes that are multiples of each other share one column. `deleted` are the clusters
-# of a jackknife.
+# The part has a column for each distinct effect, and one of ones for the average, within each
+# group. `deleted` are the clusters of a jackknife.
 deviation_influence <- function(run, deleted = NULL) {
   job <- run$job
   check_unconditional(job)
   sample <- job$sample
-  multiples <- over_points(job, function(sample, plan) {
-    core_multiples(sample$design, plan, job$coefficients)
-  })
-  distinct <- lapply(multiples, function(point) unique(point$first))
-  width <- sum(lengths(distinct)) + 1L
-  multiplier <- if (is.null(deleted)) sample$weights else deletion_weights(sample, deleted)
-  read <- function(rows) {
-    chunk <- if (is.null(rows)) sample else sample_rows(sample, rows)
-    columns <- c(distinct_effects(job, chunk, distinct), 1)
-    list(
-      design = columns_design(columns, chunk$design$rows, chunk$groups),
-      multiplier = take_rows(multiplier, rows)
-    )
-  }
-
   layout <- job_layout(job)
-  by_estimate <- function(values) join_points(job, lapply(values, rep, each = job$groups))
-  before <- cumsum(lengths(distinct)) - lengths(distinct)
-  column <- by_estimate(Map(match, lapply(multiples, `[[`, "first"), distinct)) +
-    before[layout$point]
-  ones <- columns_design(1, sample$design$rows)
-  total <- core_group_sums(ones, sample$weights, sample$groups$codes, job$model$threads)[
-    layout$group
-  ]
-  root <- matrix(0, width * job$groups, job$size)
-  cell <- function(column) cbind((column - 1L) * job$groups + layout$group, seq_len(job$size))
-  root[cell(column)] <- by_estimate(lapply(multiples, `[[`, "multiple")) / total
-  root[cell(width)] <- -run$averages$estimate / total
-  list(
-    part = new_part(read, sample$design$rows, nrow(root), job$model$threads, width = width),
-    root = root
-  )
+  multiples <- job_multiples(job)
+  distinct <- unique(multiples$first)
+  distinct <- distinct[order(layout$point[distinct])]
+  effects <- lapply(split(layout$effect[distinct], layout$point[distinct]), unique)
+  design <- function(rows) {
+    chunk <- if (is.null(rows)) sample else sample_rows(sample, rows)
+    columns_design(c(unit_values(job, chunk, effects), 1), chunk$design$rows, chunk$groups)
+  }
+  total <- group_weights(sample, sample$groups$codes)[layout$group]
+  root <- matrix(0, length(distinct) + job$groups, job$size)
+  root[cbind(match(multiples$first, distinct), seq_len(job$size))] <- multiples$multiple / total
+  root[cbind(length(distinct) + layout$group, seq_len(job$size))] <- -run$averages$estimate / total
+  weights <- if (is.null(deleted)) sample$weights else deletion_weights(sample, deleted)
+  size <- nrow(root)
+  rows <- sample$design$rows
+  part <- new_part(design, weights, rows, size, job$model$threads, width = size / job$groups)
+  list(part = part, root = root)
+}
+
+# The slopes of variables that enter linearly are multiples of each other in every row. For each
+# estimate, gives the `first` that it is a multiple of, and that `multiple`.
+job_multiples <- function(job) {
+  points <- over_points(job, function(sample, plan) {
+    found <- core_multiples(sample$design, plan, job$coefficients)
+    back <- (seq_along(found$first) - found$first) * job$points$count * job$groups
+    rbind(rep(back, each = job$groups), rep(found$multiple, each = job$groups))
+  })
+  joined <- join_points(job, points)
+  list(first = seq_len(job$size) - joined[1L, ], multiple = joined[2L, ])
+}
+
+# A column for each outcome of the `effects` of each point, with its value in each row.
+unit_values <- function(job, sample, effects) {
+  point <- 0L
+  columns <- over_points(job, sample = sample, function(sample, plan) {
+    point <<- point + 1L
+    plan$effects <- matrix(plan$effects, 4L)[, effects[[point]]]
+    job_units(job, sample, plan)
+  })
+  # A row whose effect is not defined has no weight, or has been reported with its average.
+  zero_undefined(unlist(columns, recursive = FALSE))
+}
+
+zero_undefined <- function(columns) {
+  broken <- !core_is_finite(columns)
+  replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), 0)))
+}
+
+group_weights <- function(sample, codes) {
+  core_group_sums(columns_design(1, sample$design$rows), sample$weights, codes, 1L)
 }
 
 # Without a cluster, an average is over less weight, so a large cluster's deviation counts for more.
 deletion_weights <- function(sample, clusters) {
-  rows <- sample$design$rows
-  groups <- sample$groups$codes %||% rep(1L, rows)
-  totals <- function(codes) {
-    core_group_sums(columns_design(1, rows), sample$weights, codes, 1L)[codes]
-  }
-  rest <- 1 - totals(core_number_pairs(groups, clusters$codes)$codes) / totals(groups)
-  (sample$weights %||% 1) * (1 - 1 / clusters$count) * ifelse(rest > 1e-10, 1 / rest, 0)
-}
-
-distinct_effects <- function(job, sample, distinct) {
-  point <- 0L
-  columns <- over_points(job, sample = sample, function(sample, plan) {
-    point <<- point + 1L
-    # An effect comes with all its outcomes.
-    effects <- unique(ceiling(distinct[[point]] / count_outcomes(job$response)))
-    plan$effects <- matrix(plan$effects, 4L)[, effects]
-    job_units(job, sample, plan)
-  })
-  columns <- unlist(columns, recursive = FALSE)
-  # A row whose effect is not defined has no weight, or has been reported with its average.
-  broken <- !core_is_finite(columns)
-  replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), 0)))
+  groups <- sample$groups$codes %||% rep(1L, sample$design$rows)
+  cells <- core_number_pairs(groups, clusters$codes)$codes
+  rest <- 1 - group_weights(sample, cells)[cells] / group_weights(sample, groups)[groups]
+  (sample$weights %||% 1) * sqrt(1 - 1 / clusters$count) * ifelse(rest > 1e-10, 1 / rest, 0)
 }
 
 check_unconditional <- function(job) {
