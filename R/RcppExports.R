@@ -13,12 +13,12 @@ core_absorbed_solve <- function(ways, information, right, free, threads) {
     .Call(`_marginsfast_core_absorbed_solve`, ways, information, right, free, threads)
 }
 
-core_within_rows <- function(design, ways, mix, shift, threads) {
-    .Call(`_marginsfast_core_within_rows`, design, ways, mix, shift, threads)
+core_within_rows <- function(columns, threads) {
+    .Call(`_marginsfast_core_within_rows`, columns, threads)
 }
 
-core_within_sums <- function(design, ways, mix, shift, values, groups, threads) {
-    .Call(`_marginsfast_core_within_sums`, design, ways, mix, shift, values, groups, threads)
+core_within_sums <- function(columns, values, groups, threads) {
+    .Call(`_marginsfast_core_within_sums`, columns, values, groups, threads)
 }
 
 core_level_sums <- function(ways, values, threads) {
@@ -187,6 +187,10 @@ core_cluster_sums <- function(sets, kept, triangle, clusters, threads) {
 
 core_delete_clusters <- function(sets, kept, triangle, sums) {
     .Call(`_marginsfast_core_delete_clusters`, sets, kept, triangle, sums)
+}
+
+core_jackknife_within <- function(columns, effects, scored, clusters, threads) {
+    .Call(`_marginsfast_core_jackknife_within`, columns, effects, scored, clusters, threads)
 }
 
 core_mixed_fit <- function(design, link, outcome, weights, codes, pooled, control, threads) {

@@ -14,6 +14,9 @@ limits <- list(
   table_cells = 5e8,
   tally_cells = 1e8,
   joint_estimates = 5000,
+  level_groups = 2e7,
+  jackknife_cubes = 2e12,
+  jackknife_rows = 1e9,
   steps = 100
 )
 

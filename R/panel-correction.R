@@ -50,8 +50,7 @@ apply_correction <- function(model) {
   if (absorbed$correction == "none") {
     return(model)
   }
-  noise <- effect_noise(model)
-  pushes <- within_sums(model, noise$push)
+  pushes <- core_within_sums(within_columns(model), effect_noise(model)$push, NULL, model$threads)
   step <- solve_upper(model$triangle, solve_upper(model$triangle, pushes, transpose = TRUE))
   shift <- drop(within_directions(model, with_aliased(model, step)))
   if (absorbed$correction == "coefficients") {

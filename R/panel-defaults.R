@@ -55,3 +55,9 @@ panel_errors <- function(model, settings) {
   }
   errors
 }
+
+# The largest way, as a formula for `vcov`.
+unit_clusters <- function(model) {
+  crossing <- Reduce(function(a, b) call(":", a, b), model$absorbed$variables[[1L]])
+  eval(call("~", crossing), baseenv())
+}

@@ -4,38 +4,49 @@
 # in the coefficients needs those columns alone. An estimate also moves with the effects, but only
 # along one combination of the dummies. Each such combination becomes one more column, and the
 # usual errors then follow for a small model, exactly as for that with all the dummies.
+
 # The run with the effects solved out of its Jacobian, and a model that has the `extra` columns.
-# `loadings` are those columns' own Jacobians in the effects.
+# Their `loadings` are the Jacobians in the effects that they stand for.
 solve_out_effects <- function(run) {
-  model <- with_information(run$job$model, run$choice)
-  jacobian <- run$averages$jacobian
-  jacobian[, run$averages$no_error] <- 0
-  by_level <- jacobian[-seq_along(model$coefficients), , drop = FALSE]
-  jacobian <- jacobian[model$kept, , drop = FALSE]
-  model$absorbed$extra <- 0L
-  if (max(by_level) > 0 || min(by_level) < 0) {
-    check_joint_size(run$job$size)
-    ways <- model$absorbed$ways
-    solved <- core_absorbed_solve(ways, model$row_information(model), by_level, NULL, model$threads)
-    # Most estimates move with the same few combinations, as all linear terms' slopes do.
-    product <- function(...) core_product(..., threads = model$threads)
-    variances <- product(solved, by_level)
-    parts <- scaled_eigen((variances + t(variances)) / 2)
-    kept <- which(parts$values > 1e-13 * parts$values[1L])
-    vectors <- parts$vectors[, kept, drop = FALSE] * (diag(variances) > 0)
-    basis <- t(t(vectors / parts$sizes) / sqrt(parts$values[kept]))
-    jacobian <- rbind(
-      jacobian - product(model$absorbed$projection, by_level),
-      t(vectors * parts$sizes) * sqrt(parts$values[kept])
-    )
-    model$triangle <- block_diagonal(list(model$triangle, diag(length(kept))))
-    model$absorbed$extra <- length(kept)
-    model$absorbed$combinations <- product(basis, solved, transpose_left = TRUE)
-    model$absorbed$loadings <- function() product(by_level, basis)
+  job <- run$job
+  model <- with_information(job$model, run$choice)
+  absorbed <- model$absorbed
+  product <- function(...) core_product(..., threads = model$threads)
+  multiples <- job_multiples(job)
+  wanted <- setdiff(seq_len(job$size), run$averages$no_error)
+  distinct <- unique(multiples$first[wanted])
+  by_level <- run$averages$jacobian[-seq_along(model$coefficients), distinct, drop = FALSE]
+  jacobian <- run$averages$jacobian[model$kept, , drop = FALSE]
+  absorbed$extra <- 0L
+  if (min(by_level, 0) < max(by_level, 0)) {
+    check_joint_size(job$size)
+    solved <- solve_levels(model, model$row_information(model), -by_level)
+    variances <- -product(solved, by_level, symmetric = TRUE)
+    basis <- independent_columns(variances)
+    moves <- rbind(-product(absorbed$projection, by_level), variances[basis$kept, , drop = FALSE])
+    jacobian <- rbind(jacobian, matrix(0, length(basis$kept), job$size))
+    jacobian[, wanted] <- jacobian[, wanted] +
+      moves[, match(multiples$first[wanted], distinct)] *
+        rep(multiples$multiple[wanted], each = nrow(moves))
+    model$triangle <- block_diagonal(list(model$triangle, basis$triangle))
+    absorbed$extra <- length(basis$kept)
+    absorbed$projection <- rbind(absorbed$projection, solved[basis$kept, , drop = FALSE])
+    absorbed$loadings <- function() by_level[, basis$kept, drop = FALSE]
   }
+  jacobian[, run$averages$no_error] <- 0
+  model$absorbed <- absorbed
   run$job$model <- model
   run$averages$jacobian <- jacobian
   run
+}
+
+# The `kept` columns of a covariance that span the others, and their Cholesky `triangle`.
+independent_columns <- function(covariance) {
+  sizes <- sqrt(pmax(diag(covariance), .Machine$double.xmin))
+  factor <- suppressWarnings(chol(covariance / tcrossprod(sizes), pivot = TRUE, tol = 1e-13))
+  rank <- seq_len(attr(factor, "rank"))
+  kept <- attr(factor, "pivot")[rank]
+  list(kept = kept, triangle = t(t(factor[rank, rank, drop = FALSE]) * sizes[kept]))
 }
 
 check_joint_size <- function(size) {
@@ -47,47 +58,23 @@ check_joint_size <- function(size) {
   }
 }
 
-# The model's columns as the core takes them: the covariates times `mix`, less the effects `shift`.
-within_columns <- function(model) {
-  absorbed <- model$absorbed
-  mix <- diag(length(model$coefficients))[, model$kept, drop = FALSE]
-  if (!has_extra_columns(model)) {
-    return(list(mix = mix, shift = absorbed$projection))
-  }
-  list(
-    mix = cbind(mix, matrix(0, nrow(mix), absorbed$extra)),
-    shift = rbind(absorbed$projection, -absorbed$combinations)
-  )
-}
-
-within_sums <- function(model, values, groups = NULL, columns = within_columns(model)) {
-  ways <- model$absorbed$ways
-  core_within_sums(model$design, ways, columns$mix, columns$shift, values, groups, model$threads)
-}
-
-within_rows <- function(model, rows = NULL, columns = within_columns(model)) {
-  design <- if (is.null(rows)) model$design else design_rows(model$design, rows)
-  ways <- way_rows(model$absorbed$ways, rows)
-  core_within_rows(design, ways, columns$mix, columns$shift, model$threads)
-}
-
 # The rows' influence, as in `new_part()`.
 absorbed_part <- function(model, scores, triangle, within) {
-  columns <- within_columns(model)
+  size <- nrow(triangle)
   design <- function(rows) {
-    values <- within_rows(model, rows, columns)
-    columns_design(values, nrow(values))
+    some <- within_columns(model, rows)
+    columns_design(core_within_rows(some, model$threads), some$design$rows)
   }
   new_part(
     design,
     scores,
     model$design$rows,
-    nrow(triangle),
+    size,
     model$threads,
     triangle = triangle,
-    width = nrow(triangle),
+    width = size,
     within = within,
-    sums = function(codes) within_sums(model, scores, codes, columns)
+    sums = function(codes) core_within_sums(within_columns(model), scores, codes, model$threads)
   )
 }
 
@@ -131,12 +118,6 @@ nested_absorbed <- function(model, clusters) {
   ways <- model$absorbed$ways
   nested <- is_nested(ways, clusters, model$weights)
   if (any(nested)) sum(way_ranks(ways[nested], model$weights)) - 1L else 0L
-}
-
-# The largest way, as a formula for `vcov`.
-unit_clusters <- function(model) {
-  crossing <- Reduce(function(a, b) call(":", a, b), model$absorbed$variables[[1L]])
-  eval(call("~", crossing), baseenv())
 }
 
 abort_absorbed <- function(what, remedy = "Add them as dummies, with `factor()`.") {

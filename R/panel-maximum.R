@@ -27,7 +27,7 @@ maximise_absorbed <- function(model, free = seq_along(model$coefficients), start
   if (length(free) == 0L) {
     return(model)
   }
-  model$absorbed$aliased <- matrix(as.double(unlist(core$system$aliased)), length(core$parameters))
+  model$absorbed$aliased <- core$system$aliased
   model$aliased <- model$absorbed$aliased[own, , drop = FALSE]
   with_system(model, core$system)
 }

@@ -56,10 +56,8 @@ update.glm_fast_panel <- function(object, formula., ...) {
       if (identical(way, quote(.))) old else way
     })
     object$call$formula <- join_bars(update(formula(object$terms), new$formula), unlist(absorbed))
-    object$call$correction <- if (isTRUE(object$absorbed$implied)) {
-      "none"
-    } else {
-      object$call$correction
+    if (isTRUE(object$absorbed$implied)) {
+      object$call$correction <- "none"
     }
     call$formula. <- NULL
   }
@@ -83,7 +81,7 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
     design <- with_terms(sample$design, ways)
     index <- design_product(design, all_parameters(model), model$threads, offset = TRUE)[, 1L]
   }
-  certain <- level_values(ways, rbind(abs(model$absorbed$certain) + 0), model$threads)[, 1L] > 0
+  certain <- is_certain(model, ways)
   values <- if (check_choice(type, "type") == "link") {
     replace(index, certain, index[certain] * Inf)
   } else {
@@ -104,13 +102,14 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
     }
   }
   places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
-  `names<-`(take_rows(values, places), attr(newdata, "row.names"))
+  name_rows(take_rows(values, places), newdata)
 }
 
 #' @exportS3Method sandwich::estfun
 estfun.glm_fast_panel <- function(x, ...) {
   model <- verify_model(as_model(x))
-  scores <- model$scores(model) * within_rows(with_information(model, choose_covariance(model)))
+  columns <- within_columns(with_information(model, choose_covariance(model)))
+  scores <- model$scores(model) * core_within_rows(columns, model$threads)
   naresid(x$na.action, `colnames<-`(scores, names(x$coefficients)[x$kept]))
 }
 

@@ -19,8 +19,7 @@ check_finite_index <- function(job, rows_shown = FALSE) {
     return(invisible())
   }
   ways <- utils::tail(job$sample$design$values, length(absorbed$ways))
-  certain <- level_values(ways, rbind(abs(absorbed$certain) + 0), job$model$threads)[, 1L] > 0
-  count <- sum(certain & (job$sample$weights %||% 1) > 0)
+  count <- sum(is_certain(job$model, ways) & (job$sample$weights %||% 1) > 0)
   if (count > 0L) {
     abort(
       "The outcome never varies in the levels of ", counted(count, "row"), ". Their ",

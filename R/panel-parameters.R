@@ -7,11 +7,7 @@ all_parameters <- function(model, link = model$link) {
     return(model$coefficients)
   }
   parameters <- c(unname(model$coefficients), absorbed$effects)
-  if (is.null(absorbed$shift) || link$kind != "identity") {
-    parameters
-  } else {
-    parameters + absorbed$shift
-  }
+  if (link$kind == "identity") parameters + (absorbed$shift %||% 0) else parameters
 }
 
 # The same, with zero for the effects that are infinite, as a search needs to start from.
@@ -43,4 +39,28 @@ with_system <- function(model, system) {
 
 absorbed_step <- function(model, scores, information, free = model$kept) {
   core_absorbed_step(model$design, model$absorbed$ways, free, scores, information, model$threads)
+}
+
+# The model's columns within the effects, in all or some `rows`, as the core takes them: the design
+# times `mix`, less the dummies of the `ways` times the table `shift`.
+within_columns <- function(model, rows = NULL) {
+  shift <- model$absorbed$projection
+  list(
+    design = design_rows(model$design, rows),
+    ways = lapply(model$absorbed$ways, take_rows, rows),
+    mix = with_aliased(model, diag(1, length(model$kept), nrow(shift))),
+    shift = shift
+  )
+}
+
+# Solves the effects' normal equations for each column of `right`, and gives a table with a row for
+# each. If `free` marks some levels, the others are held at zero.
+solve_levels <- function(model, information, right, free = NULL) {
+  core_absorbed_solve(model$absorbed$ways, information, right, free, model$threads)
+}
+
+# The step in the effects alone from rows with these `scores`, as a table with one row.
+level_step <- function(model, information, scores) {
+  sums <- core_level_sums(model$absorbed$ways, scores, model$threads)
+  solve_levels(model, information, cbind(sums))
 }

@@ -15,9 +15,22 @@ absorbed_sample <- function(sample, model, options) {
       "other `data`. Choose rows with `among`, and values with `at`."
     )
   }
+  check_level_groups(absorbed, sample)
   ways <- if (sample$fitted) absorbed$ways else new_ways(model, options$data, sample$rows, "data")
   sample$design <- with_terms(sample$design, ways)
   if (corrected) with_effect_errors(sample, model) else sample
+}
+
+# Each group's average moves with the effect of every level, so time and memory grow with both.
+check_level_groups <- function(absorbed, sample) {
+  levels <- length(absorbed$effects)
+  most <- max(limits$level_groups, 10 * sample$design$rows) %/% levels
+  if (isTRUE(sample$groups$count > most)) {
+    abort(
+      "With ", counted(levels, "fixed effect"), ", `by` can have up to ", with_commas(most),
+      " groups, not ", with_commas(sample$groups$count), ". Take some at a time, with `among`."
+    )
+  }
 }
 
 # The fit's own levels of each way, in some `rows` of other data.
@@ -51,12 +64,9 @@ new_ways <- function(model, data, rows, argument) {
 
 # The sample with the error in each row's estimated effects: its mean `drift`, and its `spread`.
 with_effect_errors <- function(sample, model) {
-  ways <- model$absorbed$ways
   noise <- effect_noise(model)
-  pushes <- cbind(core_level_sums(ways, noise$push, model$threads))
-  information <- row_contributions(model, "expected")
-  undone <- core_absorbed_solve(ways, information, pushes, NULL, model$threads)
-  drift <- (noise$echo %||% 0) - level_values(ways, undone, model$threads)[, 1L]
+  undone <- level_step(model, row_contributions(model, "expected"), noise$push)
+  drift <- (noise$echo %||% 0) - level_values(model, undone)[, 1L]
   sample$effect_errors <- cbind(drift, noise$spread)
   sample
 }
@@ -74,15 +84,10 @@ less_bias <- function(values, job, sample, evaluate) {
   }
   design <- with_terms(sample$design, list(sample$effect_errors))
   step <- 5e-4
-  ends <- lapply(c(-step, step), function(side) {
-    evaluate(design, c(job$coefficients, step^2, side))
-  })
+  low <- evaluate(design, c(job$coefficients, step^2, -step))
+  high <- evaluate(design, c(job$coefficients, step^2, step))
   remove <- function(middle, low, high) middle - (low + high - 2 * middle) / (2 * step^2)
-  if (is.list(values)) {
-    Map(remove, values, ends[[1L]], ends[[2L]])
-  } else {
-    remove(values, ends[[1L]], ends[[2L]])
-  }
+  if (is.list(values)) Map(remove, values, low, high) else remove(values, low, high)
 }
 
 # Effects can be added up only if rows that inform the fit link their levels. Any effects less
@@ -92,17 +97,10 @@ check_linked <- function(model, ways, argument) {
   if (length(ways) == 1L) {
     return(invisible())
   }
-  threads <- model$threads
-  finite <- function(ways) level_values(ways, rbind(abs(absorbed$certain) + 0), threads)[, 1L] == 0
-  weights <- finite(absorbed$ways) * ((model$weights %||% 1) > 0)
+  weights <- (!is_certain(model) & (model$weights %||% 1) > 0) + 0
   open <- rbind(sin(seq_along(absorbed$effects)^2))
-  sums <- core_level_sums(
-    absorbed$ways,
-    weights * level_values(absorbed$ways, open, threads),
-    threads
-  )
-  open <- open - core_absorbed_solve(absorbed$ways, weights, cbind(sums), NULL, threads)
-  unlinked <- which(abs(level_values(ways, open, threads)) > 1e-5 & finite(ways))
+  open <- open - level_step(model, weights, weights * level_values(model, open))
+  unlinked <- which(abs(level_values(model, open, ways)) > 1e-5 & !is_certain(model, ways))
   if (length(unlinked) > 0L) {
     abort(
       "In ", counted(length(unlinked), "row"), " of `", argument, "`, ", ticked(absorbed$written),

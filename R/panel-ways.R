@@ -34,9 +34,9 @@ way_columns <- function(variables) {
   `names<-`(columns, paste("fixed effect", vapply(columns, deparse1, "")))
 }
 
-# Each way's `codes`, as a factor, and the `labels` of its levels. The solver wants the largest way
-# first, so `written` keeps the formula's order. `strays` are the rows of levels with no weight,
-# which have no effect and so no fitted value.
+# The `ways` as factors, with their `ranks` and the `labels` of their levels. The solver wants the
+# largest way first, so `written` keeps the formula's order. `strays` are the rows of levels with no
+# weight, which have no effect and so no fitted value.
 read_ways <- function(variables, frame, weights) {
   groups <- lapply(variables, function(parts) {
     names <- vapply(parts, deparse1, "")
@@ -49,9 +49,10 @@ read_ways <- function(variables, frame, weights) {
     way
   })
   groups <- groups[order(-vapply(groups, `[[`, 0L, "count"))]
-  codes <- lapply(groups, function(way) as_way(way$codes, way$count))
+  ways <- lapply(groups, function(way) as_way(way$codes, way$count))
   list(
-    codes = codes,
+    ways = ways,
+    ranks = way_ranks(ways, weights),
     labels = lapply(groups, `[[`, "labels"),
     variables = variables[names(groups)],
     written = names(variables),
@@ -79,21 +80,21 @@ level_counts <- function(ways) vapply(ways, nlevels, 0L)
 # The parameters that each way adds to those before it. That is exact for two ways. For more it can
 # be too many, if three ways together are redundant where no two are.
 way_ranks <- function(ways, weights) {
-  open <- vapply(seq_along(ways), FUN.VALUE = 0L, function(k) {
-    max(
-      0L,
-      vapply(ways[seq_len(k - 1L)], FUN.VALUE = 0L, function(earlier) {
-        core_components(list(earlier, ways[[k]]), weights)
-      })
-    )
-  })
-  level_counts(ways) - open
+  open <- function(k) {
+    sets <- function(earlier) core_components(list(earlier, ways[[k]]), weights)
+    max(0L, vapply(ways[seq_len(k - 1L)], sets, 0L))
+  }
+  level_counts(ways) - vapply(seq_along(ways), open, 0L)
 }
 
-way_rows <- function(ways, rows) lapply(ways, take_rows, rows)
-
 # The sum of the values of each row's levels, with a column for each row of `table`.
-level_values <- function(ways, table, threads) {
+level_values <- function(model, table, ways = model$absorbed$ways) {
   ones <- columns_design(1, length(ways[[1L]]))
-  core_within_rows(ones, ways, matrix(0, 1L, nrow(table)), -table, threads)
+  columns <- list(design = ones, ways = ways, mix = matrix(0, 1L, nrow(table)), shift = -table)
+  core_within_rows(columns, model$threads)
+}
+
+# Whether each row is in a level whose outcome never varies.
+is_certain <- function(model, ways = model$absorbed$ways) {
+  level_values(model, rbind(abs(model$absorbed$certain) + 0), ways)[, 1L] > 0
 }

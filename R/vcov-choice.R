@@ -39,6 +39,11 @@ choose_covariance <- function(model, options = list()) {
   )
 }
 
+# What the weights stand for in a model that is still being fitted, and will have scores.
+fit_weight_type <- function(model, errors) {
+  choose_covariance(replace(model, "scores", list(identity)), errors)$weight_type
+}
+
 # A mixed model's errors rest on how its fit read the weights and the information.
 check_settled_errors <- function(model, options) {
   settled <- c(list(information = model$information), model$covariance_defaults)

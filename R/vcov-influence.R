@@ -26,8 +26,7 @@ new_part <- function(
 
 # A part whose design is at hand.
 design_part <- function(design, multiplier, ...) {
-  read <- function(rows) if (is.null(rows)) design else design_rows(design, rows)
-  new_part(read, multiplier, design$rows, ...)
+  new_part(function(rows) design_rows(design, rows), multiplier, design$rows, ...)
 }
 
 # The sums of squares and products of the influence values of `count` rows. They are independent,

@@ -67,7 +67,8 @@ run_influence <- function(run) {
     piece$extra <- piece$jackknife$extra
   }
   root[, run$averages$no_error] <- 0
-  c(piece, list(model = model, choice = choice, columns = columns, root = root * sqrt(piece$factor)))
+  piece$root <- root * sqrt(piece$factor)
+  c(piece, list(model = model, choice = choice, columns = columns))
 }
 
 influence_choice <- function(run) {

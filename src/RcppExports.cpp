@@ -59,32 +59,26 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_within_rows
-Rcpp::NumericMatrix core_within_rows(const Rcpp::List& design, const Rcpp::List& ways, const Rcpp::NumericMatrix& mix, const Rcpp::NumericMatrix& shift, int threads);
-RcppExport SEXP _marginsfast_core_within_rows(SEXP designSEXP, SEXP waysSEXP, SEXP mixSEXP, SEXP shiftSEXP, SEXP threadsSEXP) {
+Rcpp::NumericMatrix core_within_rows(const Rcpp::List& columns, int threads);
+RcppExport SEXP _marginsfast_core_within_rows(SEXP columnsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type mix(mixSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type shift(shiftSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_within_rows(design, ways, mix, shift, threads));
+    rcpp_result_gen = Rcpp::wrap(core_within_rows(columns, threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_within_sums
-Rcpp::NumericMatrix core_within_sums(const Rcpp::List& design, const Rcpp::List& ways, const Rcpp::NumericMatrix& mix, const Rcpp::NumericMatrix& shift, SEXP values, SEXP groups, int threads);
-RcppExport SEXP _marginsfast_core_within_sums(SEXP designSEXP, SEXP waysSEXP, SEXP mixSEXP, SEXP shiftSEXP, SEXP valuesSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
+Rcpp::NumericMatrix core_within_sums(const Rcpp::List& columns, SEXP values, SEXP groups, int threads);
+RcppExport SEXP _marginsfast_core_within_sums(SEXP columnsSEXP, SEXP valuesSEXP, SEXP groupsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type ways(waysSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type mix(mixSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type shift(shiftSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
     Rcpp::traits::input_parameter< SEXP >::type groups(groupsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_within_sums(design, ways, mix, shift, values, groups, threads));
+    rcpp_result_gen = Rcpp::wrap(core_within_sums(columns, values, groups, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -621,6 +615,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_jackknife_within
+Rcpp::List core_jackknife_within(const Rcpp::List& columns, int effects, const Rcpp::List& scored, const Rcpp::IntegerVector& clusters, int threads);
+RcppExport SEXP _marginsfast_core_jackknife_within(SEXP columnsSEXP, SEXP effectsSEXP, SEXP scoredSEXP, SEXP clustersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type effects(effectsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scored(scoredSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type clusters(clustersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_jackknife_within(columns, effects, scored, clusters, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_mixed_fit
 Rcpp::List core_mixed_fit(const Rcpp::List& design, const Rcpp::List& link, SEXP outcome, SEXP weights, SEXP codes, const Rcpp::List& pooled, const Rcpp::List& control, int threads);
 RcppExport SEXP _marginsfast_core_mixed_fit(SEXP designSEXP, SEXP linkSEXP, SEXP outcomeSEXP, SEXP weightsSEXP, SEXP codesSEXP, SEXP pooledSEXP, SEXP controlSEXP, SEXP threadsSEXP) {
@@ -866,8 +874,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_absorbed_fit", (DL_FUNC) &_marginsfast_core_absorbed_fit, 8},
     {"_marginsfast_core_absorbed_step", (DL_FUNC) &_marginsfast_core_absorbed_step, 6},
     {"_marginsfast_core_absorbed_solve", (DL_FUNC) &_marginsfast_core_absorbed_solve, 5},
-    {"_marginsfast_core_within_rows", (DL_FUNC) &_marginsfast_core_within_rows, 5},
-    {"_marginsfast_core_within_sums", (DL_FUNC) &_marginsfast_core_within_sums, 7},
+    {"_marginsfast_core_within_rows", (DL_FUNC) &_marginsfast_core_within_rows, 2},
+    {"_marginsfast_core_within_sums", (DL_FUNC) &_marginsfast_core_within_sums, 4},
     {"_marginsfast_core_level_sums", (DL_FUNC) &_marginsfast_core_level_sums, 3},
     {"_marginsfast_core_nested_levels", (DL_FUNC) &_marginsfast_core_nested_levels, 3},
     {"_marginsfast_core_components", (DL_FUNC) &_marginsfast_core_components, 2},
@@ -910,6 +918,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_jackknife", (DL_FUNC) &_marginsfast_core_jackknife, 5},
     {"_marginsfast_core_cluster_sums", (DL_FUNC) &_marginsfast_core_cluster_sums, 5},
     {"_marginsfast_core_delete_clusters", (DL_FUNC) &_marginsfast_core_delete_clusters, 4},
+    {"_marginsfast_core_jackknife_within", (DL_FUNC) &_marginsfast_core_jackknife_within, 5},
     {"_marginsfast_core_mixed_fit", (DL_FUNC) &_marginsfast_core_mixed_fit, 8},
     {"_marginsfast_core_mixture", (DL_FUNC) &_marginsfast_core_mixture, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},

@@ -31,10 +31,15 @@ void effect_noise(const Ways& ways, const Objective& objective, const double* in
       read_values({index, nullptr}, span, curve[3]);
       kernels().curve(objective.link, false, curve[3], span.padded(),
                       {{curve[0], curve[1], curve[2], nullptr}});
+      // A loop that only gathers has many reads of a large table under way at once.
+      double* noises = curve[3];
+      std::fill_n(noises, span.count, 0.0);
+      for (int way = 0; way < ways.count(); ++way) {
+        for (int k = 0; k < span.count; ++k) noises[k] += variance[ways.level(way, span.first + k)];
+      }
       for (int k = 0; k < span.count; ++k) {
         const Index i = span.first + k;
-        double noise = 0;
-        for (int way = 0; way < ways.count(); ++way) noise += variance[ways.level(way, i)];
+        const double noise = noises[k];
         const bool informative = information[i] > 0 && curve[1][k] > 0;
         const double bend = informative ? curve[2][k] / curve[1][k] : 0;
         double push = noise * bend / 2;

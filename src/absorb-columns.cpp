@@ -6,12 +6,16 @@ namespace marginsfast {
 
 namespace {
 
+constexpr int kMixture = -1;
+constexpr int kNoCovariates = -2;
+
 int matching_strip(const Form& form, const std::vector<double>& theta) {
+  const Index used = count_of(theta) - std::count(theta.begin(), theta.end(), 0.0);
+  if (used != 1) return used == 0 ? kNoCovariates : kMixture;
   const auto slot = std::find(theta.begin(), theta.end(), 1.0) - theta.begin();
-  if (std::count(theta.begin(), theta.end(), 0.0) + 1 != count_of(theta)) return -1;
   const auto strip = std::find_if(form.dense.begin(), form.dense.end(),
                                   [&](const Strip& one) { return one.slot == slot; });
-  return strip == form.dense.end() ? -1 : static_cast<int>(strip - form.dense.begin());
+  return strip == form.dense.end() ? kMixture : static_cast<int>(strip - form.dense.begin());
 }
 
 double operations(const WithinColumns& columns) { return 20.0 + 10 * columns.count(); }
@@ -38,7 +42,9 @@ void WithinBlock::read(Span span) {
   const bool shifted = source_.shift.size() > 0;
   for (int k = 0; k < count; ++k) {
     pointers_[k] = buffers_[k];
-    if (strips_[k] < 0) {
+    if (strips_[k] == kNoCovariates) {
+      kernels().fill(0, rows, buffers_[k]);
+    } else if (strips_[k] == kMixture) {
       covariates_.index(thetas_[k].data(), buffers_[k]);
     } else if (shifted) {
       kernels().copy(covariates_.dense().values[strips_[k]], rows, buffers_[k]);
@@ -70,26 +76,40 @@ void within_rows(const WithinColumns& columns, double* out, Workers& workers) {
 
 void within_sums(const WithinColumns& columns, Column values, Groups groups, double* out,
                  Workers& workers) {
+  constexpr int kAhead = 24;
   struct Workspace {
     WithinBlock block;
     Buffers values{1};
     AlignedVector by_row{};
     std::vector<int> targets = std::vector<int>(kBlockRows);
   };
-  const int width = row_width(columns.count());
+  // The shift has a row for each level, so it is taken off once the columns are laid out by row.
+  const WithinColumns unshifted{columns.design, columns.ways, columns.mix, {}};
+  const int count = columns.count();
+  if (count == 0) return;
+  const int width = row_width(count);
   const Pass pass{columns.design.rows(), operations(columns), Index{width} * groups.count};
   const AlignedVector totals = run_pass(pass, workers, [&]() -> Visitor {
-    const auto own = std::make_shared<Workspace>(Workspace{WithinBlock(columns)});
+    const auto own = std::make_shared<Workspace>(Workspace{WithinBlock(unshifted)});
     return [&, own](Span span, double* sums) {
-      for (int i = 0; groups.codes != nullptr && i < span.count; ++i) {
-        own->targets[i] = groups.codes[span.first + i] - 1;
-        __builtin_prefetch(sums + Index{width} * own->targets[i]);
-      }
       own->block.read(span);
+      own->by_row.resize(Index{width} * kBlockRows);
+      double* rows = own->by_row.data();
+      const double* laid = transpose(own->block.columns(), span.padded(), own->by_row);
+      if (laid != rows) std::copy_n(laid, span.padded(), rows);
+      for (int way = 0; way < columns.ways.count(); ++way) {
+        const double* table = &columns.shift(columns.ways.form().celled[way].slot, 0);
+        const int* cells = own->block.levels().cells(way);
+        for (Index i = 0; i < span.count; ++i) {
+          if (i + kAhead < span.count) __builtin_prefetch(table + Index{count} * cells[i + kAhead]);
+          Vector::Map(rows + width * i, count) -=
+              Vector::Map(table + Index{count} * cells[i], count);
+        }
+      }
+      for (int i = 0; groups.codes != nullptr && i < span.count; ++i)
+        own->targets[i] = groups.codes[span.first + i] - 1;
       read_weights(values, span, own->values[0]);
-      kernels().scatter_rows(own->targets.data(), own->values[0],
-                             transpose(own->block.columns(), span.padded(), own->by_row), width,
-                             span.padded(), sums);
+      kernels().scatter_rows(own->targets.data(), own->values[0], rows, width, span.padded(), sums);
     };
   });
   for (Index group = 0; group < groups.count; ++group)

@@ -32,7 +32,7 @@ class WithinBlock {
  private:
   const WithinColumns& source_;
   std::vector<std::vector<double>> thetas_;
-  std::vector<int> strips_;  // The dense strip that each column simply is, or -1.
+  std::vector<int> strips_;  // The dense strip that each column simply is, if not negative.
   Block covariates_;
   Block levels_;
   Buffers buffers_;

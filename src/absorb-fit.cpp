@@ -21,39 +21,49 @@ struct Certainty {
 Certainty find_certain(const Ways& ways, const Objective& objective, Workers& workers) {
   Certainty found;
   found.rounds.resize(ways.levels());
-  const Index set_aside = Index{2} * ways.levels();
+  found.counts.resize(Index{2} * ways.levels());
+  std::vector<char> certain(ways.levels());  // Small enough to stay in cache.
+  // Setting aside levels of the first way leaves its others as they are. So a round counts that way
+  // again only if the last one has found a level of some other way.
+  int first_way = 0;
+  int first_level = 0;
   const auto count_rows = [&](Span span, double* totals) {
     for (Index i = span.first; i < span.first + span.count; ++i) {
       double weight = objective.weights[i];
       if (found.last_round > 0) {
-        int certain = 0;
-        for (int way = 0; way < ways.count(); ++way) certain |= found.rounds[ways.level(way, i)];
-        totals[set_aside] += static_cast<double>(certain != 0 && weight > 0);
-        found.weights[i] = weight *= static_cast<double>(certain == 0);
+        int aside = 0;
+        for (int way = 0; way < ways.count(); ++way) aside |= certain[ways.level(way, i)];
+        totals[0] += static_cast<double>(aside != 0 && weight > 0);
+        found.weights[i] = weight *= static_cast<double>(aside == 0);
       }
       const double successes = weight * objective.outcome[i];
-      for (int way = 0; way < ways.count(); ++way) {
-        double* counts = totals + Index{2} * ways.level(way, i);
+      for (int way = first_way; way < ways.count(); ++way) {
+        double* counts = totals + Index{2} * (1 + ways.level(way, i) - first_level);
         counts[0] += weight - successes;
         counts[1] += successes;
       }
     }
   };
-  for (bool more = true; more; found.last_round += static_cast<int>(more)) {
-    found.counts = run_pass({ways.rows(), 30, set_aside + 1}, workers,
-                            [&]() -> Visitor { return count_rows; });
-    more = false;
-    for (Index level = 0; level < ways.levels(); ++level) {
-      const int side = static_cast<int>(found.counts[2 * level + 1] > 0) -
-                       static_cast<int>(found.counts[2 * level] > 0);
+  for (;; ++found.last_round) {
+    const Pass pass{ways.rows(), 30, Index{2} * (1 + ways.levels() - first_level)};
+    const AlignedVector totals = run_pass(pass, workers, [&]() -> Visitor { return count_rows; });
+    found.rows = static_cast<Index>(totals[0]);
+    std::copy(totals.begin() + 2, totals.end(), found.counts.begin() + Index{2} * first_level);
+    int last_found = -1;
+    for (int level = first_level; level < ways.levels(); ++level) {
+      double* counts = &found.counts[Index{2} * level];
+      const int side = static_cast<int>(counts[1] > 0) - static_cast<int>(counts[0] > 0);
       if (side == 0) continue;
       found.rounds[level] = side * (found.last_round + 1);
-      more = true;
+      certain[level] = 1;
+      counts[0] = counts[1] = 0;
+      last_found = level;
     }
-    if (more) found.weights.resize(ways.rows());
+    if (last_found < 0) return found;
+    found.weights.resize(ways.rows());
+    first_way = last_found < ways.levels(0) ? 1 : 0;
+    first_level = first_way * ways.levels(0);
   }
-  found.rows = static_cast<Index>(found.counts[set_aside]);
-  return found;
 }
 
 // Near enough to the link of a probability to start from.

@@ -246,6 +246,7 @@ LevelTable LevelSolver::solve(const LevelTable& right, const Vector& floors,
                               LevelTable& solution) const {
   if (solution.cols() != right.cols()) solution.setZero(right.rows(), right.cols());
   if (right.cols() == 1) return Panel<1>(*this, right, solution, 0).solve(floors).transpose();
+  if (right.cols() == 2) return Panel<2>(*this, right, solution, 0).solve(floors).transpose();
   LevelTable residual(ways_.levels() - ways_.levels(0), right.cols());
   for (int column = 0; column < right.cols(); column += kPanel) {
     residual.middleCols<kPanel>(column) = Panel<kPanel>(*this, right, solution, column)

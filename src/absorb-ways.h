@@ -52,9 +52,9 @@ class LevelSolver {
  public:
   LevelSolver(const Ways& ways, Workers& workers);
 
-  // Tables have one column, or a multiple of this many.
+  // Tables have one or two columns, or a multiple of this many.
   static constexpr int kPanel = 8;
-  static int width(int columns) { return columns == 1 ? 1 : round_up(columns, kPanel); }
+  static int width(int columns) { return columns <= 2 ? columns : round_up(columns, kPanel); }
 
   // Takes the weights of a block's rows. Threads may do so for different blocks at once.
   void set_weights(Span span, const double* weights);

@@ -8,14 +8,15 @@
 
 #include <vector>
 
+#include "absorb-columns.h"
 #include "evaluation.h"
 
 namespace marginsfast {
 
 // Both are whitened: multiplied by the triangular factor of the information.
 struct Deletion {
-  Vector step;   // The fit less the fit without the cluster.
-  Matrix blind;  // Orthonormal columns: the directions that rest on this cluster alone.
+  Vector step;                // The fit less the fit without the cluster.
+  std::vector<Vector> blind;  // Orthonormal: the directions that rest on this cluster alone.
 };
 
 // Columns, with each row's score and information in their index. A model of several indices needs
@@ -30,12 +31,19 @@ struct ScoredRows {
 std::vector<Evaluation> sum_clusters(const std::vector<ScoredRows>& sets, Groups clusters,
                                      Workers& workers);
 
-// `whole` is the information of all clusters.
-Deletion delete_cluster(const Matrix& triangle, const Matrix& whole, const Evaluation& cluster,
-                        Workers& workers);
+// From a matrix with the score and then the information.
+Evaluation read_products(const double* products, Index size);
+
+std::vector<Deletion> delete_clusters(const std::vector<Evaluation>& clusters,
+                                      const Matrix& triangle, Workers& workers);
 
 std::vector<Deletion> delete_clusters(const std::vector<ScoredRows>& sets, const Matrix& triangle,
                                       Groups clusters, Workers& workers);
+
+// The same for columns within the fixed effects that are nested in the clusters. The other
+// `effects` come first, and then the covariates, whitened.
+std::vector<Deletion> delete_clusters(const WithinColumns& columns, int effects, Column scores,
+                                      Column information, Groups clusters, Workers& workers);
 
 }  // namespace marginsfast
 

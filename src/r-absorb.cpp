@@ -1,8 +1,10 @@
-// R's way in to fixed effects. `ways` is a list of factors, and a table over their levels comes and
-// goes as a matrix with a column for each level.
+// R's way in to fixed effects.
+#include "r-absorb.h"
+
+#include <algorithm>
+
 #include "absorb-bias.h"
 #include "absorb-fit.h"
-#include "r-bridge.h"
 
 using namespace marginsfast;
 
@@ -53,16 +55,21 @@ Rcpp::IntegerVector from_one(const std::vector<int>& positions) {
 }
 
 Rcpp::List system_to_r(const AbsorbedStep& newton) {
-  Rcpp::List aliased(newton.aliased().size());
-  for (int k = 0; k < aliased.size(); ++k) aliased[k] = point_to_r(newton.aliased()[k]);
+  const Rcpp::NumericVector step = point_to_r(newton.step());
+  Rcpp::NumericMatrix aliased(static_cast<int>(step.size()), count_of(newton.aliased()));
+  for (int k = 0; k < aliased.ncol(); ++k) aliased.column(k) = point_to_r(newton.aliased()[k]);
   using Rcpp::_;
   return Rcpp::List::create(_["kept"] = from_one(newton.kept()), _["aliased"] = aliased,
                             _["triangle"] = to_r(newton.triangle()),
-                            _["projection"] = table_to_r(newton.projection()),
-                            _["step"] = point_to_r(newton.step()));
+                            _["projection"] = table_to_r(newton.projection()), _["step"] = step);
 }
 
 }  // namespace
+
+Within::Within(const Rcpp::List& parts)
+    : ways(as_ways(parts["ways"])),
+      design(as_covariates(parts["design"], ways)),
+      columns(as_within(design, ways, parts["mix"], parts["shift"])) {}
 
 // `parameters` and `control$start` are the coefficients and then the effects. Only the `free`
 // coefficients move.
@@ -132,41 +139,43 @@ Rcpp::NumericMatrix core_absorbed_solve(const Rcpp::List& ways, SEXP information
   const Column moves = as_column(free, effects.levels());
   for (int level = 0; level < effects.levels(); ++level) diagonal[level] *= moves[level];
   solver.set_diagonal(diagonal);
-  LevelTable padded = LevelTable::Zero(right.nrow(), LevelSolver::width(right.ncol()));
-  padded.leftCols(right.ncol()) = Matrix::Map(right.begin(), right.nrow(), right.ncol());
-  LevelTable solution;
-  solver.solve(padded, kExact * solver.energy(padded), solution);
+  const auto columns = Matrix::Map(right.begin(), right.nrow(), right.ncol());
   Rcpp::NumericMatrix out = Rcpp::no_init(right.ncol(), right.nrow());
-  LevelTable::Map(out.begin(), right.nrow(), right.ncol()) = solution.leftCols(right.ncol());
+  auto solved = LevelTable::Map(out.begin(), right.nrow(), right.ncol());
+  LevelTable padded;
+  LevelTable solution;
+  for (int first = 0; first < right.ncol(); first += LevelSolver::kPanel) {
+    const int count = std::min(LevelSolver::kPanel, right.ncol() - first);
+    padded.setZero(right.nrow(), LevelSolver::width(count));
+    padded.leftCols(count) = columns.middleCols(first, count);
+    solution.setZero(padded.rows(), padded.cols());
+    solver.solve(padded, kExact * solver.energy(padded), solution);
+    solved.middleCols(first, count) = solution.leftCols(count);
+  }
   return out;
 }
 
-// X * mix - D * t(shift), where D holds the dummies of the effects.
+// X * mix - D * t(shift), where D holds the dummies of the effects. `columns` is as in `Within`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_within_rows(const Rcpp::List& design, const Rcpp::List& ways,
-                                     const Rcpp::NumericMatrix& mix,
-                                     const Rcpp::NumericMatrix& shift, int threads) {
-  const Ways effects = as_ways(ways);
-  const Design model = as_covariates(design, effects);
+Rcpp::NumericMatrix core_within_rows(const Rcpp::List& columns, int threads) {
+  const Within within(columns);
   Workers workers = make_workers(threads);
-  Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(model.rows()), mix.ncol());
-  within_rows(as_within(model, effects, mix, shift), out.begin(), workers);
+  Rcpp::NumericMatrix out =
+      Rcpp::no_init(static_cast<int>(within.ways.rows()), within.columns.count());
+  within_rows(within.columns, out.begin(), workers);
   return out;
 }
 
 // The sums of those columns times `values`, with a column for each group.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_within_sums(const Rcpp::List& design, const Rcpp::List& ways,
-                                     const Rcpp::NumericMatrix& mix,
-                                     const Rcpp::NumericMatrix& shift, SEXP values, SEXP groups,
+Rcpp::NumericMatrix core_within_sums(const Rcpp::List& columns, SEXP values, SEXP groups,
                                      int threads) {
-  const Ways effects = as_ways(ways);
-  const Design model = as_covariates(design, effects);
-  const Groups grouping = as_groups(groups, model.rows());
+  const Within within(columns);
+  const Groups grouping = as_groups(groups, within.ways.rows());
   Workers workers = make_workers(threads);
-  Rcpp::NumericMatrix out = Rcpp::no_init(mix.ncol(), grouping.count);
-  within_sums(as_within(model, effects, mix, shift), as_column(values, model.rows()), grouping,
-              out.begin(), workers);
+  Rcpp::NumericMatrix out = Rcpp::no_init(within.columns.count(), grouping.count);
+  within_sums(within.columns, as_column(values, within.ways.rows()), grouping, out.begin(),
+              workers);
   return out;
 }
 

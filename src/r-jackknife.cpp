@@ -2,10 +2,11 @@
 //
 // Its result has the whitened `steps`, a column for each cluster. Each column of `blind` is a
 // whitened direction that rests on one cluster alone.
+#include <algorithm>
 #include <deque>
 
 #include "jackknife.h"
-#include "r-bridge.h"
+#include "r-absorb.h"
 
 using namespace marginsfast;
 
@@ -35,7 +36,7 @@ Rcpp::List deletions_to_r(const std::vector<Deletion>& deletions, int size) {
   std::vector<Vector> blind;
   for (const Deletion& deletion : deletions) {
     steps.push_back(deletion.step);
-    for (Index k = 0; k < deletion.blind.cols(); ++k) blind.emplace_back(deletion.blind.col(k));
+    blind.insert(blind.end(), deletion.blind.begin(), deletion.blind.end());
   }
   return Rcpp::List::create(Rcpp::_["steps"] = bind_columns(steps, size),
                             Rcpp::_["blind"] = bind_columns(blind, size));
@@ -77,20 +78,26 @@ Rcpp::List core_delete_clusters(const Rcpp::List& sets, const Rcpp::IntegerVecto
   const Sets scored(sets, kept, triangle);
   const Index size = kept.size();
   require_size(sums.nrow(), size * (size + 1));
-  const auto cluster = [&](Index k) {
-    const Eigen::Map<const Matrix> both(sums.begin() + sums.nrow() * k, size, size + 1);
-    Evaluation evaluation;
-    evaluation.score = both.col(0);
-    evaluation.information = both.rightCols(size);
-    return evaluation;
-  };
-  Matrix whole = Matrix::Zero(size, size);
-  for (Index k = 0; k < sums.ncol(); ++k) whole += cluster(k).information;
+  std::vector<Evaluation> clusters(sums.ncol());
+  for (Index k = 0; k < sums.ncol(); ++k)
+    clusters[k] = read_products(sums.begin() + sums.nrow() * k, size);
   Workers workers = make_workers(1);
-  std::vector<Deletion> deletions(sums.ncol());
-  for (Index k = 0; k < sums.ncol(); ++k) {
-    deletions[k] = delete_cluster(scored.fits.at(0).triangle, whole, cluster(k), workers);
-    workers.checkpoint();
-  }
-  return deletions_to_r(deletions, count_of(kept));
+  return deletions_to_r(delete_clusters(clusters, scored.fits.at(0).triangle, workers),
+                        count_of(kept));
+}
+
+// The jackknife for the `columns` of core_within_rows(), of which the first are `effects`. `scored`
+// has the rows' `scores` and `information`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_jackknife_within(const Rcpp::List& columns, int effects, const Rcpp::List& scored,
+                                 const Rcpp::IntegerVector& clusters, int threads) {
+  const Within within(columns);
+  const Index rows = within.ways.rows();
+  const int size = within.columns.count();
+  require_size(std::clamp(effects, 0, size), effects);
+  Workers workers = make_workers(threads);
+  return deletions_to_r(
+      delete_clusters(within.columns, effects, as_column(scored["scores"], rows),
+                      as_column(scored["information"], rows), as_groups(clusters, rows), workers),
+      size);
 }
