@@ -62,7 +62,7 @@ plot.marginsfast <- function(x, ..., along = NULL, labels = TRUE) {
   )
   figure <- if (is.null(along)) draw_intervals(points, titles) else draw_curves(points, titles)
   caption <- c(
-    if (!is.null(content$level) && !all(is.na(x$lower))) paste(content$level, "confidence intervals"),
+    if (!all(is.na(x$lower))) sprintf("%s confidence intervals", content$level),
     if (any(points$base)) "Hollow points mark the reference",
     attr(points, "references")
   )
@@ -95,8 +95,7 @@ choose_axis <- function(x, rows, along) {
   if (isFALSE(along)) {
     return(NULL)
   }
-  details <- lapply(table_sources(x), `[[`, "details")
-  kinds <- vapply(details, `[[`, "", "kind")
+  kinds <- source_details(x, "kind")
   # The one variable whose levels the rows run through.
   own <- if (all(kinds %in% c("risks", "interactions")) && !anyNA(rows$code)) unique(rows$variable)
   own <- if (length(own) == 1L) own
@@ -106,15 +105,15 @@ choose_axis <- function(x, rows, along) {
     }
     return(check_choice(along, "along", c(scenario_columns(x), own)))
   }
-  ordered <- all(kinds == "interactions") || is_continuous(details[[1L]]$values)
-  if (!is.null(own) && ordered && is_timeline(rows)) {
+  if (!is.null(own) && (all(kinds == "interactions") || is_dose(x)) && is_timeline(rows)) {
     return(own)
   }
-  at <- unlist(lapply(details, `[[`, "at"))
-  columns <- Filter(is_continuous, as.list(x)[intersect(names(x), at)])
+  columns <- Filter(is_continuous, .subset(x, intersect(names(x), source_details(x, "at"))))
   counts <- lengths(lapply(columns, unique))
   if (any(counts >= 3L)) names(which.max(counts))
 }
+
+is_dose <- function(x) is_continuous(table_sources(x)[[1L]]$details$labels$targets[[1L]]$levels)
 
 # A row for each point, with its `effect`, `measure`, `group` and any `position` along the axis.
 # `null` is the value of no effect, which a probability does not have.

@@ -39,7 +39,8 @@ fit_effects <- function(words, room) {
 # Cuts text between words, and keeps up to `ending` characters from its end.
 shorten <- function(text, width, ending = 0L) {
   start <- sub("\\s+\\S*$", "", strtrim(text, pmax(width - ending - 3L, 1L)))
-  end <- sub("^\\S*\\s+", " ", substring(text, nchar(text) - ending + 1L))
+  letters <- (ending * nchar(text)) %/% pmax(text_width(text), 1L)
+  end <- sub("^\\S*\\s+", " ", substring(text, nchar(text) - letters + 1L))
   ifelse(text_width(text) > width, paste0(start, "...", end), text)
 }
 
@@ -51,7 +52,7 @@ fit_text <- function(text, room) {
 wrap_text <- function(text, width) {
   wrap <- function(one) {
     # Some scripts have no spaces, and letters of double width.
-    run <- ceiling((1.1 * width + 3) * nchar(one) / max(text_width(one), 1L))
+    run <- max(floor((1.1 * width + 3) * nchar(one) / max(text_width(one), 1L)), 1L)
     one <- gsub(sprintf("(\\S{%d})(?=\\S)", run), "\\1 ", one, perl = TRUE)
     paste(strwrap(one, width + 1L), collapse = "\n")
   }

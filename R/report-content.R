@@ -2,7 +2,8 @@
 #
 # `rows` has each estimate's words and numbers, and the number of its `call` among `calls`, which
 # are `NULL` after an edit. `settings` has the text of the columns that tell rows apart. Those named
-# in `across` may go side by side, unless the levels in a column of `outcomes` do.
+# in `across` may go side by side, unless the levels in a column of `outcomes` do. `level`, such as
+# "95%", is `NULL` unless all tables have their `own_intervals` at the same level.
 report_content <- function(tables, choice) {
   details <- lapply(unlist(lapply(unname(tables), table_sources), FALSE), `[[`, "details")
   shared <- unlist(lapply(details, function(details) details$labels$variables))
@@ -29,6 +30,7 @@ report_content <- function(tables, choice) {
   }
   calls <- if (all(counts > 0L)) unlist(gather("calls"), FALSE)
   own_intervals <- all(vapply(tables, has_own_intervals, NA))
+  level <- function(details) paste0(as_label(100 * details$level), "%")
   list(
     rows = rows,
     outcomes = outcomes,
@@ -37,9 +39,7 @@ report_content <- function(tables, choice) {
     across = c(models, unique(unlist(gather("groups")))),
     calls = calls,
     own_intervals = own_intervals,
-    level = if (own_intervals) {
-      shared_text(calls, function(one) paste0(as_label(100 * one$level), "%"))
-    },
+    level = if (own_intervals) shared_text(calls, level),
     labels = labels
   )
 }

@@ -2,7 +2,6 @@
 draw_table <- function(layout, caption, notes) {
   load_tinytable()
   fit <- page_fit(layout)
-  rows <- length(layout$columns[[1L]])
   long <- fit$lines > 26L
   table <- tinytable::tt(
     new_frame(layout$columns),
@@ -12,27 +11,18 @@ draw_table <- function(layout, caption, notes) {
     width = fit$shares,
     escape = FALSE
   )
-  align <- paste(ifelse(layout$numeric, "c", "l"), collapse = "")
-  table <- tinytable::style_tt(table, j = seq_along(layout$numeric), align = align)
+  count <- length(layout$numeric)
+  style <- function(table, rows, ...) {
+    if (length(rows) > 0L) tinytable::style_tt(table, rows, ...) else table
+  }
   # A line with nothing but its label is a heading, which may run on.
-  headings <- which(
-    Reduce(`&`, lapply(layout$columns[-1L], `==`, "")) & length(layout$numeric) > 1L
-  )
-  for (output in if (length(headings) > 0L) c("html", "latex")) {
-    table <- tinytable::style_tt(
-      table,
-      headings,
-      1L,
-      colspan = length(layout$numeric),
-      output = output
-    )
-  }
-  if (length(layout$indent) > 0L) {
-    table <- tinytable::style_tt(table, i = layout$indent, j = 1L, indent = 1)
-  }
-  if (isTRUE(layout$foot > 0L)) {
-    table <- tinytable::style_tt(table, i = rows - layout$foot, line = "b", line_width = 0.05)
-  }
+  headings <- which(Reduce(`&`, lapply(layout$columns[-1L], `==`, "")) & count > 1L)
+  align <- paste(ifelse(layout$numeric, "c", "l"), collapse = "")
+  table <- tinytable::style_tt(table, j = seq_len(count), align = align) |>
+    style(headings, 1L, colspan = count, output = "html") |>
+    style(headings, 1L, colspan = count, output = "latex") |>
+    style(layout$indent, 1L, indent = 1) |>
+    style(layout$rule, line = "b", line_width = 0.05)
   # LaTeX's digits are narrower than Word's.
   if (fit$scale < 0.88) {
     table <- tinytable::style_tt(table, fontsize = round(fit$scale / 0.88, 2L), output = "latex")
@@ -55,7 +45,8 @@ draw_table <- function(layout, caption, notes) {
 }
 
 # tinytable registers a method for `xfun::record_print()`, and cannot load beside an xfun too old
-# to have that generic, such as Debian 12's. R finds a stand-in on the search path.
+# to have that generic, such as Debian 12's. R finds a stand-in on the search path. To require a
+# newer xfun is no remedy, since the knitr of such a system cannot load with it.
 load_tinytable <- function() {
   if (!isNamespaceLoaded("tinytable")) {
     attach(list(record_print = function(x, ...) NULL), name = "stand-in", warn.conflicts = FALSE)

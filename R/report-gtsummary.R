@@ -1,7 +1,5 @@
 # gtsummary's own method looks for a model frame, so this one builds the same table from the rows.
 
-# nolint start: object_name_linter.
-
 #' @exportS3Method gtsummary::tbl_regression
 tbl_regression.marginsfast <- function(
   x,
@@ -23,13 +21,12 @@ tbl_regression.marginsfast <- function(
   if (!missing(include)) {
     body <- body[body$variable %in% chosen, ]
   }
-  level <- shared_text(content$calls, function(details) as_label(100 * details$level))
   settings <- grep("^setting_", names(body), value = TRUE)
   headings <- c(
     label = "Characteristic",
     `names<-`(markdown_text(names(described_settings(content))), settings),
     estimate = estimates_heading(content$calls),
-    conf.low = if (check_flag(conf.int, "conf.int")) paste0(enclose(level %||% "", "", "% "), "CI"),
+    conf.low = if (check_flag(conf.int, "conf.int")) interval_heading(content),
     p.value = "p-value"
   )
   style <- gtsummary::modify_table_styling
@@ -60,8 +57,6 @@ tbl_regression.marginsfast <- function(
   }
   `class<-`(table, c("tbl_regression", "gtsummary"))
 }
-
-# nolint end
 
 # Three decimals, unless they would round an effect away.
 format_effects <- function(values) {

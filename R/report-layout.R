@@ -1,13 +1,12 @@
 # Arranges a report's content. A layout has `columns` of text under their headings, says which are
-# `numeric`, which rows to `indent` and how many form the `foot`, and has a `title` and `notes`.
+# `numeric`, which rows to `indent` and which has a `rule` below it, and has a `title` and `notes`.
 report_layout <- function(content, style) {
   calls <- content$calls
   rows <- content$rows
   style$risks <- all(rows$measure %in% names(risk_headings)) && !anyNA(rows$level)
   style$percent <- check_percent(style$percent %||% (style$risks && !is.null(calls)), calls)
   style$letter <- if (has_t_statistics(calls)) "t" else "z"
-  level <- if (content$own_intervals) shared_text(calls, function(one) as_label(100 * one$level))
-  style$interval <- paste0(enclose(level %||% "", "", "% "), "CI")
+  style$interval <- interval_heading(content)
   content <- name_calls(content, style)
   layout <- choose_layout(content, style)
   layout$title <- shared_text(calls, estimand_title)
@@ -15,14 +14,19 @@ report_layout <- function(content, style) {
   layout
 }
 
+interval_heading <- function(content) paste(c(content$level, "CI"), collapse = " ")
+
 choose_layout <- function(content, style) {
   layout <- if (style$risks) risk_layout(content, style) else wide_layout(content, style)
-  scale <- if (is.null(layout)) 0 else page_fit(layout)$scale
-  if (!is.null(layout) && (style$risks || scale >= smallest_type)) {
-    return(layout)
+  scale <- if (is.null(layout)) {
+    0
+  } else if (style$risks) {
+    1
+  } else {
+    page_fit(layout)$scale
   }
-  long <- long_layout(content, style)
-  if (page_fit(long)$scale > scale) long else layout
+  long <- if (scale < smallest_type) long_layout(content, style)
+  if (!is.null(long) && page_fit(long)$scale > scale) long else layout
 }
 
 # The notes leave out what the layout shows: that it compares `links`, or has `counted` the rows.
@@ -37,11 +41,7 @@ layout_notes <- function(layout, content, style) {
     count = !isTRUE(layout$counted),
     tests = length(style$stars) > 0L || !style$risks || "p.value" %in% style$statistic
   )
-  subject <- if (any(content$rows$ratio)) "Estimates other than ratios" else "Estimates"
-  general <- c(
-    layout$notes,
-    if (style$percent && !style$risks) paste0(subject, " are in ", percent_unit(calls), ".")
-  )
+  general <- c(layout$notes, if (style$percent && !style$risks) percent_note(content))
   notes <- lapply(if (length(notes) > 0L) notes else list(NULL), function(own) c(general, own))
   c(
     merge_notes(notes, content$call_names),
@@ -60,9 +60,12 @@ check_percent <- function(percent, calls) {
   percent
 }
 
-percent_unit <- function(calls) {
-  kind <- shared_text(calls, function(details) details$kind)
-  if (identical(kind, "predictions")) "percent" else "percentage points"
+percent_note <- function(content) {
+  predictions <- identical(shared_text(content$calls, function(one) one$kind), "predictions")
+  paste(
+    if (any(content$rows$ratio)) "Estimates other than ratios" else "Estimates",
+    if (predictions) "are in percent." else "are in percentage points."
+  )
 }
 
 # Gives each call the name that its notes go under: that of its model, or else a number, which the
@@ -104,12 +107,7 @@ long_layout <- function(content, style) {
   if (length(cells) == 0L && all(rows$name == "")) {
     cells <- list(Estimate = numbers$estimate)
   }
-  list_effects(
-    rows,
-    described_settings(content),
-    cells,
-    col(matrix(0, nrow(rows), length(cells))) == 1L
-  )
+  list_effects(rows, described_settings(content), cells)
 }
 
 described_settings <- function(content) {
@@ -140,9 +138,9 @@ wide_layout <- function(content, style) {
   if (length(across) == 0L || !all(is.na(rows$measure))) {
     return(NULL)
   }
-  column <- row_keys(across)
+  column <- in_order(row_keys(across))
   line <- row_keys(c(rows[c("variable", "name", "reference", "code", "level")], down))
-  count <- length(unique(column))
+  count <- nlevels(column)
   lone <- all(rows$name == "") && length(down) == 0L
   if (count < 2L || count > most_columns || lone || anyDuplicated(paste(line, column))) {
     return(NULL)
@@ -152,18 +150,14 @@ wide_layout <- function(content, style) {
   lines <- which(!duplicated(line))
   lines <- lines[order(match(block[lines], block))]
   heads <- which(!duplicated(column))
-  found <- matrix(
-    match(outer(line[lines], column[heads], paste), paste(line, column)),
-    length(lines)
-  )
   text <- joined_cells(report_numbers(rows, style, line), style)
-  cells <- lapply(seq_len(count), function(k) ifelse(is.na(found[, k]), "", text[found[, k]]))
+  cells <- spread_cells(text, line, column, line[lines])
   names(cells) <- group_words(across, content$labels, content$models)[heads]
   down <- name_settings(lapply(down, `[`, lines), content)
   if (by_outcome && grouped) {
     down <- c(down, list(N = format_count(rows$n[lines])))
   }
-  layout <- list_effects(rows[lines, ], down, cells, !is.na(found))
+  layout <- list_effects(rows[lines, ], down, cells, each = TRUE)
   if (by_outcome) {
     layout$notes <- paste0("Columns are levels of ", label_names("outcome", content$labels), ".")
   } else {
@@ -178,6 +172,13 @@ wide_layout <- function(content, style) {
   layout
 }
 
+# For each level of `column`, the `text` that falls on each of `lines`.
+spread_cells <- function(text, line, column, lines) {
+  lapply(split(seq_along(text), column), function(own) {
+    c(text[own], "")[match(lines, line[own], length(own) + 1L)]
+  })
+}
+
 # What is said of each model or group. `heads` has one row of the content from each column.
 add_foot <- function(layout, content, heads) {
   rows <- content$rows
@@ -186,9 +187,9 @@ add_foot <- function(layout, content, heads) {
     N = if (!anyNA(rows$n[heads])) with_commas(rows$n[heads]),
     if (layout$links) with_minus(sapply(content$calls[rows$call[heads]], format_fit))
   )
-  layout$foot <- NROW(foot)
-  layout$counted <- layout$foot > 0L && identical(content$across, content$models)
-  if (layout$foot > 0L) {
+  if (!is.null(foot)) {
+    layout$rule <- length(layout$columns[[1L]])
+    layout$counted <- identical(content$across, content$models)
     blank <- matrix("", nrow(foot), sum(!layout$numeric) - 1L)
     layout$columns <- Map(c, layout$columns, asplit(unname(cbind(rownames(foot), blank, foot)), 2L))
   }
@@ -226,16 +227,16 @@ effect_lines <- function(rows) {
   )
 }
 
-# Puts the effects' names before the `settings` and `cells`. The reference is marked in each column
-# of `cells` where the matrix `present` has any level of its block.
-list_effects <- function(rows, settings, cells, present) {
+# Puts the effects' names before the `settings` and `cells`. The reference is marked in the first
+# column of `cells`, or with `each` in every column that has a level of its block.
+list_effects <- function(rows, settings, cells, each = FALSE) {
   lines <- effect_lines(rows)
-  estimated <- lines$role == "estimate"
-  spread <- function(text) replace(text[lines$from], !estimated, "")
-  marked <- (rowsum(present + 0, lines$block) > 0)[lines$block[lines$from], , drop = FALSE]
-  cells[] <- lapply(seq_along(cells), function(k) {
-    replace(spread(cells[[k]]), marked[, k] & lines$role == "reference", "Reference")
-  })
+  spread <- function(text) replace(text[lines$from], lines$role != "estimate", "")
+  mark <- function(text, marked) {
+    filled <- lines$block[lines$from] %in% lines$block[marked & (!each | nzchar(text))]
+    replace(spread(text), filled & lines$role == "reference", "Reference")
+  }
+  cells <- Map(mark, cells, each | seq_along(cells) == 1L)
   keys <- paste(lines$block[lines$from], lines$role, lines$label)
   repeated <- keys == c("", keys[-length(keys)]) & length(settings) > 0L
   names <- if (any(nzchar(rows$name))) list(` ` = replace(lines$label, repeated, ""))

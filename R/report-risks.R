@@ -27,54 +27,44 @@ risk_layout <- function(content, style) {
   lines <- cbind(rbind(bases, rows), block = c(unique(block), block))
   lines <- lines[!duplicated(lines[c("block", "code")]), ]
   lines <- lines[order(match(lines$block, block)), ]
-  measures <- intersect(names(risk_headings), rows$measure)
-  numbers <- report_numbers(rows, style, rows$measure)
+  measure <- factor(rows$measure, intersect(names(risk_headings), rows$measure))
+  numbers <- report_numbers(rows, style, measure)
+  counted <- !all(is.na(lines$counts))
+  labels <- c(
+    `names<-`(list(lines$level), if (several) " " else rows$name[1L]),
+    if (counted) list(`Events/N` = replace(lines$counts, is.na(lines$counts), ""))
+  )
   arrange <- function(separator) {
     text <- joined_cells(numbers, style, separator)
-    cells <- lapply(measures, function(measure) {
-      found <- match(paste(lines$block, lines$code, measure), paste(block, rows$code, rows$measure))
-      base <- lines$code == lines$base_code & measure != "risk"
-      ifelse(is.na(found), ifelse(base, "Reference", ""), text[found])
-    })
-    names(cells) <- measure_headings(measures, style, !all(is.na(rows$lower)))
-    counts <- if (!all(is.na(lines$counts))) {
-      list(`Events/N` = replace(lines$counts, is.na(lines$counts), ""))
-    }
-    columns <- c(`names<-`(list(lines$level), if (several) " " else rows$name[1L]), counts, cells)
-    layout <- list(columns = columns, numeric = seq_along(columns) > 1L)
-    if (length(heading) > 0L) {
-      head_blocks(layout, heading[match(lines$block, block)], lines$block)
-    } else {
-      layout
-    }
+    cells <- spread_cells(text, paste(block, rows$code), measure, paste(lines$block, lines$code))
+    compared <- names(cells) != "risk"
+    cells[compared] <- lapply(cells[compared], replace, lines$code == lines$base_code, "Reference")
+    names(cells) <- measure_headings(names(cells), style, !all(is.na(rows$lower)))
+    head_blocks(c(labels, cells), heading[match(lines$block, block)], lines$block)
   }
   layout <- arrange("\u00a0")
   if (page_fit(layout)$scale < 1) {
     layout <- arrange("\n")
   }
   layout$notes <- c(
-    if (!all(is.na(lines$counts))) "Events/N are as observed, and risks are adjusted.",
-    if ("number needed to treat" %in% measures) treatment_note
+    if (counted) "Events/N are as observed, and risks are adjusted.",
+    if ("number needed to treat" %in% measure) treatment_note
   )
   layout
 }
 
 measure_headings <- function(measures, style, intervals) {
   units <- if (style$percent) c(risk = ", %", `risk difference` = ", % points")[measures]
-  paste0(
-    risk_headings[measures],
-    replace(units, is.na(units), ""),
-    if (intervals && shows_intervals(style)) {
-      paste0("\n(", style$interval, ")")
-    }
-  )
+  interval <- if (intervals && shows_intervals(style)) paste0("\n(", style$interval, ")")
+  paste0(risk_headings[measures], replace(units, is.na(units), ""), interval)
 }
 
-head_blocks <- function(layout, headings, block) {
-  from <- rep(seq_along(block), 1L + !duplicated(block))
+# The layout of `columns`, with any `headings` on a line of their own above each `block`.
+head_blocks <- function(columns, headings, block) {
+  headed <- !is.na(headings)
+  from <- rep(seq_along(block), 1L + (headed & !duplicated(block)))
   added <- duplicated(from, fromLast = TRUE)
-  layout$columns <- lapply(layout$columns, function(text) replace(text[from], added, ""))
-  layout$columns[[1L]][added] <- headings[from[added]]
-  layout$indent <- which(!added)
-  layout
+  columns <- lapply(columns, function(text) replace(text[from], added, ""))
+  columns[[1L]][added] <- headings[from[added]]
+  list(columns = columns, numeric = seq_along(columns) > 1L, indent = which(headed[from] & !added))
 }

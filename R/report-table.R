@@ -25,9 +25,8 @@
 #' Labels wrap, and numbers never do. A wide table is set in smaller type.
 #'
 #' PDF needs the LaTeX packages tabularray, siunitx and ulem, which TinyTeX installs by itself.
-#' Labels in Japanese,
-#' Korean or Chinese need an engine and font that cover them, such as `latex_engine: xelatex` with a
-#' suitable `mainfont`.
+#' Labels in Japanese, Korean or Chinese need an engine and font that cover them, such as
+#' `latex_engine: xelatex` with a suitable `mainfont`.
 #'
 #' In Word, rules come from the style "Table" of the reference document. Of further styling, bold
 #' and italics carry over.

@@ -34,12 +34,8 @@ pandoc_finisher <- function(fit, numeric) {
     cells <- strsplit(substring(lines, 2L), "|", fixed = TRUE)
     notes <- vapply(table@notes, function(note) if (is.list(note)) note$text else note, "")
     if (is_knitting() && knitr::pandoc_to("docx")) {
-      lines <- vapply(
-        cells,
-        function(row) paste0("|", word_run(row, 10 * fit$scale), collapse = ""),
-        ""
-      )
-      lines <- paste0(lines, "|")
+      runs <- function(row) paste0("|", paste(word_run(row, 10 * fit$scale), collapse = "|"), "|")
+      lines <- vapply(cells, runs, "")
       notes <- word_run(notes, 9)
     } else {
       lines <- sub("^\\|  ", "| \u2003", lines)

@@ -80,9 +80,8 @@ Markdown, HTML or LaTeX.
 Labels wrap, and numbers never do. A wide table is set in smaller type.
 
 PDF needs the LaTeX packages tabularray, siunitx and ulem, which TinyTeX installs by itself.
-Labels in Japanese,
-Korean or Chinese need an engine and font that cover them, such as \code{latex_engine: xelatex} with a
-suitable \code{mainfont}.
+Labels in Japanese, Korean or Chinese need an engine and font that cover them, such as
+\code{latex_engine: xelatex} with a suitable \code{mainfont}.
 
 In Word, rules come from the style "Table" of the reference document. Of further styling, bold
 and italics carry over.
