@@ -46,20 +46,10 @@ compare_links <- function(
   if (missing(formula) || !inherits(formula, "formula")) {
     abort("`formula` must be a formula, such as `y ~ x`: each link needs a fit of its own.")
   }
-  links <- unique(vapply(
-    check_names(links, "links"),
-    check_choice,
-    "",
-    "links",
-    c("lpm", probability_links),
-    USE.NAMES = FALSE
-  ))
-  check_dots(
-    ...length(),
-    ...names(),
-    compare_links,
-    c("weights", "subset", "na.action", "offset", "control", "contrasts")
-  )
+  links <- unique(check_names(links, "links"))
+  lapply(links, check_choice, "links", c("lpm", probability_links))
+  fitting <- c("weights", "subset", "na.action", "offset", "control", "contrasts")
+  check_dots(...length(), ...names(), compare_links, fitting)
   if (length(dim(vcov)) == 2L) {
     abort("One matrix in `vcov` cannot serve several models. Give a function of the model.")
   }

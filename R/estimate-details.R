@@ -3,6 +3,7 @@ describe_job <- function(job, choice, inference) {
   model <- job$model
   options <- job$options
   sample <- job$observed
+  spare_rows <- choice$units - parameter_count(model)
   list(
     kind = job$kind,
     where = options$where,
@@ -23,11 +24,7 @@ describe_job <- function(job, choice, inference) {
     vce = options$vce,
     errors = inference$description,
     clusters = inference$clusters,
-    residual_df = if (isTRUE(is.finite(inference$df))) {
-      inference$df
-    } else {
-      choice$units - parameter_count(model)
-    },
+    residual_df = if (isTRUE(is.finite(inference$df))) inference$df else spare_rows,
     widened = !is.null(inference$clusters),
     outcome_mean = if (!has_choices(model)) model$audit$outcome_mean,
     labels = variable_labels(job),
@@ -56,16 +53,10 @@ model_name <- function(model, binary) {
   }
 }
 
-weight_names <- list(
-  frequency = "frequency weights",
-  sampling = "sampling weights",
-  survey = "survey weights",
-  trials = "numbers of trials",
-  prior = "prior weights"
-)
-
 describe_weighting <- function(sample, weighted, weight_type, model) {
-  fit <- if (!is.null(model$weights)) weight_names[[weight_type]]
+  fit <- if (!is.null(model$weights)) {
+    if (weight_type == "trials") "numbers of trials" else paste(weight_type, "weights")
+  }
   if (identical(weight_type, "frequency") && !is.null(fit)) {
     fit <- paste0(fit, " (", counted(count_rows(model, TRUE), "unit"), ")")
   }
@@ -78,24 +69,20 @@ describe_weighting <- function(sample, weighted, weight_type, model) {
 
 fit_measures <- function(model, binary) {
   fit <- if (!is.null(model$likelihood)) model$likelihood(model)
-  rank <- parameter_count(model)
   rows <- count_rows(model)
   log_likelihood <- fit$log_likelihood %||% NA_real_
-  categorical <- is_binomial(model$family) || has_choices(model)
-  parameters <- rank + !(categorical || model$family$family == "poisson")
-  # McFadden's measure is that of the single trials, whatever rows they are counted in.
-  explained <- if (categorical && !is.null(fit$null_deviance) && !is.na(log_likelihood)) {
-    saturated <- if (binary || has_choices(model)) {
-      0
-    } else {
-      fit$saturated %||% saturated_objective(model)
-    }
-    (fit$null_deviance - fit$deviance) / (fit$null_deviance - 2 * saturated)
+  choices <- has_choices(model)
+  categorical <- choices || is_binomial(model$family)
+  parameters <- parameter_count(model) + !(categorical || model$family$family == "poisson")
+  explained <- NA_real_
+  if (categorical && !is.null(fit$null_deviance) && !is.na(log_likelihood)) {
+    # McFadden's measure is that of the single trials, whatever rows they are counted in.
+    saturated <- if (binary || choices) 0 else fit$saturated %||% saturated_objective(model)
+    explained <- (fit$null_deviance - fit$deviance) / (fit$null_deviance - 2 * saturated)
   }
-  two_levels <- !has_choices(model) && (binary || categorical)
   c(
     nobs = rows, log_likelihood = log_likelihood, AIC = 2 * (parameters - log_likelihood),
-    BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = explained %||% NA_real_,
-    share_correct = if (two_levels) model$audit$share_correct else NA_real_
+    BIC = log(rows) * parameters - 2 * log_likelihood, pseudo_r_squared = explained,
+    share_correct = if (!choices && (binary || categorical)) model$audit$share_correct else NA
   )
 }

@@ -10,32 +10,25 @@ variable_labels <- function(job) {
   )
   # Taking rows, or wrapping a column in `factor()`, can strip the labels from the model frame.
   found <- c(
-    column_attributes(model$frame, names),
-    column_attributes(labelled_lineup(model, names), names),
-    column_attributes(job$options$data, names)
+    labelled_columns(model$frame, names), labelled_columns(labelled_lineup(model, names), names),
+    labelled_columns(job$options$data, names)
   )
-  targets <- list()
-  for (target in job$targets) {
-    if (job$kind == "interactions" || length(target$levels) > 0L) {
-      # The code of a step is of no use to a report, and may hold functions.
-      targets <- c(targets, list(target[names(target) != "code"]))
-    }
+  moves <- job$kind == "interactions" | lengths(lapply(job$targets, `[[`, "levels")) > 0L
+  # The code of a step is of no use to a report, and may hold functions.
+  labels <- list(targets = lapply(job$targets[moves], `[[<-`, "code", NULL))
+  if (length(found) > 0L) {
+    labels$variables <- unlist(lapply(first_valid(found, "label", is_text), as.vector))
+    # A variable that the formula gives new labels goes by those.
+    books <- first_valid(found[!names(found) %in% names(job$scope$recoded)], "labels", is_code_book)
+    labels$values <- lapply(books, function(book) `names<-`(as.vector(book), names(book)))
   }
-  list(
-    variables = if (length(found) > 0L) unlist(first_valid(found, "label", is_text)),
-    values = if (length(found) > 0L) {
-      # A variable that the formula gives new labels goes by those.
-      first_valid(found[!names(found) %in% names(job$scope$recoded)], "labels", is_code_book)
-    },
-    targets = targets
-  )
+  labels
 }
 
-column_attributes <- function(data, names) {
+labelled_columns <- function(data, names) {
   if (is.list(data)) {
     columns <- .subset(data, names)
-    labelled <- core_is_labelled(columns)
-    if (any(labelled)) lapply(columns[labelled], attributes)
+    columns[core_is_labelled(columns)]
   }
 }
 
@@ -46,21 +39,16 @@ labelled_lineup <- function(model, columns) {
     return(model[["data"]])
   }
   data <- get0(c(all.vars(model$call$data), "data")[1L], term_environment(model))
-  if (length(column_attributes(data, columns)) > 0L) {
+  if (length(labelled_columns(data, columns)) > 0L) {
     with_fit_data(model, NULL, function(lineup) lineup$data)
   }
 }
 
-first_valid <- function(found, attribute, is_valid) {
-  values <- lapply(found, `[[`, attribute)
-  values <- values[vapply(values, is_valid, NA)]
-  lapply(values[!duplicated(names(values))], function(value) {
-    `names<-`(as.vector(value), if (attribute == "labels") names(value))
-  })
+first_valid <- function(columns, attribute, is_valid) {
+  values <- Filter(is_valid, lapply(columns, attr, attribute, exact = TRUE))
+  values[!duplicated(names(values))]
 }
 
-is_text <- function(value) {
-  is.character(value) && length(value) == 1L && !is.na(value) && nzchar(value)
-}
+is_text <- function(value) is.character(value) && isTRUE(nzchar(value, keepNA = TRUE))
 
 is_code_book <- function(value) is.atomic(value) && !is.null(names(value))

@@ -13,13 +13,9 @@ score_bounds <- function(measure, risk = NA, size = NA, base_risk = NA, base_siz
 # other risks tell by how much clusters or weights shrink it.
 limit_bounds <- function(run, estimates) {
   at_limit <- run$averages$verdict %in% c("limit", "fixed")
-  if (
-    !any(at_limit) ||
-      !is.null(run$job$model$absorbed) ||
-      is_streamed(run$job$model) ||
-      run$job$options$type == "link" ||
-      run$job$options$vce == "none"
-  ) {
+  options <- run$job$options
+  refits <- is.null(run$job$model$absorbed) && !is_streamed(run$job$model)
+  if (!any(at_limit) || !refits || options$type == "link" || options$vce == "none") {
     return(NULL)
   }
   risk <- estimates$estimate
@@ -28,11 +24,8 @@ limit_bounds <- function(run, estimates) {
   ratios <- (independent / size)[which(size > 0)]
   plain <- run$choice$kind == "model" && is.null(run$job$model$survey)
   design_effect <- if (length(ratios) == 0L && plain) 1 else max(1, mean(ratios))
-  score_bounds(
-    ifelse(at_limit, "risk", NA),
-    risk,
-    ifelse(at_limit, independent / design_effect, size)
-  )
+  size[at_limit] <- independent[at_limit] / design_effect
+  score_bounds(ifelse(at_limit, "risk", NA), risk, size)
 }
 
 independent_sizes <- function(run) {

@@ -73,12 +73,6 @@ models_table <- function(each, level, column = "model") {
     abort("Models with one outcome and models with several cannot share a table.")
   }
   joined <- do.call(rbind, unname(tables))
-  details <- table_sources(joined)[[1L]]$details
-  labels <- setdiff(c(intersect(effect_columns, names(joined)), details$at, details$by), column)
-  if (length(labels) > 0L) {
-    rows <- do.call(paste, c(unname(as.list(joined)[labels]), sep = "\r"))
-    joined <- joined[order(match(rows, rows)), ]
-  }
-  row.names(joined) <- NULL
-  joined
+  effect <- row_groups(joined, setdiff(names(joined), c(number_columns, column)))
+  `row.names<-`(joined[order(effect), ], NULL)
 }

@@ -30,12 +30,8 @@ sum_moves <- function(sample, direction, threads) {
 needs_deviations <- function(run, inference) {
   job <- run$job
   wanted <- job$predicts && job$options$vce == "delta" && job$sample$fitted
-  if (
-    !wanted ||
-      is.null(inference$clusters) ||
-      identical(run$choice$cluster_type, "conventional") ||
-      !allows_influence(run)
-  ) {
+  clustered <- !is.null(inference$clusters) && !identical(run$choice$cluster_type, "conventional")
+  if (!wanted || !clustered || !allows_influence(run)) {
     return(FALSE)
   }
   if (!is.null(job$model$absorbed)) {
@@ -68,17 +64,15 @@ resting_estimates <- function(run, covariance) {
   }
   scales <- coefficient_scales(job$model)
   largest <- apply(abs(jacobian[seq_along(scales), , drop = FALSE]) / scales, 2L, max)
-  moved <- matrix(abs(movement) > 1e-7 * largest, ncol = job$count)
-  resting <- which(moved[, rep(seq_len(job$count), each = count_outcomes(job$response))])
-  resting <- setdiff(resting, run$averages$no_error)
-  if (length(resting) > 0L) {
-    unit <- if (is.null(covariance$clusters)) "row" else "cluster"
-    warn(
-      "There is no standard error for ", describe_rows(job_key(job), resting), ", which rests on ",
-      "a single ", unit, ". The model fits that ", unit,
-      " exactly, so its residuals show no noise.",
-      if (unit == "row") " If the row counts many trials, use `vcov = \"model\"`."
-    )
-  }
+  # Each outcome of an effect shares the verdict on its index.
+  moved <- unsplit(list(abs(movement) > 1e-7 * largest), job_layout(job)$outcome)
+  resting <- setdiff(which(moved), run$averages$no_error)
+  unit <- if (is.null(covariance$clusters)) "row" else "cluster"
+  reason <- paste0(
+    ", which rests on a single ", unit, ". The model fits that ", unit, " exactly, so its ",
+    "residuals show no noise.",
+    if (unit == "row") " If the row counts many trials, use `vcov = \"model\"`."
+  )
+  warn_of_rows(job, resting, "There is no standard error for ", reason)
   resting
 }

@@ -6,33 +6,35 @@ screen_averages <- function(job, averages) {
   if (job$logarithm && job$link$kind == "identity" && job$sample$fitted) {
     averages$estimate <- screen_logarithms(job$model, averages$estimate)
   }
+  broken <- NULL
   if (!all(core_is_finite(averages[c("estimate", "jacobian")]))) {
     broken <- !is.finite(averages$estimate + colSums(averages$jacobian))
     averages$jacobian[, broken] <- 0
     broken <- which(broken & verdict %in% c("estimable", "limit", "fixed"))
     leave_missing(job, broken, describe_undefined(job, job_key(job)$effect$variable[broken]))
-  } else {
-    broken <- NULL
+    averages$estimate[broken] <- NA
   }
   if (has_open_directions(job$model)) {
     warn_of_verdicts(job, replace(verdict, broken, "estimable"))
     averages$estimate <- apply_verdicts(averages$estimate, verdict)
   }
-  averages$estimate[broken] <- NA
   verdict[broken] <- "undefined"
-  # A linear or log link reaches 0 or 1 without separation, and its robust error there is a false
-  # zero.
   if (job$predicts && !is_bounded(job$link) && job$options$type == "response") {
-    floor <- if (job$link$kind == "identity") abs(averages$estimate) < 1e-10 else FALSE
-    ends <- which(floor | abs(averages$estimate - 1) < 1e-7)
-    if (length(ends) > 0L && has_binary_outcome(job$model)) {
-      verdict[ends] <- "fixed"
-      averages$estimate[ends] <- round(averages$estimate[ends]) + 0
-    }
+    ends <- screen_range(job, averages$estimate)
+    verdict[ends] <- "fixed"
+    averages$estimate[ends] <- round(averages$estimate[ends]) + 0
   }
   verdict[all_certain(job, averages, verdict)] <- "fixed"
-  warn_out_of_range(job, averages$estimate)
   c(averages, list(verdict = verdict, no_error = which(verdict != "estimable")))
+}
+
+# A linear or log link reaches 0 or 1 without separation, and its robust error there is a false
+# zero. Gives the positions of such predictions, and warns of those that go further.
+screen_range <- function(job, estimate) {
+  above <- if (job$link$kind == "log" && is_binomial(job$model$family)) which(estimate >= 1 + 1e-7)
+  warn_of_rows(job, above, "The log link gives a probability above 1 for ", ".")
+  ends <- which(abs(estimate - 1) < 1e-7 | (job$link$kind == "identity" & abs(estimate) < 1e-10))
+  if (length(ends) > 0L && has_binary_outcome(job$model)) ends
 }
 
 apply_verdicts <- function(values, verdict) {
@@ -44,10 +46,12 @@ apply_verdicts <- function(values, verdict) {
   values
 }
 
-leave_missing <- function(job, rows, ...) {
-  if (length(rows) > 0L) {
-    warn(..., " That leaves `NA` for ", describe_rows(job_key(job), rows), ".")
-  }
+warn_of_rows <- function(job, rows, before, ...) {
+  if (length(rows) > 0L) warn(before, describe_rows(job_key(job), rows), ...)
+}
+
+leave_missing <- function(job, rows, cause) {
+  warn_of_rows(job, rows, paste0(cause, " That leaves `NA` for "), ".")
 }
 
 warn_of_verdicts <- function(job, verdict) {
@@ -57,15 +61,7 @@ warn_of_verdicts <- function(job, verdict) {
     job$model$diverging <- NULL
     aliased <- aliased & job_verdicts(job) == "undefined"
   }
-  leave_missing(
-    job,
-    which(aliased),
-    "The data cannot identify ",
-    ticked(aliased_names(model)),
-    ", because ",
-    describe_aliasing(model),
-    ". What depends on that is not estimable."
-  )
+  leave_missing(job, which(aliased), describe_unidentified(model))
   if (is_diverging(model)) {
     say <- function(text, rows) {
       if (any(rows)) paste0(" ", text, " for ", describe_rows(job_key(job), which(rows)), ".")
@@ -76,17 +72,6 @@ warn_of_verdicts <- function(job, verdict) {
       say("The estimate is a limit, with no standard error,", verdict %in% c("limit", "fixed")),
       " ", separation_advice(model)
     )
-  }
-}
-
-# Links that are not distributions can predict what no probability is.
-warn_out_of_range <- function(job, estimate) {
-  model <- job$model
-  if (job$predicts && job$link$kind == "log" && is_binomial(model$family)) {
-    above <- which(estimate > 1)
-    if (length(above) > 0L) {
-      warn("The log link gives a probability above 1 for ", describe_rows(job_key(job), above), ".")
-    }
   }
 }
 
@@ -119,14 +104,15 @@ describe_undefined <- function(job, variables) {
     if (!all(categorical)) "has an infinite slope, or is not defined,",
     if (any(categorical)) "takes a level that the fit never saw"
   )
-  paste(
-    ticked(names(scope$design$values)[columns], "or"),
-    paste(faults, collapse = " or "),
-    "at some of the values used."
-  )
+  terms <- ticked(names(scope$design$values)[columns], "or")
+  paste(terms, paste(faults, collapse = " or "), "at some of the values used.")
 }
 
-aliased_names <- function(model) {
+describe_unidentified <- function(model) {
   columns <- setdiff(involved_coefficients(model$aliased, coefficient_scales(model)), model$kept)
-  setdiff(coefficient_names(model$design)[columns], "(Intercept)")
+  names <- setdiff(coefficient_names(model$design)[columns], "(Intercept)")
+  paste0(
+    "The data cannot identify ", ticked(names), ", because ", describe_aliasing(model),
+    ". What depends on that is not estimable."
+  )
 }

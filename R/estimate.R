@@ -15,15 +15,18 @@ estimate_run <- function(run) {
 run_job <- function(job) {
   check_finite_index(job)
   averages <- job_averages(job, audit = TRUE)
-  audited <- job$coefficients
-  job <- with_model(job, verify_model(job$model, averages$audit %||% audit_alone(job$model)))
-  if (!identical(job$coefficients, audited)) {
-    averages <- job_averages(job)
+  run <- start_run(job, averages$audit %||% audit_alone(job$model))
+  if (!identical(run$job$coefficients, job$coefficients)) {
+    averages <- job_averages(run$job)
   }
-  choice <- choose_covariance(job$model, job$options)
-  run <- list(job = job, averages = screen_averages(job, averages), choice = choice)
+  run$averages <- screen_averages(run$job, averages)
   analytic <- any(job$options$vce == c("delta", "unconditional"))
   if (analytic && !is.null(job$model$absorbed)) solve_out_effects(run) else run
+}
+
+start_run <- function(job, audit = audit_alone(job$model)) {
+  job <- with_model(job, verify_model(job$model, audit))
+  list(job = job, choice = choose_covariance(job$model, job$options))
 }
 
 infer <- function(run) {
@@ -49,10 +52,13 @@ conclude <- function(run, inference) {
     estimates["bounds"] <- list(limit_bounds(run, estimates))
   }
   estimates <- job$finish(estimates, job)
-  if (is.null(job$options$outcomes)) {
-    return(estimates)
-  }
-  select_estimates(estimates, which(estimates$key$at$outcome %in% as_label(job$options$outcomes)))
+  rows <- asked_outcomes(job, estimates$key$at)
+  if (is.null(rows)) estimates else select_estimates(estimates, rows)
+}
+
+# The rows of `at` whose outcome is to be reported, or `NULL` for all.
+asked_outcomes <- function(job, at) {
+  if (!is.null(job$options$outcomes)) which(at$outcome %in% as_label(job$options$outcomes))
 }
 
 # Intervals for probabilities are made on the scale of the link, to keep them inside [0, 1].

@@ -40,16 +40,6 @@ unstack_draws <- function(estimates, values) {
   estimates
 }
 
-# The derivatives of `count` new estimates in old ones: new estimate `to[i]` has `slope[i]` in old
-# estimate `from[i]`. Pairs that are not listed have none.
-new_gradient <- function(from, to, slope, count) {
-  list(from = from, to = to, slope = rep_len(slope, length(to)), count = count)
-}
-
-combine_columns <- function(columns, gradient, slope = gradient$slope) {
-  core_combine(columns, gradient$from, gradient$to, slope, gradient$count)
-}
-
 # The delta method: new estimates with these stacked `values` and this `gradient`. One that draws on
 # an estimate without a standard error has none.
 transform_estimates <- function(estimates, key, values, gradient, scale = "identity") {

@@ -56,25 +56,17 @@ ask_interactions <- function(scope, sample, options) {
   sides <- lapply(options$variables, function(name) {
     effect_targets(scope, sample, replace(options, "variables", name))
   })
-  pairs <- unlist(
-    lapply(sides[[1L]], function(first) lapply(sides[[2L]], function(second) list(first, second))),
-    recursive = FALSE
-  )
-  pairs <- Filter(function(pair) can_move_apart(pair[[1L]], pair[[2L]]), pairs)
-  if (length(pairs) == 0L) {
-    abort(
-      "`", sides[[1L]][[1L]]$variable, "` changes in steps, so it has no interaction with itself."
-    )
+  first <- rep(sides[[1L]], each = length(sides[[2L]]))
+  second <- rep_len(sides[[2L]], length(first))
+  apart <- mapply(can_move_apart, first, second)
+  if (!any(apart)) {
+    abort("`", first[[1L]]$variable, "` changes in steps, so it has no interaction with itself.")
   }
-  crossed <- lapply(pairs, function(pair) cross_labels(pair[[1L]], pair[[2L]]))
-  check_table_size(sum(lengths(lapply(crossed, `[[`, "factor"))))
-  plan <- function(sample) {
-    join_plans(lapply(pairs, function(pair) {
-      plan_interaction(pair[[1L]], pair[[2L]], scope, sample, options)
-    }))
-  }
-  targets <- unlist(sides, recursive = FALSE)
-  new_question("interactions", target_labels(crossed), plan, targets = targets)
+  over_pairs <- function(f, ...) Map(f, first[apart], second[apart], MoreArgs = list(...))
+  labels <- target_labels(over_pairs(cross_labels))
+  check_table_size(length(labels$factor))
+  plan <- function(sample) join_plans(over_pairs(plan_interaction, scope, sample, options))
+  new_question("interactions", labels, plan, targets = do.call(c, sides))
 }
 
 # A variable, or a step that two variables share, cannot make two moves at once. It can have two
@@ -84,12 +76,7 @@ can_move_apart <- function(first, second) {
 }
 
 cross_labels <- function(first, second) {
-  cross <- function(outer, inner, separator) {
-    paste(rep(outer, each = length(inner)), inner, sep = separator)
-  }
-  list(
-    factor = cross(first$factor, second$factor, ":"),
-    variable = cross(first$variable, second$variable, ":"),
-    contrast = cross(first$contrast, second$contrast, " : ")
-  )
+  cross <- function(outer, inner, sep) paste(rep(outer, each = length(inner)), inner, sep = sep)
+  parts <- c("factor", "variable", "contrast")
+  Map(cross, first[parts], second[parts], c(":", ":", " : "))
 }

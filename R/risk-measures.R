@@ -32,13 +32,8 @@ compare_risks <- function(risks, job) {
   }
 
   scale <- c(risks$scale, "identity", "log", "log")[measure]
-  compared <- transform_estimates(
-    risks,
-    key,
-    values,
-    risk_gradient(risks$estimate, to, from),
-    scale
-  )
+  gradient <- risk_gradient(risks$estimate, to, from)
+  compared <- transform_estimates(risks, key, values, gradient, scale)
   if (!is.null(risks$bounds)) {
     compared$bounds <- rbind(risks$bounds, compare_bounds(risks$bounds, to, from))
   }
@@ -55,12 +50,8 @@ risk_gradient <- function(risks, to, from) {
     rep(1, length(own) + length(to)), 1 / base, (1 - base) / (base * (1 - p)^2),
     rep(-1, length(to)), -p / base^2, -p / ((1 - p) * base^2)
   )
-  new_gradient(
-    c(own, rep(to, 3L), rep(from, 3L)),
-    c(own, compared, compared),
-    slopes,
-    max(compared)
-  )
+  old <- c(own, rep(to, 3L), rep(from, 3L))
+  new_gradient(old, c(own, compared, compared), slopes, max(compared))
 }
 
 # A comparison gets a score interval if either of its risks does.

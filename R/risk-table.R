@@ -99,6 +99,7 @@ finish_risks <- function(risks, job) {
       "` is not one. Use `predictions_fast()` and `test_effects()`."
     )
   }
+  risks$details$values <- job$targets[[1L]]$levels
   risks$details$counts <- count_events(job)
   compare_risks(risks, job)
 }
@@ -164,13 +165,7 @@ sum_events <- function(sample, model, target, counts) {
     levels <- seq_along(levels)
   }
   times <- if (counts) model$weights
-  sums <- core_count_events(
-    values,
-    levels,
-    model$outcome,
-    sample$weights,
-    times,
-    sample$groups$codes
-  )
+  groups <- sample$groups$codes
+  sums <- core_count_events(values, levels, model$outcome, sample$weights, times, groups)
   if (continuous && any(sums[nrow(sums), ] > 0)) sums * NA else sums
 }

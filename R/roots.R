@@ -2,6 +2,16 @@
 # rows to compare, so their root is kept as a recipe: column j is the sum of `slopes[, j]` times the
 # columns `from[, j]` of a `base` matrix.
 
+# The derivatives of `count` new estimates in old ones: new estimate `to[i]` has `slope[i]` in old
+# estimate `from[i]`. Pairs that are not listed have none.
+new_gradient <- function(from, to, slope, count) {
+  list(from = from, to = to, slope = rep_len(slope, length(to)), count = count)
+}
+
+combine_columns <- function(columns, gradient, slope = gradient$slope) {
+  core_combine(columns, gradient$from, gradient$to, slope, gradient$count)
+}
+
 combine_root <- function(root, gradient) {
   root <- root_matrix(root)
   terms <- tabulate(gradient$to, gradient$count)

@@ -17,6 +17,23 @@ show_values <- function(values) {
   replace(text, hidden, paste0("\"", text[hidden], "\""))
 }
 
+# Such as "educ (age = 30, city = 1)".
+row_labels <- function(x) {
+  effects <- unname(.subset(x, intersect(c("factor", "measure"), names(x))))
+  name_values <- function(name) sprintf("%s = %s", name, as_label(x[[name]]))
+  settings <- do.call(paste, c(lapply(scenario_columns(x), name_values), sep = ", "))
+  if (length(effects) > 0L) {
+    paste0(do.call(paste, effects), enclose(settings, " (", ")"))
+  } else if (length(settings) > 0L) {
+    settings
+  } else {
+    rep(estimate_column(x), nrow(x))
+  }
+}
+
+# A unique name for each row.
+row_terms <- function(x) make.unique(row_labels(x), " #")
+
 label_names <- function(names, labels) {
   found <- match(names, names(labels$variables))
   readable(ifelse(is.na(found), names, labels$variables[found]))
@@ -55,11 +72,6 @@ by_source <- function(x, describe) {
   lapply(do.call(Map, c(c, parts)), `[`, order(order(match(numbers, numbers))))
 }
 
-table_labels <- function(x) {
-  variables <- lapply(table_sources(x), function(source) source$details$labels$variables)
-  list(variables = unlist(variables))
-}
-
 table_words <- function(x, labels_of = choose_labels) {
   by_source(x, function(rows, source) effect_words(rows, source, labels_of(source$details)))
 }
@@ -70,13 +82,8 @@ effect_words <- function(x, source, labels) {
   factor <- as.character(x[["factor"]] %||% character(nrow(x)))
   contrast <- as.character(x[["contrast"]] %||% factor)
   plain <- contrast == factor | contrast %in% c(unlist(slope_labels), NA)
-  words <- new_words(
-    factor,
-    contrast,
-    paste0(
-    label_names(factor, labels), ifelse(plain, "", paste0(" (", readable(contrast), ")"))
-  )
-  )
+  change <- ifelse(plain, "", paste0(" (", readable(contrast), ")"))
+  words <- new_words(factor, contrast, paste0(label_names(factor, labels), change))
   tested <- source$details$tested
   kind <- tested %||% source$details$kind %||% "tests"
   known <- switch(
@@ -86,11 +93,8 @@ effect_words <- function(x, source, labels) {
     interactions = interaction_words(labels),
     do.call(rbind, lapply(labels$targets, target_words, labels))
   )
-  found <- if (kind == "risks" || is.null(x[["contrast"]])) {
-    match(factor, known$factor)
-  } else {
-    match(paste(factor, contrast), paste(known$factor, known$contrast))
-  }
+  keys <- c("factor", if (kind != "risks" && !is.null(x[["contrast"]])) "contrast")
+  found <- match(row_keys(words[keys]), row_keys(known[keys]))
   words[!is.na(found), ] <- known[found[!is.na(found)], ]
   renamed <- !is.na(words$level) & factor %in% setdiff(names(labels$variables), words$variable)
   words$level[renamed] <- label_names(factor[renamed], labels)
@@ -98,36 +102,33 @@ effect_words <- function(x, source, labels) {
   if (!is.null(tested)) new_words(factor, contrast, whole_words(words)) else words
 }
 
-new_words <- function(factor, contrast, name, variable = factor, levels = NA, codes = NA) {
-  others <- function(values) if (length(values) > 1L) values[-1L] else NA_character_
-  data.frame(
-    factor,
-    contrast,
-    name,
-    variable,
-    level = others(levels),
-    reference = as.character(levels[1L]),
-    code = others(codes),
-    base_code = as.character(codes[1L]),
-    row.names = NULL
-  )
+# The first of the `levels` and `codes` is the reference of the others.
+new_words <- function(factor, contrast, name, variable = factor, levels = NULL, codes = NULL) {
+  words <- data.frame(factor, contrast, name, variable, row.names = NULL)
+  parts <- list(levels[-1L], levels[1L], codes[-1L], codes[1L])
+  words[c("level", "reference", "code", "base_code")] <- if (is.null(codes)) {
+    NA_character_
+  } else {
+    parts
+  }
+  words
 }
 
 target_words <- function(target, labels) {
   variable <- target$variable
+  name <- label_names(variable, labels)
   words <- function(name, ...) new_words(target$factor, target$contrast, name, variable, ...)
   if (is.null(target$levels)) {
-    return(words(label_names(variable, labels)))
+    return(words(name))
   }
   codes <- as_label(target$levels)
-  endings <- level_labels(target$levels)[-1L]
-  name <- label_names(variable, labels)
   if (!is.null(target$relative)) {
     ends <- if (is.object(target$levels)) codes else as_label(signif(target$levels, 4L))
     move <- if (target$relative) paste("per", ends[2L]) else paste(ends[2L], "vs", ends[1L])
     return(words(paste0(name, ", ", gsub("^-|(?<= )-", "\u2212", move, perl = TRUE))))
   }
   # A step such as `cut(age, 3)` has levels of its own, to which the value labels do not apply.
+  endings <- level_labels(target$levels)[-1L]
   own <- all(target$factor == variable | target$factor == paste0(variable, endings))
   suffixed <- all(target$factor != variable & endsWith(target$factor, endings))
   labelled <- own && any(codes %in% as_label(unname(labels$values[[variable]])))
@@ -151,22 +152,17 @@ interaction_words <- function(labels) {
   sides <- lapply(labels$targets, target_words, labels)
   rank <- vapply(sides, function(side) nrow(side) + 1e6 * is_timeline(side), 0)
   cross <- function(pair) {
-    first <- sides[[pair[1L]]]
-    second <- sides[[pair[2L]]]
-    first <- first[rep(seq_len(nrow(first)), each = nrow(second)), ]
-    second <- second[rep_len(seq_len(nrow(second)), nrow(first)), ]
-    factor <- paste(first$factor, second$factor, sep = ":")
-    contrast <- paste(first$contrast, second$contrast, sep = " : ")
-    join <- function(left, right) paste(left, "\u00d7", right)
-    if (nrow(first) == 1L) {
-      return(new_words(factor, contrast, join(whole_words(first), whole_words(second))))
+    rows <- rev(expand.grid(lapply(sides[rev(pair)], function(side) seq_len(nrow(side)))))
+    both <- Map(take_rows, sides[pair], rows)
+    names <- lapply(both, whole_words)
+    crossed <- cross_labels(sides[[pair[1L]]], sides[[pair[2L]]])
+    words <- new_words(crossed$factor, crossed$contrast, "")
+    if (nrow(rows) > 1L) {
+      listed <- if (rank[pair[1L]] > rank[pair[2L]]) 1L else 2L
+      names[[listed]] <- both[[listed]]$name
+      words[-(1:2)] <- both[[listed]][-(1:2)]
     }
-    words <- if (rank[pair[1L]] > rank[pair[2L]]) {
-      replace(first, "name", list(join(first$name, whole_words(second))))
-    } else {
-      replace(second, "name", list(join(whole_words(first), second$name)))
-    }
-    replace(words, c("factor", "contrast"), list(factor, contrast))
+    replace(words, "name", list(paste(names[[1L]], "\u00d7", names[[2L]])))
   }
   if (length(sides) > 1L) do.call(rbind, utils::combn(length(sides), 2L, cross, FALSE))
 }
@@ -220,16 +216,12 @@ setting_variables <- function(names, details) {
 # A group's values as a heading. One that is only a number or a yes or no needs its variable's name.
 # A table of a list may lack a group that the others have, and then its text is empty.
 group_words <- function(settings, labels, bare = NULL) {
-  parts <- Map(
-    function(text, name) {
-      vague <- grepl("^([-0-9.]+|NA|\".*\"|true|false|yes|no)$", text, ignore.case = TRUE)
-      named <- all(vague | text == "") && !name %in% bare
-      enclose(text, paste0(", ", if (named) paste0(label_names(name, labels), ": ")))
-    },
-    settings,
-    names(settings)
-  )
-  substring(do.call(paste0, unname(parts)), 3L)
+  describe <- function(text, name) {
+    vague <- grepl("^([-0-9.]+|NA|\".*\"|true|false|yes|no)$", text, ignore.case = TRUE)
+    named <- all(vague | text == "") && !name %in% bare
+    enclose(text, paste0(", ", if (named) paste0(label_names(name, labels), ": ")))
+  }
+  substring(do.call(paste0, unname(Map(describe, settings, names(settings)))), 3L)
 }
 
 enclose <- function(text, left, right = "") ifelse(nzchar(text), paste0(left, text, right), "")

@@ -30,8 +30,7 @@ NULL
 summary.marginsfast <- function(object, level = NULL, ...) {
   if (!is.null(level)) {
     ends <- confint(object, level = level)
-    object$lower <- unname(ends[, 1L])
-    object$upper <- unname(ends[, 2L])
+    object[c("lower", "upper")] <- list(unname(ends[, 1L]), unname(ends[, 2L]))
     attr(object, "sources") <- lapply(table_sources(object), function(source) {
       source$details$level <- level
       source
@@ -75,6 +74,12 @@ confint.marginsfast <- function(object, parm, level = NULL, ...) {
   if (missing(parm)) ends else select_rows(ends, parm)
 }
 
+# Rows are traced to their calls by estimate and error alone, so edited intervals need a check.
+has_own_intervals <- function(x) {
+  traced <- nrow(x) > 0L && all(c("lower", "upper") %in% names(x)) && !is.null(table_calls(x))
+  traced && isTRUE(all.equal(c(x$lower, x$upper), c(confint(x))))
+}
+
 interval_headings <- function(level) paste(as_label(100 * (1 + c(-1, 1) * level) / 2), "%")
 
 select_rows <- function(matrix, parm) {
@@ -91,25 +96,18 @@ select_rows <- function(matrix, parm) {
 #' @rdname marginsfast-methods
 #' @export
 nobs.marginsfast <- function(object, ...) {
-  counts <- unique(vapply(
-    table_details(object) %||% lapply(table_sources(object), `[[`, "details"),
-    function(details) as.double(details$n),
-    0
-  ))
-  if (length(counts) != 1L) {
+  counts <- unlist(lapply(table_details(object), `[[`, "n")) %||% source_details(object, "n")
+  if (length(unique(counts)) != 1L) {
     abort("The rows of this table come from fits to different numbers of rows.")
   }
-  as.integer(counts)
+  as.integer(counts[1L])
 }
 
 #' @rdname marginsfast-methods
 #' @export
 `[.marginsfast` <- function(x, ...) {
   part <- NextMethod()
-  if (is.data.frame(part)) {
-    attr(part, "sources") <- attr(x, "sources")
-  }
-  part
+  if (is.data.frame(part)) `attr<-`(part, "sources", attr(x, "sources")) else part
 }
 
 #' @rdname marginsfast-methods
@@ -120,14 +118,9 @@ rbind.marginsfast <- function(..., deparse.level = 1) {
   if (any(nzchar(names(parts)))) {
     parts <- Map(with_model_name, parts, fill_names(names(parts), seq_along(parts)))
   }
-  joined <- explain_failure(
-    do.call(rbind.data.frame, unname(parts)), "The tables cannot be bound together"
-  )
-  attr(joined, "sources") <- unique(unlist(
-    lapply(unname(parts), attr, "sources"),
-    recursive = FALSE
-  ))
-  joined
+  parts <- unname(parts)
+  joined <- explain_failure(do.call(rbind.data.frame, parts), "The tables cannot be bound together")
+  `attr<-`(joined, "sources", unique(do.call(c, lapply(parts, attr, "sources"))))
 }
 
 # The name goes in a `model` column, or in front of the names that are there.
@@ -136,12 +129,8 @@ with_model_name <- function(x, name) {
     return(x)
   }
   renamed <- function(old, count) if (is.null(old)) rep(name, count) else paste0(name, ": ", old)
-  columns <- as.list(x)
-  columns <- append(
-    columns[names(x) != "model"],
-    list(model = renamed(x[["model"]], nrow(x))),
-    "factor" %in% names(x)
-  )
+  model <- list(model = renamed(x[["model"]], nrow(x)))
+  columns <- append(.subset(x, names(x) != "model"), model, "factor" %in% names(x))
   sources <- lapply(table_sources(x), function(source) {
     source$keys$model <- renamed(source$keys$model, length(source$keys$SE))
     source$details$model_name <- renamed(source$details$model_name, 1L)
@@ -153,6 +142,4 @@ with_model_name <- function(x, name) {
 
 #' @rdname marginsfast-methods
 #' @export
-df.residual.marginsfast <- function(object, ...) {
-  min(vapply(table_sources(object), function(source) source$details$residual_df, 0))
-}
+df.residual.marginsfast <- function(object, ...) min(source_details(object, "residual_df"), Inf)

@@ -6,45 +6,56 @@ shared_text <- function(calls, describe) {
   if (length(texts) == 1L) texts
 }
 
+# `NULL` unless each call is a model with a name of its own.
+model_names <- function(calls) {
+  names <- unlist(lapply(calls, function(details) {
+    if (details$kind == "links") link_headings(details$link_name) else details$model_name
+  }))
+  if (length(calls) > 0L && length(unique(names)) == length(calls)) readable(names)
+}
+
+link_headings <- function(links) ifelse(links == "lpm", "LPM", capitalised(links))
+
+are_links <- function(calls) identical(shared_text(calls, function(details) details$kind), "links")
+
+has_t_statistics <- function(calls) {
+  df <- unlist(lapply(calls, `[[`, "df"))
+  any(is.finite(df)) && !any(is.infinite(df))
+}
+
 estimates_heading <- function(calls) shared_text(calls, estimate_heading) %||% "Estimate"
 
 estimate_heading <- function(details) {
-  if (details$kind == "predictions") {
-    "Prediction"
-  } else if (details$kind %in% c("risks", "tests")) {
-    "Estimate"
-  } else if (details$kind == "interactions") {
-    "Effect"
-  } else if (details$slope != "dydx") {
-    slope_labels[[details$slope]]
-  } else {
-    switch(details$where, observed = "AME", means = "MEM", "Effect")
-  }
+  kinds <- list(predictions = "Prediction", risks = "Estimate", tests = "Estimate")
+  effect <- switch(details$where, observed = "AME", means = "MEM", "Effect")
+  effect <- if (details$slope == "dydx") effect else slope_labels[[details$slope]]
+  kinds[[details$kind]] %||% if (details$kind == "interactions") "Effect" else effect
 }
 
 estimand_title <- function(details) {
   if (details$kind == "tests") {
     return(paste0("Tests: ", tested_estimand(details)))
   }
+  capitalised(describe_estimand(details, details$kind))
+}
+
+describe_estimand <- function(details, kind) {
+  slope <- if (details$slope != "dydx") paste0(" (", slope_labels[[details$slope]], ")")
   estimand <- switch(
-    details$kind,
+    kind,
     predictions = "predictions of",
     risks = "adjusted risks of",
-    interactions = paste0(
-      "interaction effects",
-      if (details$slope != "dydx") paste0(" (", slope_labels[[details$slope]], ")"), " on"
-    ),
+    interactions = paste0("interaction effects", slope, " on"),
     slope_names[[details$slope]]
   )
-  capitalised(paste(
-    c(
-      if (details$where == "observed" && details$kind != "risks") "average", estimand,
-      if (details$kind == "risks") outcome_event(details) else outcome_scale(details),
-      where_names[[details$where]],
-      if (!is.null(details$among)) paste("among rows with", readable(details$among))
-    ),
-    collapse = " "
-  ))
+  where <- if (details$where == "outcome_mean") "mean outcome" else details$where
+  words <- c(
+    if (details$where == "observed" && kind != "risks") "average", estimand,
+    if (kind == "risks") outcome_event(details) else outcome_scale(details),
+    if (details$where != "observed") paste("at the", where),
+    if (!is.null(details$among)) paste("among rows with", readable(details$among))
+  )
+  paste(words, collapse = " ")
 }
 
 # A test of tests no longer knows what was first estimated.
@@ -52,8 +63,7 @@ tested_estimand <- function(details) {
   if (details$tested == "tests") {
     return(paste("estimates for", outcome_event(details)))
   }
-  title <- estimand_title(replace(details, "kind", details$tested))
-  paste0(tolower(substring(title, 1L, 1L)), substring(title, 2L))
+  describe_estimand(details, details$tested)
 }
 
 slope_names <- list(
@@ -61,13 +71,6 @@ slope_names <- list(
   eyex = "elasticities of",
   eydx = "semi-elasticities (ey/dx) of",
   dyex = "semi-elasticities (dy/ex) of"
-)
-
-where_names <- list(
-  means = "at the means",
-  medians = "at the medians",
-  modes = "at the modes",
-  outcome_mean = "at the mean outcome"
 )
 
 outcome_scale <- function(details) {
@@ -90,17 +93,12 @@ outcome_event <- function(details) {
 label_details <- function(details, labels) {
   two_levels <- is.null(details$outcomes) && !isTRUE(startsWith(details$model, "ordered"))
   event <- details$event %||% if (isTRUE(details$probability) && two_levels) "1"
-  book <- labels$values[[details$outcome]]
-  details$event <- if (any(book == event)) {
-    label_values(event, details$outcome, labels)
-  } else {
-    details$event
+  if (any(labels$values[[details$outcome]] == event)) {
+    details$event <- label_values(event, details$outcome, labels)
   }
   details$outcome <- label_names(details$outcome, labels)
-  for (part in c("point", "point_groups")) {
-    if (length(details[[part]]) > 0L) {
-      names(details[[part]]) <- label_names(names(details[[part]]), labels)
-    }
+  for (part in names(Filter(length, details[names(details) %in% c("point", "point_groups")]))) {
+    names(details[[part]]) <- label_names(names(details[[part]]), labels)
   }
   details
 }
@@ -115,83 +113,61 @@ call_notes <- function(
   count = TRUE,
   tests = TRUE
 ) {
-  notes <- c(
-    if (model) paste0(capitalised(details$model), "."),
-    if (count || details$dropped > 0L || details$rows != details$n) {
-      paste0(describe_count(details$n, if (details$new_data) 0L else details$dropped), ".")
-    },
-    if (details$new_data) {
-      paste0("Evaluated on other data, ", describe_count(details$rows, details$dropped), ".")
-    } else if (!is.null(details$among) && details$rows != details$n) {
-      paste0("Averaged over ", counted(details$rows, "row"), ".")
-    },
-    paste0("Weights: ", details$weighting, "."),
-    paste0(
-      "Standard errors: ", details$errors, if (details$vce == "delta") ", by the delta method", "."
-    ),
-    if (details$vce != "none") describe_df(details[["df"]]),
-    if (intervals) describe_intervals(details),
-    if (tests && details$kind == "risks" && details$vce != "none") "Ratios are tested against 1.",
-    details$test_notes,
-    describe_points(details, digits)
+  method <- if (details$vce == "delta") ", by the delta method"
+  # Pooling keeps the variance of the draws, and not their percentiles.
+  drawn <- any(details$vce == c("bootstrap", "simulation")) && is.null(details$imputations)
+  level <- if (intervals) paste0(as_label(100 * details$level), "%", if (drawn) ", percentile")
+  inference <- c(
+    describe_df(details[["df"]]), if (intervals) paste("Intervals:", level),
+    if (tests && details$kind == "risks") "Ratios are tested against 1"
   )
-  readable(notes)
+  notes <- c(
+    if (model) capitalised(details$model), describe_sample(details, count),
+    paste("Weights:", details$weighting), paste0("Standard errors: ", details$errors, method),
+    if (details$vce != "none") inference
+  )
+  readable(c(paste0(notes, "."), details$test_notes, describe_points(details, digits)))
+}
+
+describe_sample <- function(details, count) {
+  fewer <- details$rows != details$n
+  dropped <- if (details$new_data) 0L else details$dropped
+  c(
+    if (count || details$dropped > 0L || fewer) describe_count(details$n, dropped),
+    if (details$new_data) {
+      paste("Evaluated on other data,", describe_count(details$rows, details$dropped))
+    } else if (!is.null(details$among) && fewer) {
+      paste("Averaged over", counted(details$rows, "row"))
+    }
+  )
 }
 
 # Pooling over imputations gives each row its own.
 describe_df <- function(df) {
-  df <- df[!is.na(df)]
-  if (length(df) > 0L) {
-    ends <- round(range(df), 1L)
+  if (!all(is.na(df))) {
+    ends <- round(range(df, na.rm = TRUE), 1L)
     text <- ifelse(ends < 100, as_label(ends), trimws(with_commas(ends)))
     text[is.infinite(ends)] <- "infinite (normal)"
-    paste0("Degrees of freedom: ", paste(unique(text), collapse = " to "), ".")
-  }
-}
-
-
-describe_intervals <- function(details) {
-  if (details$vce != "none") {
-    # Pooling keeps the variance of the draws, and not their percentiles.
-    drawn <- any(details$vce == c("bootstrap", "simulation")) && is.null(details$imputations)
-    paste0(
-      "Intervals: ", as_label(100 * details$level), "%", if (drawn) ", percentile", "."
-    )
+    paste("Degrees of freedom:", paste(unique(text), collapse = " to "))
   }
 }
 
 # The values that `where` chose, for the first few groups.
 describe_points <- function(details, digits, most = 6L) {
-  if (length(details$point) == 0L) {
-    return(NULL)
+  settings <- function(columns, k) {
+    sprintf("%s = %s", readable(names(columns)), vapply(lapply(columns, `[`, k), show_values, ""))
   }
-  count <- length(details$point[[1L]])
-  points <- vapply(
-    seq_len(min(count, most)),
-    function(k) {
-      values <- lapply(details$point, function(values) {
-        if (is.numeric(values)) round_fraction(values[k], digits) else values[k]
-      })
-      group <- if (!is.null(details$point_groups)) {
-        paste0("For ", toString(describe_settings(lapply(details$point_groups, `[`, k))), ", ")
-      }
-      capitalised(paste0(group, "at ", enumerate(describe_settings(values), most = 20L), "."))
-    },
-    ""
-  )
-  c(
-    points,
-    if (count > most) {
-      paste0("The points of ", counted(count - most, "more group"), " are not shown.")
-    }
-  )
-}
-
-# Keeps every digit before the point, so that a year stays a year.
-round_fraction <- function(value, digits) signif(value, max(digits, ceiling(log10(abs(value)))))
-
-describe_settings <- function(values) {
-  paste(readable(names(values)), "=", vapply(values, show_values, ""))
+  # Every digit before the point stays, so that a year is still a year.
+  point <- lapply(details[["point"]], function(x) {
+    if (is.numeric(x)) signif(x, pmax(digits, ceiling(log10(abs(x))))) else x
+  })
+  describe <- function(k) {
+    group <- enclose(toString(settings(details$point_groups, k)), "For ", ", ")
+    capitalised(paste0(group, "at ", enumerate(settings(point, k), most = 20L), "."))
+  }
+  count <- max(lengths(point), 0L)
+  rest <- paste("The points of", counted(count - most, "more group"), "are not shown.")
+  c(vapply(seq_len(min(count, most)), describe, ""), if (count > most) rest)
 }
 
 # Each call's notes, under its title if the titles differ.
@@ -206,18 +182,17 @@ treatment_note <- paste(
   "Where the difference may be zero, its interval runs through infinity."
 )
 
+likelihood_note <- function(calls) {
+  if ("lpm" %in% lapply(calls, `[[`, "link_name")) {
+    "The LPM's likelihood is normal, so its AIC and BIC do not compare with the others'."
+  }
+}
+
 # One paragraph of what all calls share, and then one for each set of calls that agree on the rest.
 merge_notes <- function(notes, names) {
   shared <- Reduce(intersect, notes)
   own <- vapply(notes, function(one) paste(setdiff(one, shared), collapse = " "), "")
-  kinds <- setdiff(own, "")
-  c(
-    if (length(shared) > 0L) paste(shared, collapse = " "),
-    vapply(
-      kinds,
-      function(kind) paste0(enumerate(names[own == kind]), ". ", kind),
-      "",
-      USE.NAMES = FALSE
-    )
-  )
+  describe <- function(text) paste0(enumerate(names[own == text]), ". ", text)
+  paragraphs <- vapply(setdiff(own, ""), describe, "", USE.NAMES = FALSE)
+  c(if (length(shared) > 0L) paste(shared, collapse = " "), paragraphs)
 }

@@ -30,14 +30,14 @@ NULL
 #' @rdname marginsfast-print
 #' @export
 print.marginsfast <- function(x, digits = max(3L, getOption("digits") - 3L), n = 50L, ...) {
-  cat_display(display_table(x, digits, n))
+  cat_display(display_table(x, check_count(digits, "digits"), n))
   invisible(x)
 }
 
 #' @rdname marginsfast-print
 #' @export
 print.marginsfast_joint <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
-  cat_display(display_joint(x, digits))
+  cat_display(display_joint(x, check_count(digits, "digits")))
   invisible(x)
 }
 
@@ -45,49 +45,20 @@ cat_display <- function(display) {
   wrap <- function(text) strwrap(text, getOption("width"), exdent = 2L)
   cat_lines(
     if (!is.null(display$title)) c(wrap(display$title), ""),
-    console_lines(display$columns, display$numeric),
+    if (length(display$columns) > 0L) console_lines(display) else "(no columns)",
     if (length(display$notes) > 0L) c("", wrap(display$notes))
   )
 }
 
-# Columns that do not fit the console go below, with the first column again.
-console_lines <- function(columns, numeric) {
-  if (length(columns) == 0L) {
-    return("(no columns)")
-  }
-  padded <- unname(Map(pad_cells, Map(c, names(columns), columns), numeric))
-  widths <- vapply(padded, function(cells) text_width(cells[1L]), 0L)
-  gap <- if (sum(widths + 2L) - 2L <= getOption("width")) 2L else 1L
-  lines <- NULL
-  left <- seq_along(padded)[-1L]
-  repeat {
-    fitting <- sum(widths[1L] + cumsum(widths[left] + gap) <= getOption("width"))
-    block <- utils::head(left, max(fitting, 1L))
-    lines <- c(lines, do.call(paste, c(padded[c(1L, block)], sep = strrep(" ", gap))))
-    left <- setdiff(left, block)
-    if (length(left) == 0L) {
-      break
-    }
-    lines <- c(lines, "")
-  }
-  c(trimws(lines, "right"), if (length(columns[[1L]]) == 0L) "(no rows)")
-}
-
-pad_cells <- function(cells, right) {
-  padding <- strrep(" ", max(text_width(cells)) - text_width(cells))
-  if (right) paste0(padding, cells) else paste0(cells, padding)
-}
-
-# What the console shows of a table: a `title`, `columns` of text under their
-# headings, which of them are `numeric`, and `notes`.
-display_table <- function(x, digits, n) {
-  digits <- check_count(digits, "digits")
-  shown <- first_rows(x, n)
-  calls <- table_calls(x)
-  wide <- if (is_model_comparison(x, calls)) {
-    display_models(x, calls, digits, n)
-  } else if (is_outcome_comparison(x, calls)) {
-    display_outcomes(x, calls, digits, n)
-  }
-  wide %||% display_rows(x, shown, calls, digits)
+# R prints a wide matrix in blocks, each with the row names. So the first column goes there.
+console_lines <- function(display) {
+  cells <- Map(c, names(display$columns), display$columns)
+  cells <- do.call(cbind, Map(format, cells, justify = ifelse(display$numeric, "right", "left")))
+  gap <- if (console_width(display, 2L) <= getOption("width")) 2L else 1L
+  dimnames(cells) <- list(cells[, 1L], character(ncol(cells)))
+  rest <- noquote(cells[, -1L, drop = FALSE])
+  # R keeps the last place of a line free, and would stop after `max.print` cells.
+  width <- min(getOption("width") + 1L, 1e4)
+  lines <- utils::capture.output(print(rest, print.gap = gap, width = width, max = length(cells)))
+  c(trimws(lines[-1L], "right"), if (nrow(cells) == 1L) "(no rows)")
 }

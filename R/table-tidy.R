@@ -82,13 +82,8 @@ tidy.marginsfast <- function(x, conf.int = TRUE, conf.level = NULL, vcov = NULL,
   model <- model_column(x)
   apart <- c(if (!is.null(model) && length(unique(x[[model]])) == 1L) model, request$groups)
   named <- x[!names(x) %in% apart]
-  terms <- if (isTRUE(request$labels)) {
-    labelled_terms(x, apart)
-  } else if (length(request$groups) > 0L) {
-    group_terms(named, x[intersect(apart, names(x))])
-  } else {
-    names(coef(named))
-  }
+  terms <- if (isTRUE(request$labels)) labelled_terms(x, apart) else row_labels(named)
+  terms <- stats::ave(terms, row_groups(x, apart), FUN = function(terms) make.unique(terms, " #"))
   known <- intersect(names(tidy_names), names(x))
   others <- as.list(x)[setdiff(names(x), c("factor", estimate_column(x), known))]
   groups <- intersect(request$groups, names(others))
@@ -102,23 +97,16 @@ tidy.marginsfast <- function(x, conf.int = TRUE, conf.level = NULL, vcov = NULL,
   ))
 }
 
-# Terms that are unique within each group, and the same in all of them.
-group_terms <- function(x, groups) {
-  keys <- row_keys(groups)
-  if (length(keys) == 0L) row_terms(x) else unsplit(lapply(split(x, keys), row_terms), keys)
-}
-
 labelled_terms <- function(x, apart) {
   measure <- x[["measure"]]
   terms <- paste0(whole_words(c(table_words(x), list(measure = measure))), enclose(measure, ", "))
   settings <- table_settings(x, setdiff(scenario_columns(x), apart))
   if (length(settings) > 0L) {
-    terms <- paste0(enclose(terms, "", ", "), group_words(settings, table_labels(x)))
+    variables <- lapply(table_sources(x), function(source) source$details$labels$variables)
+    labels <- list(variables = unlist(variables))
+    terms <- paste0(enclose(terms, "", ", "), group_words(settings, labels))
   }
-  keys <- row_keys(c(list(character(nrow(x))), x[intersect(apart, names(x))]))
-  stats::ave(replace(terms, terms == "", "Prediction"), keys, FUN = function(one) {
-    make.unique(one, " #")
-  })
+  replace(terms, terms == "", "Prediction")
 }
 
 refuse_vcov <- function(vcov) {
@@ -131,8 +119,7 @@ refuse_vcov <- function(vcov) {
 }
 
 has_level <- function(x, level) {
-  levels <- vapply(table_sources(x), function(source) source$details$level, 0)
-  all(c("lower", "upper") %in% names(x)) && all(levels == level)
+  all(c("lower", "upper") %in% names(x), source_details(x, "level") == level)
 }
 
 #' @rdname marginsfast-tidy
@@ -152,20 +139,13 @@ tidy.marginsfast_joint <- function(x, vcov = NULL, ...) {
 tidy.marginsfast_units <- function(x, vcov = NULL, ...) {
   refuse_vcov(vcov)
   effects <- unit_effect_names(x)
-  stack <- function(names) unlist(as.list(x)[names], use.names = FALSE)
   errors <- paste0("SE_", effects)
-  columns <- list(
-    row = rep(row.names(x), length(effects)),
-    term = rep(names(effects), each = nrow(x)),
-    estimate = stack(effects)
-  )
+  stack <- function(names) unlist(.subset(x, names), use.names = FALSE)
+  term <- rep(names(effects), each = nrow(x))
+  columns <- list(row = rep(row.names(x), length(effects)), term = term, estimate = stack(effects))
   columns$std.error <- if (all(errors %in% names(x))) stack(errors)
-  others <- lapply(
-    as.list(x)[setdiff(names(x), c(effects, errors, "SE_fitted"))],
-    rep,
-    length(effects)
-  )
-  new_frame(c(columns, unclash(others, "_by", names(columns))))
+  others <- .subset(x, setdiff(names(x), c(effects, errors, "SE_fitted")))
+  new_frame(c(columns, unclash(lapply(others, rep, length(effects)), "_by", names(columns))))
 }
 
 # The columns of effects, named by their factors.
@@ -184,10 +164,7 @@ glance.marginsfast <- function(x, ...) {
   # An edit leaves the model's fit as it was, but perhaps not the kind of errors.
   calls <- table_details(x) %||%
     lapply(table_sources(x), function(source) replace(source$details, "errors", NA_character_))
-  if (length(calls) == 0L) {
-    abort("This table no longer has the details of its model.")
-  }
-  rows <- do.call(rbind, lapply(calls, details_row))
+  rows <- glance_calls(calls)
   links <- unlist(lapply(calls, `[[`, "link_name"))
   if (length(links) == length(calls)) {
     rows <- data.frame(link = links, rows, outside = unlist(lapply(calls, `[[`, "outside")))
@@ -199,17 +176,18 @@ glance.marginsfast <- function(x, ...) {
 
 #' @rdname marginsfast-tidy
 #' @export
-glance.marginsfast_joint <- function(x, ...) {
-  details <- attr(x, "details")
-  if (is.null(details)) {
-    abort("This table no longer has the details of its model.")
-  }
-  details_row(details)
-}
+glance.marginsfast_joint <- function(x, ...) glance_calls(list(attr(x, "details")))
 
 #' @rdname marginsfast-tidy
 #' @export
 glance.marginsfast_units <- glance.marginsfast_joint
+
+glance_calls <- function(calls) {
+  if (sum(lengths(calls)) == 0L) {
+    abort("This table no longer has the details of its model.")
+  }
+  do.call(rbind, lapply(calls, details_row))
+}
 
 details_row <- function(details) {
   data.frame(
@@ -221,13 +199,6 @@ details_row <- function(details) {
 }
 
 fit_row <- function(measures, errors) {
-  data.frame(
-    nobs = as.integer(measures[["nobs"]]),
-    logLik = measures[["log_likelihood"]],
-    AIC = measures[["AIC"]],
-    BIC = measures[["BIC"]],
-    pseudo.r.squared = measures[["pseudo_r_squared"]],
-    share.correct = measures[["share_correct"]],
-    vcov.type = errors
-  )
+  names(measures) <- chartr("_", ".", sub("log_likelihood", "logLik", names(measures)))
+  data.frame(nobs = as.integer(measures[[1L]]), as.list(measures[-1L]), vcov.type = errors)
 }

@@ -51,8 +51,9 @@ reported_errors <- function(estimates) {
   negative <- negative[variance[negative] < -1e-12 * core_variances(abs(root), abs(estimates$meat))]
   if (length(negative) > 0L) {
     warn(
-      "The covariance matrix gives a negative variance for ", describe_rows(estimates$key, negative),
-      ", as multi-way clustering can with few clusters. That standard error is `NA`."
+      "The covariance matrix gives a negative variance for ",
+      describe_rows(estimates$key, negative), ", as multi-way clustering can with few clusters. ",
+      "That standard error is `NA`."
     )
   }
   sqrt(replace(pmax(variance, 0), negative, NA))

@@ -106,11 +106,12 @@ test_effects <- function(
   rule <- read_test_rule(adjust, alternative, equivalence, joint)
   level <- check_level(level %||% estimates$details$level)
   by <- union(check_label_columns(by, x), if (named) intersect("measure", names(x)))
-  groups <- unname(split(seq_len(nrow(x)), row_groups(x, by)))
   if (named) {
     # All pairs are equal if all rows equal the first, which takes far fewer restrictions to say.
     hypothesis <- if (joint && hypothesis == "pairwise") "reference" else unname(hypothesis)
     groups <- testable_groups(hypothesis, x, by, estimates)
+  } else {
+    groups <- unname(split(seq_len(nrow(x)), row_groups(x, by)))
   }
   tests <- make_tests(hypothesis, estimates, trimws(row_labels(x[setdiff(names(x), by)])), groups)
   if (joint) {
@@ -213,6 +214,7 @@ make_tests <- function(hypothesis, estimates, terms, groups) {
 
   tests <- transform_estimates(estimates, list(effect = list(factor = label)), values, gradient)
   tests$details[c("tested", "kind")] <- list(estimates$details$kind, "tests")
+  tests$details[rule_details] <- NULL
   tests$group <- rep(seq_along(groups), counts)
   tests$logged <- shared_values(logged, groups)[tests$group]
   tests$null <- c(combine_columns(rbind(estimates$estimate), gradient)) - values[1L, ]

@@ -19,11 +19,8 @@ joint_table <- function(tests, labels, adjust) {
   )
   columns[if (any(is.finite(residual_df))) "chisq" else c("F", "df_residual")] <- NULL
   columns <- c(unclash(labels, "_by", names(columns)), columns)
-  details <- with_test_rule(
-    tests$details,
-    test_notes = describe_adjustment(adjust, sum(!is.na(df)))
-  )
-  attr(columns, "details") <- c(details, format = saved_format)
+  notes <- describe_adjustment(adjust, sum(!is.na(df)))
+  attr(columns, "details") <- c(tests$details, list(test_notes = notes, format = saved_format))
   new_frame(columns, class = "marginsfast_joint")
 }
 

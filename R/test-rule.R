@@ -1,10 +1,7 @@
 # How estimates become p-values: on one side or two, against bounds, and adjusted or not.
 
-# Records a rule in the details. A test of tests does not inherit theirs.
-with_test_rule <- function(details, ...) {
-  details[c("alternative", "simultaneous", "family_curve", "test_notes")] <- NULL
-  c(details, list(...))
-}
+# The details in which a table records its rule. A test of tests does not inherit them.
+rule_details <- c("alternative", "family_curve", "test_notes")
 
 read_test_rule <- function(adjust, alternative, equivalence, joint) {
   check_choice(adjust, "adjust", c("single-step", stats::p.adjust.methods))
@@ -35,12 +32,7 @@ test_table <- function(tests, rule, level) {
     describe_adjustment(rule$adjust, length(tested)),
     if (!rule$adjust %in% c("none", "single-step")) "The intervals are not adjusted."
   )
-  tests$details <- with_test_rule(
-    tests$details,
-    alternative = rule$alternative,
-    family_curve = curve,
-    test_notes = notes
-  )
+  tests$details[rule_details] <- list(rule$alternative, curve, notes)
   table <- new_table(tests, level)
   if (!is.null(rule$equivalence)) {
     table[c("z", "p")] <- equivalence_test(tests, table$SE, rule$equivalence)

@@ -62,44 +62,15 @@ unit_effects <- function(
     options$weighted <- FALSE
   }
   job <- make_job(request$fit, ask_effects, options)
-  if (is_streamed(job$observed)) {
-    abort_streamed(
-      "An effect for each row",
-      "Give some rows as a data frame in `data`, with the fit."
-    )
-  }
-  check_unit_size(job)
-  check_finite_index(job, rows_shown = TRUE)
-  if (se) {
-    check_no_levels(job$model, "`se = TRUE`", "the errors of `margins_fast()`")
-  }
-  model <- verify_model(job$model)
-  job <- with_model(job, model)
-  choice <- choose_covariance(model, options)
-  covariance <- if (se) coefficient_covariance(model, choice) else list(description = "none")
-  no_error <- if (has_open_directions(model) || !is.null(covariance$blind)) {
-    # The averages name the effects that are missing, and say why.
-    run <- list(job = job, averages = screen_averages(job, job_averages(job)))
-    job_layout(job)$effect[resting_estimates(run, covariance)]
-  }
-  job$sample$weights <- NULL
-  blind <- column_directions(model, blind_directions(model, covariance))
-  spread <- if (se) covariance_spread(model, covariance)
-  names <- make.unique(c("fitted", paste0(options$slope, "_", job$labels$factor)))
-  points <- over_points(job, function(sample, plan) unit_columns(job, sample, plan, spread, blind))
-  columns <- if (length(points) == 1L) points[[1L]] else do.call(Map, c(c, points))
-  if (job$sample$fitted && length(model$absorbed$strays) > 0L) {
-    strays <- seq_len(model$design$rows) %in% model$absorbed$strays
-    columns <- lapply(columns, replace, strays, NA)
-  }
-  names(columns) <- c(names, if (se) paste0("SE_", names))
-  for (name in paste0("SE_", names[no_error + 1L], recycle0 = TRUE)) {
-    columns[[name]][] <- NA
-  }
-  unit_table(job, blank_undefined(columns, names), describe_job(job, choice, covariance))
+  check_unit_job(job, se)
+  estimate_units(start_run(job), se)
 }
 
-check_unit_size <- function(job) {
+check_unit_job <- function(job, se) {
+  if (is_streamed(job$observed)) {
+    remedy <- "Give some rows as a data frame in `data`, with the fit."
+    abort_streamed("An effect for each row", remedy)
+  }
   cells <- as.double(job$sample$design$rows) * job$size / job$groups
   if (cells > limits$table_cells) {
     abort(
@@ -107,123 +78,126 @@ check_unit_size <- function(job) {
       with_commas(limits$table_cells), ". Ask for fewer `variables` or `at` points."
     )
   }
+  check_finite_index(job, rows_shown = TRUE)
+  if (se) {
+    check_no_levels(job$model, "`se = TRUE`", "the errors of `margins_fast()`")
+  }
 }
 
-# The fitted value and each effect in every row, and then their standard errors.
-unit_columns <- function(job, sample, plan, spread, blind) {
+estimate_units <- function(run, se) {
+  job <- run$job
   model <- job$model
-  prediction <- c(plan_prediction(), plan[c("link", "response")], logarithm = FALSE)
-  parts <- lapply(list(prediction, plan), function(plan) {
-    run <- function(spread) {
-      columns <- if (is.null(spread)) {
-        job_units(job, sample, plan)
-      } else {
-        core_units(sample$design, plan, job$coefficients, model$threads, spread)
-      }
-      broken <- !core_is_finite(columns, model$threads)
-      replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), NaN)))
-    }
-    values <- run(NULL)
-    errors <- if (!is.null(spread)) run(spread)
-    if (has_open_directions(model)) {
-      verdicts <- judge_plan(
-        model,
-        plan,
-        row_by_row(sample$design, sample$fitted),
-        job$sample$design
-      )
-      verdicts <- split(verdicts, rep(seq_along(values), each = sample$design$rows))
-      values <- Map(apply_verdicts, values, verdicts)
-      errors <- Map(
-        function(x, verdict) replace(x, verdict != "estimable", NA),
-        errors,
-        verdicts[seq_along(errors)]
-      )
-    }
-    list(values = stack_outcomes(values, job), errors = stack_outcomes(errors, job))
+  covariance <- if (se) coefficient_covariance(model, run$choice) else list(description = "none")
+  names <- make.unique(c("fitted", paste0(job$options$slope, "_", job$labels$factor)))
+  unexplained <- names
+  resting <- NULL
+  if (has_open_directions(model) || !is.null(covariance$blind)) {
+    # The averages name the effects that are missing, and say why.
+    run$averages <- screen_averages(job, job_averages(job))
+    resting <- unique(job_layout(job)$effect[resting_estimates(run, covariance)])
+    unexplained <- "fitted"
+  }
+  job$sample$weights <- NULL
+  spread <- if (se) covariance_spread(model, covariance)
+  blind <- column_directions(model, blind_directions(model, covariance))
+  blocks <- over_points(job, function(sample, plan) {
+    columns <- unit_columns(job, sample, plan, spread, blind, resting)
+    outcomes <- unname(split(columns, seq_len(count_outcomes(job$response))))
+    lapply(outcomes, `names<-`, c(names, if (se) paste0("SE_", names)))
   })
+  unit_table(job, do.call(c, blocks), unexplained, describe_job(job, run$choice, covariance))
+}
+
+# The fitted value and each effect, and then their standard errors. Each has a column for every
+# outcome.
+unit_columns <- function(job, sample, plan, spread, blind, resting) {
+  prediction <- c(plan_prediction(), plan[c("link", "response")], logarithm = FALSE)
+  fitted <- unit_estimates(job, sample, prediction, spread)
+  effects <- unit_estimates(job, sample, plan, spread)
   if (!is.null(blind)) {
-    model$aliased <- cbind(model$aliased, blind)
-    parts[[1L]]$errors[[1L]][!prediction_exists(model, sample$design)$error] <- NA
+    job$model$aliased <- cbind(job$model$aliased, blind)
+    unknown <- !prediction_exists(job$model, sample$design)$error
+    fitted$errors <- lapply(fitted$errors, replace, unknown, NA)
+    resting <- rep(seq_len(job$count) %in% resting, each = length(fitted$errors))
+    effects$errors <- Map(replace, effects$errors, resting, NA)
   }
-  # No average speaks for the fitted values, so `blank_undefined()` must.
-  if (anyNA(parts[[1L]]$values[[1L]])) {
-    parts[[1L]]$values <- lapply(parts[[1L]]$values, function(x) replace(x, is.na(x), NaN))
-  }
-  c(parts[[1L]]$values, parts[[2L]]$values, parts[[1L]]$errors, parts[[2L]]$errors)
+  c(fitted$values, effects$values, fitted$errors, effects$errors)
 }
 
-# One column for each effect, in which the rows repeat for each outcome that is asked for.
-stack_outcomes <- function(columns, job) {
-  levels <- job$response$outcomes
-  if (is.null(levels) || length(columns) == 0L) {
-    return(columns)
+# The `values` and `errors` of a plan's results in every row. An infinite slope spoils only its own.
+unit_estimates <- function(job, sample, plan, spread) {
+  threads <- job$model$threads
+  finite <- function(columns) {
+    broken <- !core_is_finite(columns, threads)
+    replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), NA)))
   }
-  by_effect <- split(columns, ceiling(seq_along(columns) / length(levels)))
-  lapply(unname(by_effect), function(each) unlist(each[levels %in% unit_outcomes(job)]))
+  values <- finite(job_units(job, sample, plan))
+  errors <- if (!is.null(spread)) {
+    finite(core_units(sample$design, plan, job$coefficients, threads, spread))
+  }
+  if (has_open_directions(job$model)) {
+    rows <- row_by_row(sample$design, sample$fitted)
+    verdicts <- matrix(judge_plan(job$model, plan, rows, job$sample$design), ncol = length(values))
+    values <- Map(apply_verdicts, values, asplit(verdicts, 2L))
+    errors <- if (!is.null(spread)) Map(replace, errors, asplit(verdicts != "estimable", 2L), NA)
+  }
+  list(values = values, errors = errors)
 }
 
-unit_outcomes <- function(job) {
-  levels <- job$response$outcomes
-  if (is.null(job$options$outcomes)) levels else intersect(levels, as_label(job$options$outcomes))
+# Stacks the `blocks` of columns, of which there is one for each outcome within each point.
+unit_table <- function(job, blocks, unexplained, details) {
+  at <- block_settings(job)
+  asked <- asked_outcomes(job, at) %||% seq_along(blocks)
+  rows <- unit_rows(job)
+  blocks <- lapply(blocks[asked], lapply, take_rows, rows$estimated)
+  columns <- if (length(blocks) == 1L) blocks[[1L]] else do.call(Map, c(c, blocks))
+  warn_of_gaps(columns[unexplained], length(blocks) * sum(is.na(rows$estimated)))
+  size <- length(blocks[[1L]]$fitted)
+  at <- unclash(lapply(at, function(x) rep(x[asked], each = size)), "_at", names(columns))
+  by <- lapply(job$sample$by %||% job$sample$groups$labels, take_rows, rows$positions)
+  by <- unclash(lapply(by, rep, length(blocks)), "_by", c(names(columns), names(at)))
+  details <- c(details, list(at = names(at), by = names(by), format = saved_format))
+  names <- if (length(blocks) == 1L) rows$names else .set_row_names(size * length(blocks))
+  new_frame(`attr<-`(c(at, by, columns), "details", details), names, "marginsfast_units")
 }
 
-# An infinite slope spoils only its own row.
-blank_undefined <- function(columns, names) {
-  undefined <- names(columns)[!core_is_finite(columns)]
-  undefined <- undefined[vapply(columns[undefined], function(x) any(is.nan(x)), NA)]
-  for (name in undefined) {
-    columns[[name]][is.nan(columns[[name]])] <- NA
-  }
-  undefined <- intersect(undefined, names)
-  if (length(undefined) > 0L) {
+# The outcome and point of each block, which are those of one effect in one group.
+block_settings <- function(job) {
+  job[c("size", "count", "groups")] <- list(job$size / job$count / job$groups, 1L, 1L)
+  lapply(job_key(job)$at, `[`, order(job_layout(job)$point))
+}
+
+# Names the columns that miss more values than the rows that were `dropped`.
+warn_of_gaps <- function(columns, dropped) {
+  columns <- Filter(function(x) sum(is.na(x)) > dropped, columns[!core_is_finite(columns)])
+  if (length(columns) > 0L) {
     warn(
-      ticked(undefined), " is `NA` in some rows, where a term has an infinite slope or is not ",
-      "defined, or where the data cannot identify it."
+      ticked(names(columns)), " is `NA` in some rows, where a term has an infinite slope or is ",
+      "not defined, or where the data cannot identify it."
     )
   }
-  columns
 }
 
-# Rows that were dropped come back as `NA` under `na.exclude`, and always for `data`.
-unit_table <- function(job, columns, details) {
+# The `names` of the user's rows, and their `positions` in the sample, which are `NULL` if they are
+# the same rows. Those that were dropped come back under `na.exclude`, and always for `data`.
+# `estimated` also leaves out the rows whose fixed effects do not exist.
+unit_rows <- function(job) {
+  model <- job$model
   sample <- job$sample
-  rows <- sample$design$rows
-  names <- .set_row_names(rows)
+  own <- seq_len(sample$design$rows)
   positions <- NULL
-  if (job$options$where == "observed" && sample$fitted) {
-    names <- .row_names_info(job$model$frame, 0L)
-    if (inherits(job$model$omitted, "exclude")) {
-      positions <- naresid(
-        job$model$omitted,
-        `names<-`(seq_len(rows), row.names(job$model$frame))
-      )
-      names <- make.unique(names(positions))
-    }
-  } else if (job$options$where == "observed") {
+  if (job$options$where != "observed") {
+    names <- .set_row_names(length(own))
+  } else if (!sample$fitted) {
     names <- .row_names_info(job$options$data, 0L)
-    if (!is.null(sample$rows)) positions <- match(seq_len(nrow(job$options$data)), sample$rows)
+    positions <- if (!is.null(sample$rows)) match(seq_len(nrow(job$options$data)), sample$rows)
+  } else if (inherits(model$omitted, "exclude")) {
+    positions <- naresid(model$omitted, `names<-`(own, row.names(model$frame)))
+    names <- make.unique(names(positions))
+  } else {
+    names <- .row_names_info(model$frame, 0L)
   }
-  by <- lapply(sample$by %||% sample$groups$labels, take_rows, positions)
-  outcomes <- unit_outcomes(job)
-  count <- job$points$count * max(length(outcomes), 1L)
-  if (!is.null(positions)) {
-    columns <- lapply(
-      columns,
-      `[`,
-      unname(positions) + rep(seq_len(count) - 1L, each = length(positions)) * rows
-    )
-  }
-  length <- length(columns[[1L]])
-  at <- lapply(job$points$labels, rep, each = length / job$points$count)
-  at <- unclash(at, "_at", c(names(columns), if (!is.null(outcomes)) "outcome"))
-  if (!is.null(outcomes)) {
-    at <- c(list(outcome = rep(outcomes, each = length / count, length.out = length)), at)
-  }
-  by <- unclash(lapply(by, rep, count), "_by", c(names(columns), names(at)))
-  columns <- c(at, by, columns)
-  attr(columns, "details") <- c(
-    details, list(at = names(at), by = names(by), format = saved_format)
-  )
-  new_frame(columns, if (count == 1L) names else .set_row_names(length), "marginsfast_units")
+  strays <- if (sample$fitted) model$absorbed$strays
+  estimated <- if (length(strays) > 0L) take_rows(replace(own, strays, NA), positions)
+  list(names = names, positions = positions, estimated = estimated %||% positions)
 }
