@@ -14,8 +14,8 @@ score_bounds <- function(measure, risk = NA, size = NA, base_risk = NA, base_siz
 limit_bounds <- function(run, estimates) {
   at_limit <- run$averages$verdict %in% c("limit", "fixed")
   options <- run$job$options
-  refits <- is.null(run$job$model$absorbed) && !is_streamed(run$job$model)
-  if (!any(at_limit) || !refits || options$type == "link" || options$vce == "none") {
+  wanted <- any(at_limit) && options$type != "link" && options$vce != "none"
+  if (!wanted || !is.null(run$job$model$absorbed)) {
     return(NULL)
   }
   risk <- estimates$estimate
@@ -31,15 +31,18 @@ limit_bounds <- function(run, estimates) {
 independent_sizes <- function(run) {
   job <- run$job
   model <- job$model
-  weights <- model$weights
-  if (!is.null(weights) && !any(run$choice$weight_type == c("frequency", "trials"))) {
-    weights <- weights / mean(weights[weights > 0])
-  }
+  counted <- any(run$choice$weight_type == c("frequency", "trials"))
+  scale <- if (counted) 1 else count_rows(model) / count_rows(model, frequencies = TRUE)
   job$link <- new_link("logit")
-  control <- read_control(list(epsilon = 1e-4 / sum(weights %||% model$design$rows)), firth = 1)
-  firth <- core_fit(model$design, job$link, model$outcome, weights, control, model$threads)
+  firth <- if (is_streamed(model)) streamed_firth(model, scale) else rough_firth(model, scale)
   job$coefficients <- firth$coefficients
   averages <- job_averages(job)
   root <- solve_upper(firth$triangle, kept_rows(firth, averages$jacobian), transpose = TRUE)
   averages$estimate * (1 - averages$estimate) / colSums(root^2)
+}
+
+rough_firth <- function(model, scale) {
+  weights <- if (!is.null(model$weights)) model$weights * scale
+  control <- read_control(list(epsilon = 1e-4 / sum(weights %||% model$design$rows)), firth = 1)
+  core_fit(model$design, new_link("logit"), model$outcome, weights, control, model$threads)
 }

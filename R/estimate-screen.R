@@ -77,19 +77,20 @@ warn_of_verdicts <- function(job, verdict) {
 
 # A prediction of zero has no logarithm, though rounding may have given it one.
 screen_logarithms <- function(model, estimate) {
-  index <- over_chunks(model, describe_index, merge = rbind)
-  if (sum(index[, "low"]) > 0) {
+  counts <- over_chunks(model, count_low_rows, 1e-12 * max(abs(model$index)))
+  if (counts[["low"]] > 0) {
     warn(
-      "The prediction is zero or negative in ", counted(sum(index[, "low"]), "row"),
+      "The prediction is zero or negative in ", counted(counts[["low"]], "row"),
       ", where a proportional change has no meaning, and rows near zero dominate the average. ",
       "Use `where = \"means\"`."
     )
   }
-  if (min(index[, "least"]) < 1e-12 * max(index[, "most"])) estimate * NaN else estimate
+  if (counts[["zero"]] > 0) estimate * NaN else estimate
 }
 
-describe_index <- function(model) {
-  cbind(low = sum(model$index <= 0), least = min(abs(model$index)), most = max(abs(model$index)))
+count_low_rows <- function(model, rounding) {
+  index <- model$index[(model$weights %||% 1) > 0]
+  c(low = sum(index < rounding), zero = sum(abs(index) < rounding)) + 0
 }
 
 describe_undefined <- function(job, variables) {
