@@ -7,8 +7,10 @@
 build_frame <- function(formula, data, call, na_action, threads, groups = NULL) {
   terms <- read_terms(formula, data)
   mask <- eval(quote(environment()), data, environment(terms))
-  extras <- c(list(weights = call$weights, offset = call$offset), groups)
-  frame <- evaluate_frame(terms, extras, mask)
+  extras <- list()
+  extras$weights <- call$weights
+  extras$offset <- call$offset
+  frame <- evaluate_frame(terms, c(extras, groups), mask)
   terms <- attr(frame, "terms")
   rows <- NROW(frame[[1L]])
   attr(frame, "row.names") <- frame_row_names(data, frame[[1L]], rows)
@@ -64,7 +66,9 @@ evaluate_frame <- function(terms, extras, mask) {
     "`", names[k], "` cannot be evaluated"
   )
   names(frame) <- names
-  frame <- frame[seq_along(frame) < length(written) | !vapply(frame, is.null, NA)]
+  if (length(extras) > 0L) {
+    frame <- frame[seq_along(frame) < length(written) | !vapply(frame, is.null, NA)]
+  }
   rows <- NROW(frame[[1L]])
   classes <- `names<-`(rep("numeric", length(frame)), names(frame))
   for (k in seq_along(frame)[!core_is_bare(frame) | lengths(frame) != rows]) {

@@ -1,8 +1,8 @@
 # Exact derivatives of frozen code. A derivative that is the same in every row comes out as a
 # number.
 
-is_zero <- function(code) is.numeric(code) && isTRUE(code == 0)
-is_one <- function(code) is.numeric(code) && isTRUE(code == 1)
+is_zero <- function(code) is.numeric(code) && length(code) == 1L && !is.na(code) && code == 0
+is_one <- function(code) is.numeric(code) && length(code) == 1L && !is.na(code) && code == 1
 
 # A call to the function `name`, with constants worked out and idle zeros and ones dropped.
 folded <- function(name, ...) {
@@ -16,10 +16,10 @@ folded <- function(name, ...) {
       ..1
     },
     `-` = if (binary && is_zero(..2)) ..1,
-    `*` = if (is_zero(..1) || is_one(..2)) {
-      ..1
-    } else if (is_zero(..2) || is_one(..1)) {
+    `*` = if (is_zero(..2) || is_one(..1)) {
       ..2
+    } else if (is_zero(..1) || is_one(..2)) {
+      ..1
     },
     `/` = if (is_zero(..1) || is_one(..2)) ..1,
     `^` = if (is_zero(..2)) {
@@ -37,6 +37,14 @@ folded <- function(name, ...) {
 }
 
 times <- function(left, right) folded("*", left, right)
+
+# Turns a formula such as `u * dv` into the code that builds it, `folded("*", u, dv)`.
+as_builder <- function(rule) {
+  if (!is.call(rule)) {
+    return(rule)
+  }
+  as.call(c(quote(folded), as.character(rule[[1L]]), lapply(as.list(rule)[-1L], as_builder)))
+}
 
 # Each rule gives the derivative of a call from its arguments `u` and `v`, and their derivatives
 # `du` and `dv`. At a kink, the branch that wins just to the right counts.
@@ -85,7 +93,9 @@ flat_functions <- c(
   "is.na", "holds", "stepwise", "look_up", "zeros_like"
 )
 
-slope_rule <- function(name, count) switch(count, unary_slopes[[name]], binary_slopes[[name]])
+slope_builders <- list(lapply(unary_slopes, as_builder), lapply(binary_slopes, as_builder))
+
+slope_rule <- function(name, count) if (count <= 2L) slope_builders[[count]][[name]]
 
 has_rule <- function(name, count) {
   !is.null(slope_rule(name, count)) || name == "cbind" || any(name == flat_functions)
@@ -100,7 +110,7 @@ differentiate <- function(code, name) {
   if (any(head == flat_functions) || !any(all.vars(code) == name)) {
     return(0)
   }
-  parts <- unname(as.list(code)[-1L])
+  parts <- unname(as.vector(code, "list")[-1L])
   rule <- slope_rule(head, length(parts))
   if (is.null(rule) && !any(head == c("pick", "cbind", "columns_of", "polynomial", "piecewise"))) {
     return(call("numeric_slope", call("quote", code), name))
@@ -111,16 +121,8 @@ differentiate <- function(code, name) {
   } else if (is.null(rule)) {
     own_slope(code, head, parts, slopes)
   } else {
-    fill_rule(rule, `names<-`(c(parts[1:2], slopes[1:2]), c("u", "v", "du", "dv")))
+    eval(rule, `names<-`(c(parts[1:2], slopes[1:2]), c("u", "v", "du", "dv")))
   }
-}
-
-fill_rule <- function(rule, values) {
-  if (!is.call(rule)) {
-    return(if (is.symbol(rule)) values[[as.character(rule)]] else rule)
-  }
-  parts <- lapply(as.list(rule)[-1L], fill_rule, values)
-  do.call(folded, c(as.character(rule[[1L]]), parts), quote = TRUE)
 }
 
 # The derivatives of the functions that freezing writes. The last argument of a basis is the order

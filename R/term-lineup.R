@@ -46,8 +46,8 @@ check_unambiguous <- function(frozen, rival) {
   }
 }
 
-# Gives the `codes`, the variables' `values` in the fitted rows, and the `findings`. A term that
-# cannot be frozen gets an error in place of its code, and is `unmatched` unless it mixes rows.
+# Gives the `codes`, the variables' `values` in the fitted rows, and the `findings`. In place of code,
+# a term that mixes rows gets the error that says so, and one that is `unmatched` gets `FALSE`.
 freeze_against <- function(lineup, expressions, columns) {
   findings <- new_findings(lineup$size)
   place <- new_place(findings, lineup$data, lineup$env)
@@ -61,7 +61,7 @@ freeze_against <- function(lineup, expressions, columns) {
     inherits(code, "marginsfast_not_rowwise") ||
       (varies(code) && isTRUE(attempt(same_values(run_code(code, values), column))))
   }
-  unmatched <- !unlist(Map(is_settled, codes, columns))
-  codes[unmatched] <- list(simpleError(""))
+  unmatched <- !mapply(is_settled, codes, columns)
+  codes[unmatched] <- list(FALSE)
   list(codes = codes, values = values, findings = findings, unmatched = sum(unmatched))
 }

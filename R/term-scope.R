@@ -2,7 +2,7 @@
 #
 # `codes` has frozen code for each column, and `values` the variables in the estimation sample.
 # Variable `parent[i]` feeds column `owner[i]`. A column with an entry in `blocked` cannot be
-# recomputed, for the reason given there, and that is an error only once something moves it.
+# recomputed, which is an error only once something moves it: see `check_unblocked()`.
 # `counted` marks the rows with weight, if there are others. `absorbed` variables pick fixed
 # effects, so they cannot be moved. For `origins`, `held` and `categorical`, see `new_findings()`.
 read_scope <- function(model, data = NULL) {
@@ -43,7 +43,8 @@ design_expressions <- function(model) {
 
 add_columns <- function(scope, positions, model, data) {
   columns <- scope$design$values
-  scope$values <- scope$values[unique(names(scope$values))]
+  # An offset may also be a predictor.
+  scope$values <- scope$values[unique.default(names(scope$values))]
   computed <- NULL
   for (k in positions) {
     leaf <- own_variable(scope$expressions, k)
@@ -97,10 +98,9 @@ replace_variable <- function(scope, name, code) {
 
 # `age`, `d$age` and `d[, 5]` in one formula are one variable if they hold the same values.
 merge_twins <- function(scope) {
-  for (name in rev(names(scope$values))) {
-    twin <- if (is.call(scope$origins[[name]]$expression)) {
-      Find(function(other) are_twins(scope, name, other), names(scope$values))
-    }
+  accessed <- names(scope$origins)[vapply(scope$origins, function(x) is.call(x$expression), NA)]
+  for (name in if (length(accessed) > 0L) rev(intersect(names(scope$values), accessed))) {
+    twin <- Find(function(other) are_twins(scope, name, other), names(scope$values))
     if (!is.null(twin)) {
       scope <- replace_variable(scope, name, as.name(twin))
       scope$categorical[scope$categorical == name] <- twin
