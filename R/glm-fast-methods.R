@@ -20,10 +20,11 @@
 #' @returns What the method of the same name returns for a `glm`.
 #' @section Other packages:
 #' broom, emmeans, ggeffects (2.0 or later), gtsummary, marginaleffects, parameters and performance
-#' take a fit as they take a `glm`, and use its own standard errors. They use its degrees of freedom
-#' too, except marginaleffects, which takes them as `df = fit$df`. The intervals of its
-#' `predictions()` are those of `type = "response"`. For sandwich, lmtest and car, see
-#' [glm_fast-sandwich].
+#' take a fit as they take a `glm`, and use its own standard errors and degrees of freedom. For
+#' sandwich, lmtest and car, see [glm_fast-sandwich].
+#'
+#' marginaleffects must be given the degrees of freedom, as `df = fit$df`. Its `predictions()` get
+#' symmetric intervals, as those of a `glm` do with `type = "response"`.
 #'
 #' A fit does not inherit from `glm`, so that no method for one can ignore its errors. Functions
 #' that insist on that class refuse it, among them `performance::compare_performance()` and

@@ -1,14 +1,13 @@
 #' Using a `glm_fast()` fit with sandwich, lmtest and car
 #'
-#' These methods let functions such as `sandwich::vcovHC()`, `sandwich::vcovCL()`,
-#' `sandwich::vcovBS()`, `sandwich::vcovJK()`,
-#' `lmtest::coeftest()`, `lmtest::waldtest()` and `car::linearHypothesis()` work on a [glm_fast()]
-#' fit. `model.matrix()` and `estfun()` build the matrix that the package otherwise avoids, so on
-#' large data the `vcov` argument of [glm_fast()] is much faster.
+#' These methods let a [glm_fast()] fit work with `sandwich::vcovHC()`, `vcovCL()`, `vcovBS()` and
+#' `vcovJK()`, `lmtest::coeftest()` and `waldtest()`, and `car::linearHypothesis()`.
+#' `model.matrix()` and `estfun()` build the matrix that the package otherwise avoids, so on large
+#' data the `vcov` argument of [glm_fast()] is much faster.
 #'
 #' @param object,x A `glm_fast` fit.
-#' @param vcov.,df,parm,level As in `lmtest::coeftest()` and `lmtest::coefci()`. By default, binary
-#'   models get z tests.
+#' @param vcov.,df,parm,level As in `lmtest::coeftest()` and `lmtest::coefci()`. By default, the
+#'   covariance and degrees of freedom are the fit's own.
 #' @param ... Passed on to lmtest or `sandwich::vcovBS()`, and otherwise not used.
 #' @returns What the method of the same name returns for a `glm`.
 #' @examplesIf requireNamespace("sandwich") && requireNamespace("lmtest")

@@ -1,3 +1,29 @@
+#' marginsfast: fast, exact marginal effects
+#'
+#' `margins_fast(glm(y ~ x, binomial, data))` gives a model's average marginal effects, with their
+#' standard errors. `vignette("marginsfast")` starts from there.
+#'
+#' | For | See |
+#' |---|---|
+#' | Effects | [margins_fast()], [unit_effects()], [interaction_effects()], [compare_links()] |
+#' | Probabilities and risks | [predictions_fast()], [risk_table()] |
+#' | Tests, tables and plots | [test_effects()], [report_table()], [marginsfast-plots] |
+#' | Fitting | [glm_fast()], [ordered_logit()], [data_chunks()] |
+#' | Panels | [marginsfast-fixed-effects], [marginsfast-mixed] |
+#' | Supported models, and limits | [marginsfast-models] |
+#' | How formulas and data are read | [marginsfast-formulas] |
+#' | Standard errors and weights | [marginsfast-errors] |
+#'
+#' @section Options:
+#' * `marginsfast.threads` is the default for the argument `threads`.
+#' * `marginsfast.progress`, `TRUE` or `FALSE`, says whether to show the progress of bootstraps and
+#'   of passes over data that is not in memory. By default, long runs in an interactive session do.
+#'
+#' @section Conditions:
+#' Errors have the class `marginsfast_error`, warnings `marginsfast_warning`, and messages
+#' `marginsfast_message`. Ctrl-C and `setTimeLimit()` stop long work.
+#' @examples
+#' margins_fast(glm(deny ~ pirat + afam, binomial("probit"), hmda))
 #' @keywords internal
 #' @useDynLib marginsfast, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

@@ -59,10 +59,10 @@
 #' `coef()`, `vcov()`, `confint()` and `tidy()` describe the coefficients, which are effects on the
 #' index within a group. emmeans and ggeffects put the intercept at zero, as they do for lme4.
 #'
-#' `summary()` adds the variance, and its likelihood-ratio test
-#' against the pooled model, with the p-value halved because zero is a boundary. `anova()` gives
-#' Wald tests for one fit, and likelihood-ratio tests for several. `simulate()` draws new
-#' intercepts. `sandwich::estfun()` has a row for each group.
+#' `summary()` adds the variance, and its likelihood-ratio test against the pooled model, with the
+#' p-value halved because zero is a boundary. `anova()` gives Wald tests for one fit, and with
+#' model-based errors likelihood-ratio tests for several. `simulate()` draws new intercepts.
+#' `sandwich::estfun()` has a row for each group.
 #'
 #' Rows of a group are not independent, so leverages, influence, `augment()`, and residuals other
 #' than those of the response are refused. So is marginaleffects, which would ignore the variance.
@@ -78,7 +78,7 @@
 #' @returns What the method of the same name returns for any [glm_fast()] fit.
 #' @references Mundlak, Y. (1978). On the pooling of time series and cross section data.
 #'   *Econometrica* 46, 69-85.
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' fit <- glm_fast(y ~ trt + week + (1 | ID), binomial(), MASS::bacteria)
 #' summary(fit)
 #' margins_fast(fit)

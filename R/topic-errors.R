@@ -1,18 +1,18 @@
-#' Standard errors
+#' Standard errors and weights
 #'
 #' `vcov` chooses the covariance of the coefficients, and `vce` how it reaches the estimates. Every
 #' table prints which were used, and its degrees of freedom.
 #'
 #' @section Defaults:
-#' A fit that chose its own errors keeps them. Otherwise they are `"model"`, except where the
-#' model's variance does not hold. These get `"robust"`:
+#' A fit that chose its own errors keeps them, and [fixed effects][marginsfast-fixed-effects] have
+#' their own defaults. Otherwise errors are `"model"`, but `"robust"` for:
 #'
 #' * a 0/1 outcome in any family but `binomial()`, such as a linear probability or Poisson model;
 #' * an outcome between 0 and 1 that is not whole successes out of whole trials;
 #' * sampling weights;
 #' * a list of models.
 #'
-#' @section The coefficients:
+#' @section The covariance of the coefficients:
 #' With n units, k coefficients and G clusters:
 #'
 #' | `vcov` | Maximum likelihood | Least squares |
@@ -31,13 +31,14 @@
 #' leaves with it, and harms no other effect. If many clusters have one, average predictions get
 #' unconditional errors, which alone count how the clusters differ.
 #'
-#' An estimate that rests on one cluster, as the effect of a treatment that only one has does, gets
-#' no error and a warning. So does one that rests on one row under `"robust"`. `"HC0"`, `"HC1"` and
-#' `cluster_type = "conventional"` give other programs' numbers even then.
+#' An estimate that rests on one cluster gets a warning and no standard error. An example is the
+#' effect of a treatment that only one cluster has. Under `"robust"`, the same goes for one that
+#' rests on one row. `"HC0"`, `"HC1"` and `cluster_type = "conventional"` give other programs'
+#' numbers even then, though those are too small.
 #'
 #' `~ a + b` clusters in up to four ways, as `sandwich::vcovCL()` does, and `~ a:b` on the crossing.
 #' In least squares, factors that are nested in the clusters do not count in k. Cluster variables
-#' are lined up with the estimation sample. A missing id or a single cluster is an error.
+#' are lined up with the estimation sample. A missing id or a single cluster is refused.
 #'
 #' @section Degrees of freedom:
 #' | Errors | Tests and intervals |
@@ -52,8 +53,8 @@
 #'
 #' @section Weights:
 #' Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts,
-#' whose errors differ 10 to 200 times. So they are an error unless `weight_type` or `vcov` is
-#' given.
+#' whose standard errors differ 10 to 200 times. So they are refused unless `weight_type` or `vcov`
+#' is given.
 #'
 #' * **Sampling weights** give the same result at any scale. Weights that are not whole are read
 #'   this way, and so are whole ones under robust or clustered errors.
@@ -61,12 +62,14 @@
 #'   to one row for each unit. Without it, `"model"` and `"HC0"` to `"HC3"` agree with `vcov()` and
 #'   sandwich.
 #' * **Trials**, from `cbind()` or weighted proportions, make each row one unit of a robust error or
-#'   the bootstrap, which allows for overdispersion. With `weight_type = "frequency"`, each trial
-#'   is, as it is by default in a list of models.
+#'   the bootstrap, which allows for overdispersion. Each trial is a unit with
+#'   `weight_type = "frequency"`, and by default in a list of models.
 #'
 #' A row of weight zero is outside the sample.
 #'
-#' @section The estimates:
+#' @section From coefficients to estimates:
+#' `vce` is one of these:
+#'
 #' * `"delta"` uses the exact Jacobian, and holds the covariates fixed.
 #' * `"unconditional"` treats the covariates as sampled too. It uses each row's whole influence,
 #'   with the factors above, and is robust unless `vcov` gives clusters. It is for averages over the
@@ -77,14 +80,14 @@
 #' * `"none"` leaves the errors as `NA`.
 #'
 #' A bootstrap replicate that separates, or lacks a level or group, still gives every estimate that
-#' exists in it. An estimate that over a quarter of the replicates lack gets no error. Replicates
-#' with no fit at all are left out and counted in the notes, and over 2.5% of them is an error.
+#' exists in it. An estimate that over a quarter of the replicates lack gets no standard error.
+#' Replicates with no fit at all are left out and counted in the notes. If they are over 2.5%, the
+#' bootstrap is refused.
 #'
 #' The bootstrap and simulation give percentile intervals, and a `z` from the replicates' standard
 #' deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
 #' replicates' covariance. With clusters, the percentiles move out as far as t is beyond the normal.
-#' `set.seed()` fixes them for any number of threads. Long runs in an interactive session show a
-#' progress bar, which `options(marginsfast.progress = TRUE)` or `FALSE` overrides.
+#' `set.seed()` fixes them for any number of threads.
 #'
 #' @section Surveys:
 #' A survey fit brings its design's weights, covariance and degrees of freedom, for subpopulations

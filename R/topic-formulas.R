@@ -87,23 +87,6 @@
 #' between two levels that separate in opposite senses, or at the mean of a separating dummy.
 #'
 #' Separation is checked in a `glm` too, even if R called it converged. The remedy is
-#' `penalty = "firth"` in [glm_fast()]. Errors have the class `marginsfast_error`, and warnings
-#' `marginsfast_warning`.
-#'
-#' @section Limits:
-#' Input past a limit is refused at once. Ctrl-C stops long work.
-#'
-#' | What | Limit |
-#' |---|---|
-#' | Coefficients | 10,000 |
-#' | Levels of an outcome | 100 |
-#' | Ways of clustering | 4 |
-#' | Rows of a table | 1,000,000 |
-#' | Rows of a table times coefficients, replicates or clusters | 500,000,000 |
-#' | Values from [unit_effects()] | 500,000,000 |
-#' | Rows of a table with `vce = "unconditional"` | 5,000 |
-#' | Steps in a numeric term | 100 |
-#' | Sums for the groups or clusters of [data that is not in memory][data_chunks] | 100,000,000 |
-#' | Crossed levels inside one expression, at the means | 10,000 |
+#' `penalty = "firth"` in [glm_fast()].
 #' @name marginsfast-formulas
 NULL

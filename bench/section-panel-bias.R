@@ -61,9 +61,10 @@ simulate_design <- function(years, spread, carry = 0) {
   `names<-`(
     row,
     c(
-    "T", "Never vary", "Coefficient", "Corrected", "Covered", "Effect", "Corrected effect",
-    "Covered, model-based", "Covered, default"
-  )
+      "T", "People who never vary", "Coefficient: bias", "Corrected coefficient: bias",
+      "Its coverage", "Effect: bias", "Corrected effect: bias",
+      "Effect's coverage, model-based", "Effect's coverage, default"
+    )
   )
 }
 

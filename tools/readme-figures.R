@@ -2,7 +2,7 @@
 # Draws the README's figures with the README's own code. Needs LaTeX and pdftoppm.
 readme <- readLines("README.md")
 fences <- which(startsWith(readme, "```"))
-start <- fences[readme[fences] == "```r"][1L]
+start <- max(fences[readme[fences] == "```r"])
 code <- parse(text = readme[(start + 1L):(fences[fences > start][1L] - 1L)])
 values <- lapply(code, eval, globalenv())
 find <- function(class) Find(function(value) inherits(value, class), values)
