@@ -8,9 +8,9 @@
 #' |---|---|---|
 #' | One index | [glm_fast()], `glm()`, `lm()`, `MASS::glm.nb()` | [marginsfast-errors] |
 #' | With errors of their own | survey, estimatr, logistf, geepack, WeightIt | |
-#' | Fixed effects | `y ~ x \| id`, fixest | [marginsfast-fixed-effects] |
-#' | Random effects | `y ~ x + (1 \| id)`, lme4, glmmTMB | [marginsfast-mixed] |
-#' | Ordered, multinomial | Our families, `polr`, `clm`, `multinom`, `svyolr` | [ordered_logit()] |
+#' | Fixed effects | `glm_fast()`, fixest | [marginsfast-fixed-effects] |
+#' | Random effects | `glm_fast()`, lme4, glmmTMB | [marginsfast-mixed] |
+#' | Ordered, multinomial | `glm_fast()`, `polr`, `clm`, `multinom`, `svyolr` | [ordered_logit()] |
 #' | Holding other fits | parsnip, workflows, mice's `mira`, a named list | [margins_fast()] |
 #'
 #' A `glm` may have any family and link, your own included. Other subclasses of `lm` are used with

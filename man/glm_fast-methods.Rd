@@ -86,10 +86,11 @@ diverges under separation, or that under the jackknife rests on one cluster has 
 \section{Other packages}{
 
 broom, emmeans, ggeffects (2.0 or later), gtsummary, marginaleffects, parameters and performance
-take a fit as they take a \code{glm}, and use its own standard errors. They use its degrees of freedom
-too, except marginaleffects, which takes them as \code{df = fit$df}. The intervals of its
-\code{predictions()} are those of \code{type = "response"}. For sandwich, lmtest and car, see
-\link{glm_fast-sandwich}.
+take a fit as they take a \code{glm}, and use its own standard errors and degrees of freedom. For
+sandwich, lmtest and car, see \link{glm_fast-sandwich}.
+
+marginaleffects must be given the degrees of freedom, as \code{df = fit$df}. Its \code{predictions()} get
+symmetric intervals, as those of a \code{glm} do with \code{type = "response"}.
 
 A fit does not inherit from \code{glm}, so that no method for one can ignore its errors. Functions
 that insist on that class refuse it, among them \code{performance::compare_performance()} and

@@ -27,18 +27,17 @@ coefci.glm_fast(x, parm = NULL, level = 0.95, vcov. = NULL, df = x$df, ...)
 
 \item{...}{Passed on to lmtest or \code{sandwich::vcovBS()}, and otherwise not used.}
 
-\item{vcov., df, parm, level}{As in \code{lmtest::coeftest()} and \code{lmtest::coefci()}. By default, binary
-models get z tests.}
+\item{vcov., df, parm, level}{As in \code{lmtest::coeftest()} and \code{lmtest::coefci()}. By default, the
+covariance and degrees of freedom are the fit's own.}
 }
 \value{
 What the method of the same name returns for a \code{glm}.
 }
 \description{
-These methods let functions such as \code{sandwich::vcovHC()}, \code{sandwich::vcovCL()},
-\code{sandwich::vcovBS()}, \code{sandwich::vcovJK()},
-\code{lmtest::coeftest()}, \code{lmtest::waldtest()} and \code{car::linearHypothesis()} work on a \code{\link[=glm_fast]{glm_fast()}}
-fit. \code{model.matrix()} and \code{estfun()} build the matrix that the package otherwise avoids, so on
-large data the \code{vcov} argument of \code{\link[=glm_fast]{glm_fast()}} is much faster.
+These methods let a \code{\link[=glm_fast]{glm_fast()}} fit work with \code{sandwich::vcovHC()}, \code{vcovCL()}, \code{vcovBS()} and
+\code{vcovJK()}, \code{lmtest::coeftest()} and \code{waldtest()}, and \code{car::linearHypothesis()}.
+\code{model.matrix()} and \code{estfun()} build the matrix that the package otherwise avoids, so on large
+data the \code{vcov} argument of \code{\link[=glm_fast]{glm_fast()}} is much faster.
 }
 \examples{
 \dontshow{if (requireNamespace("sandwich") && requireNamespace("lmtest")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -2,15 +2,15 @@
 % Please edit documentation in R/topic-errors.R
 \name{marginsfast-errors}
 \alias{marginsfast-errors}
-\title{Standard errors}
+\title{Standard errors and weights}
 \description{
 \code{vcov} chooses the covariance of the coefficients, and \code{vce} how it reaches the estimates. Every
 table prints which were used, and its degrees of freedom.
 }
 \section{Defaults}{
 
-A fit that chose its own errors keeps them. Otherwise they are \code{"model"}, except where the
-model's variance does not hold. These get \code{"robust"}:
+A fit that chose its own errors keeps them, and \link[=marginsfast-fixed-effects]{fixed effects} have
+their own defaults. Otherwise errors are \code{"model"}, but \code{"robust"} for:
 \itemize{
 \item a 0/1 outcome in any family but \code{binomial()}, such as a linear probability or Poisson model;
 \item an outcome between 0 and 1 that is not whole successes out of whole trials;
@@ -19,7 +19,7 @@ model's variance does not hold. These get \code{"robust"}:
 }
 }
 
-\section{The coefficients}{
+\section{The covariance of the coefficients}{
 
 With n units, k coefficients and G clusters:\tabular{lll}{
    \code{vcov} \tab Maximum likelihood \tab Least squares \cr
@@ -41,13 +41,14 @@ are too small with few or unequal clusters. \code{cluster_type} overrides that. 
 leaves with it, and harms no other effect. If many clusters have one, average predictions get
 unconditional errors, which alone count how the clusters differ.
 
-An estimate that rests on one cluster, as the effect of a treatment that only one has does, gets
-no error and a warning. So does one that rests on one row under \code{"robust"}. \code{"HC0"}, \code{"HC1"} and
-\code{cluster_type = "conventional"} give other programs' numbers even then.
+An estimate that rests on one cluster gets a warning and no standard error. An example is the
+effect of a treatment that only one cluster has. Under \code{"robust"}, the same goes for one that
+rests on one row. \code{"HC0"}, \code{"HC1"} and \code{cluster_type = "conventional"} give other programs'
+numbers even then, though those are too small.
 
 \code{~ a + b} clusters in up to four ways, as \code{sandwich::vcovCL()} does, and \code{~ a:b} on the crossing.
 In least squares, factors that are nested in the clusters do not count in k. Cluster variables
-are lined up with the estimation sample. A missing id or a single cluster is an error.
+are lined up with the estimation sample. A missing id or a single cluster is refused.
 }
 
 \section{Degrees of freedom}{
@@ -67,8 +68,8 @@ are lined up with the estimation sample. A missing id or a single cluster is an 
 \section{Weights}{
 
 Whole weights on a 0/1, ordered or multinomial outcome may be census weights or cell counts,
-whose errors differ 10 to 200 times. So they are an error unless \code{weight_type} or \code{vcov} is
-given.
+whose standard errors differ 10 to 200 times. So they are refused unless \code{weight_type} or \code{vcov}
+is given.
 \itemize{
 \item \strong{Sampling weights} give the same result at any scale. Weights that are not whole are read
 this way, and so are whole ones under robust or clustered errors.
@@ -76,15 +77,16 @@ this way, and so are whole ones under robust or clustered errors.
 to one row for each unit. Without it, \code{"model"} and \code{"HC0"} to \code{"HC3"} agree with \code{vcov()} and
 sandwich.
 \item \strong{Trials}, from \code{cbind()} or weighted proportions, make each row one unit of a robust error or
-the bootstrap, which allows for overdispersion. With \code{weight_type = "frequency"}, each trial
-is, as it is by default in a list of models.
+the bootstrap, which allows for overdispersion. Each trial is a unit with
+\code{weight_type = "frequency"}, and by default in a list of models.
 }
 
 A row of weight zero is outside the sample.
 }
 
-\section{The estimates}{
+\section{From coefficients to estimates}{
 
+\code{vce} is one of these:
 \itemize{
 \item \code{"delta"} uses the exact Jacobian, and holds the covariates fixed.
 \item \code{"unconditional"} treats the covariates as sampled too. It uses each row's whole influence,
@@ -97,14 +99,14 @@ estimation sample, so it takes neither \code{data} nor \code{where}.
 }
 
 A bootstrap replicate that separates, or lacks a level or group, still gives every estimate that
-exists in it. An estimate that over a quarter of the replicates lack gets no error. Replicates
-with no fit at all are left out and counted in the notes, and over 2.5\% of them is an error.
+exists in it. An estimate that over a quarter of the replicates lack gets no standard error.
+Replicates with no fit at all are left out and counted in the notes. If they are over 2.5\%, the
+bootstrap is refused.
 
 The bootstrap and simulation give percentile intervals, and a \code{z} from the replicates' standard
 deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
 replicates' covariance. With clusters, the percentiles move out as far as t is beyond the normal.
-\code{set.seed()} fixes them for any number of threads. Long runs in an interactive session show a
-progress bar, which \code{options(marginsfast.progress = TRUE)} or \code{FALSE} overrides.
+\code{set.seed()} fixes them for any number of threads.
 }
 
 \section{Surveys}{

@@ -43,19 +43,27 @@ A 0/1 regressor that is the last outcome is noticed, and gets \code{lags = 1}. T
 much of this bias unless the panel is long: \code{vignette("panels")} has the figures.
 
 Unless you choose a \code{correction}, a panel is refused if its units have fewer than about 4 rows,
-or 60 with lags. Use the LPM then, or the
-Mundlak probit, which has each unit's means of the regressors in place of its effect.
+or 60 with lags. Use the LPM then, or the Mundlak probit, which has each unit's means of the
+regressors in place of its effect.
 }
 
 \section{Standard errors}{
 
 If the largest way has 100 levels or more, and \code{correction} is not \code{"none"}, the defaults treat
-those levels as a sample of units. The LPM clusters on them. For the other links, coefficients
-get model-based errors. Their averages, and the LPM's predictions, get \code{vce = "unconditional"}
-with those clusters, if each average covers 30 units or more. Any \code{vcov} overrides that: \code{vcov = "model"} gives the delta method, for the units at hand. Clusters without \code{vce = "unconditional"}
-miss the noise in the effects that they contain, which matters most to predictions.
+those levels as a sample of units:\tabular{lll}{
+   Estimate \tab LPM \tab Other links \cr
+   Coefficients \tab Clustered by unit \tab Model-based \cr
+   Average effects \tab Clustered by unit \tab Unconditional, clustered by unit \cr
+   Average predictions \tab Unconditional, clustered by unit \tab Unconditional, clustered by unit \cr
+}
 
-Effects that are nested in the clusters do not count in n - k. With three ways or more, k can be
+
+\code{vce = "unconditional"} is the default only if each average covers 30 units or more. Any \code{vcov}
+overrides the table: \code{vcov = "model"} gives the delta method, for the units at hand. Clusters
+without \code{vce = "unconditional"} miss the noise in the fixed effects that they contain, which
+matters most to predictions.
+
+Fixed effects nested in the clusters do not count in n - k. With three ways or more, k can be
 slightly too large, since only pairs of ways are searched for redundant effects. The bootstrap
 draws the levels of the largest way, or clusters that contain them, and repeats the correction.
 }

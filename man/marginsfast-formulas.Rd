@@ -102,24 +102,6 @@ A row has a limit only if it lies at least as far out as some separated rows do.
 between two levels that separate in opposite senses, or at the mean of a separating dummy.
 
 Separation is checked in a \code{glm} too, even if R called it converged. The remedy is
-\code{penalty = "firth"} in \code{\link[=glm_fast]{glm_fast()}}. Errors have the class \code{marginsfast_error}, and warnings
-\code{marginsfast_warning}.
-}
-
-\section{Limits}{
-
-Input past a limit is refused at once. Ctrl-C stops long work.\tabular{ll}{
-   What \tab Limit \cr
-   Coefficients \tab 10,000 \cr
-   Levels of an outcome \tab 100 \cr
-   Ways of clustering \tab 4 \cr
-   Rows of a table \tab 1,000,000 \cr
-   Rows of a table times coefficients, replicates or clusters \tab 500,000,000 \cr
-   Values from \code{\link[=unit_effects]{unit_effects()}} \tab 500,000,000 \cr
-   Rows of a table with \code{vce = "unconditional"} \tab 5,000 \cr
-   Steps in a numeric term \tab 100 \cr
-   Sums for the groups or clusters of \link[=data_chunks]{data that is not in memory} \tab 100,000,000 \cr
-   Crossed levels inside one expression, at the means \tab 10,000 \cr
-}
+\code{penalty = "firth"} in \code{\link[=glm_fast]{glm_fast()}}.
 }
 

@@ -105,20 +105,22 @@ differences of lme4's deviance, which takes a fair share of the time of the fit.
 \code{coef()}, \code{vcov()}, \code{confint()} and \code{tidy()} describe the coefficients, which are effects on the
 index within a group. emmeans and ggeffects put the intercept at zero, as they do for lme4.
 
-\code{summary()} adds the variance, and its likelihood-ratio test
-against the pooled model, with the p-value halved because zero is a boundary. \code{anova()} gives
-Wald tests for one fit, and likelihood-ratio tests for several. \code{simulate()} draws new
-intercepts. \code{sandwich::estfun()} has a row for each group.
+\code{summary()} adds the variance, and its likelihood-ratio test against the pooled model, with the
+p-value halved because zero is a boundary. \code{anova()} gives Wald tests for one fit, and with
+model-based errors likelihood-ratio tests for several. \code{simulate()} draws new intercepts.
+\code{sandwich::estfun()} has a row for each group.
 
 Rows of a group are not independent, so leverages, influence, \code{augment()}, and residuals other
 than those of the response are refused. So is marginaleffects, which would ignore the variance.
 }
 
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- glm_fast(y ~ trt + week + (1 | ID), binomial(), MASS::bacteria)
 summary(fit)
 margins_fast(fit)
 margins_fast(fit, random = "zero")
+\dontshow{\}) # examplesIf}
 }
 \references{
 Mundlak, Y. (1978). On the pooling of time series and cross section data.

@@ -2,20 +2,20 @@
 % Please edit documentation in R/topic-models.R
 \name{marginsfast-models}
 \alias{marginsfast-models}
-\title{Which models are read, and what works on each}
+\title{Supported models, and limits}
 \description{
-Every estimating function takes every fit on this page. What cannot be computed for a model is
-refused, with the reason.
+The fits that \code{\link[=margins_fast]{margins_fast()}} and its companions read, and what works on each. What cannot be
+computed for a model is refused, with the reason.
 }
 \section{Fits}{
 \tabular{lll}{
    Kind \tab Classes \tab More in \cr
    One index \tab \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{MASS::glm.nb()} \tab \link{marginsfast-errors} \cr
    With errors of their own \tab survey, estimatr, logistf, geepack, WeightIt \tab  \cr
-   Fixed effects \tab \verb{y ~ x \| id}, fixest \tab \link{marginsfast-fixed-effects} \cr
-   Random effects \tab \verb{y ~ x + (1 \| id)}, lme4, glmmTMB \tab \link{marginsfast-mixed} \cr
-   Ordered, multinomial \tab Our families, \code{polr}, \code{clm}, \code{multinom}, \code{svyolr} \tab \code{\link[=ordered_logit]{ordered_logit()}} \cr
-   Holding other fits \tab mice's \code{mira}, parsnip, workflows, a named list \tab \code{\link[=margins_fast]{margins_fast()}} \cr
+   Fixed effects \tab \code{glm_fast()}, fixest \tab \link{marginsfast-fixed-effects} \cr
+   Random effects \tab \code{glm_fast()}, lme4, glmmTMB \tab \link{marginsfast-mixed} \cr
+   Ordered, multinomial \tab \code{glm_fast()}, \code{polr}, \code{clm}, \code{multinom}, \code{svyolr} \tab \code{\link[=ordered_logit]{ordered_logit()}} \cr
+   Holding other fits \tab parsnip, workflows, mice's \code{mira}, a named list \tab \code{\link[=margins_fast]{margins_fast()}} \cr
 }
 
 
@@ -33,7 +33,7 @@ their own \code{vcov()} if their linear predictor can be reproduced, and are oth
    Elasticities \tab Yes \tab Where the outcome varies \tab Yes \tab Yes \tab Yes \cr
    Means, medians, modes \tab Yes \tab No \tab Yes \tab Yes \tab Means \cr
    \code{where = "outcome_mean"} \tab Yes \tab Yes \tab No \tab No \tab Yes \cr
-   \code{unit_effects(se = TRUE)} \tab Yes \tab No \tab Yes \tab Yes \tab No \cr
+   \code{\link[=unit_effects]{unit_effects()}} \tab Yes \tab Without \code{se} \tab Yes \tab Yes \tab For other \code{data} \cr
    \code{\link[=compare_links]{compare_links()}} \tab Yes \tab Yes \tab Without \code{"lpm"} \tab No \tab No \cr
    Robust and clustered errors \tab Yes \tab Yes \tab In \code{glm_fast()} \tab Yes \tab Yes \cr
    \code{"HC2"}, \code{"HC3"} \tab Yes \tab No \tab No \tab No \tab Yes \cr
@@ -49,5 +49,31 @@ their own \code{vcov()} if their linear predictor can be reproduced, and are oth
 The last column is for \link[=data_chunks]{data that is not in memory}, which takes no fixed or random
 effects. A fit that brings errors of its own keeps them. The bootstrap refits only the models
 that \code{\link[=glm_fast]{glm_fast()}} can fit.
+}
+
+\section{Limits}{
+
+Input past a limit is refused at once.\tabular{ll}{
+   What \tab Limit \cr
+   Coefficients \tab 10,000 \cr
+   Levels of an outcome \tab 100 \cr
+   Steps in a numeric term \tab 100 \cr
+   Crossed levels inside one expression, at the means \tab 10,000 \cr
+   Rows of a table \tab 1,000,000 \cr
+   Rows of a table times coefficients, replicates or clusters \tab 500,000,000 \cr
+   Rows of a table with \code{vce = "unconditional"}, or hypotheses in a joint test \tab 5,000 \cr
+   Values from \code{\link[=unit_effects]{unit_effects()}} \tab 500,000,000 \cr
+   Ways of clustering \tab 4 \cr
+   In a jackknife of 100 clusters or more: clusters times coefficients cubed \tab 2e12 \cr
+   In the same, if many fixed effects span clusters: clusters times rows \tab 1e9 \cr
+   \code{by} groups times fixed effects \tab 20,000,000, or ten times the rows \cr
+   Levels of a variable that is not in memory \tab 10,000 \cr
+   Sums for the groups or clusters of data that is not in memory \tab 100,000,000 \cr
+}
+
+
+Many fixed effects are 300, or as many as there are clusters. For too many groups, take some at a
+time with \code{among}. A cluster of data that is not in memory needs a sum for each coefficient, and
+several ways need as many for each cell that they cross in.
 }
 

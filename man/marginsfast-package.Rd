@@ -4,9 +4,41 @@
 \name{marginsfast-package}
 \alias{marginsfast}
 \alias{marginsfast-package}
-\title{marginsfast: Fast, Exact Marginal Effects for Binary Choice Models}
+\title{marginsfast: fast, exact marginal effects}
 \description{
-Fits logit, probit and linear probability models, and computes their marginal effects, predicted probabilities, risk ratios and the interaction effects of Ai and Norton (2003) \doi{10.1016/S0165-1765(03)00032-6}. Derivatives follow the chain rule through every term of the formula. Standard errors can be model-based, robust, clustered, design-based, bootstrapped or pooled over imputations. Panels with fixed or random effects, and ordered and multinomial outcomes, take the same calls, as does data that is read in chunks from files or a database. The threaded 'C++' core never builds a model matrix.
+\code{margins_fast(glm(y ~ x, binomial, data))} gives a model's average marginal effects, with their
+standard errors. \code{vignette("marginsfast")} starts from there.
+}
+\details{
+\tabular{ll}{
+   For \tab See \cr
+   Effects \tab \code{\link[=margins_fast]{margins_fast()}}, \code{\link[=unit_effects]{unit_effects()}}, \code{\link[=interaction_effects]{interaction_effects()}}, \code{\link[=compare_links]{compare_links()}} \cr
+   Probabilities and risks \tab \code{\link[=predictions_fast]{predictions_fast()}}, \code{\link[=risk_table]{risk_table()}} \cr
+   Tests, tables and plots \tab \code{\link[=test_effects]{test_effects()}}, \code{\link[=report_table]{report_table()}}, \link{marginsfast-plots} \cr
+   Fitting \tab \code{\link[=glm_fast]{glm_fast()}}, \code{\link[=ordered_logit]{ordered_logit()}}, \code{\link[=data_chunks]{data_chunks()}} \cr
+   Panels \tab \link{marginsfast-fixed-effects}, \link{marginsfast-mixed} \cr
+   Supported models, and limits \tab \link{marginsfast-models} \cr
+   How formulas and data are read \tab \link{marginsfast-formulas} \cr
+   Standard errors and weights \tab \link{marginsfast-errors} \cr
+}
+}
+\section{Options}{
+
+\itemize{
+\item \code{marginsfast.threads} is the default for the argument \code{threads}.
+\item \code{marginsfast.progress}, \code{TRUE} or \code{FALSE}, says whether to show the progress of bootstraps and
+of passes over data that is not in memory. By default, long runs in an interactive session do.
+}
+}
+
+\section{Conditions}{
+
+Errors have the class \code{marginsfast_error}, warnings \code{marginsfast_warning}, and messages
+\code{marginsfast_message}. Ctrl-C and \code{setTimeLimit()} stop long work.
+}
+
+\examples{
+margins_fast(glm(deny ~ pirat + afam, binomial("probit"), hmda))
 }
 \author{
 \strong{Maintainer}: The marginsfast developers \email{maintainers@users.noreply.marginsfast.example}
