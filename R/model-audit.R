@@ -23,7 +23,10 @@ audit_alone <- function(model) {
 verify_model <- function(model, audit = audit_alone(model)) {
   # Another package may have stripped the fit of the class that brings its fixed effects.
   if (is.null(model$absorbed) && !is.null(attr(model$terms, "absorbed"))) {
-    abort_absorbed("This package's method", use_own_averages)
+    abort(
+      "This package's method is not available with absorbed fixed effects. ",
+      "Use `margins_fast()` or `predictions_fast()`."
+    )
   }
   check_index(model, audit)
   model$audit <- audit
@@ -37,10 +40,8 @@ check_index <- function(model, audit) {
   size <- sqrt(audit$squared_index + if (model$least_squares) audit$pearson / mean_weight else 0)
   gap <- sqrt(audit$squared_gap) - 1e-9 * size
   # Terms that cancel, as powers of a calendar year do, leave rounding in proportion to their size.
-  terms_size <- function() {
-    sqrt(model$design$rows) * sum(abs(model$coefficients) * parameter_scales(model))
-  }
-  if (is.na(gap) || (gap > 0 && gap > 1e-12 * terms_size())) {
+  terms_size <- function() sum(abs(model$coefficients) * parameter_scales(model))
+  if (is.na(gap) || (gap > 0 && gap > 1e-12 * sqrt(model$design$rows) * terms_size())) {
     abort(
       "The fit's rows and coefficients no longer give its linear predictor: the data or the fit ",
       "changed after fitting. Refit the model. If it kept no model frame, you can also pass its ",

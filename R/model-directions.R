@@ -1,81 +1,11 @@
 # The directions of the coefficients that the data leave open: aliased ones, and those that diverge
-# under separation. The core decides from them, and from the design, what exists.
+# under separation. Each is a column of a matrix.
 
 is_diverging <- function(model) length(model[["diverging"]]) > 0L
 
 has_open_directions <- function(model) is_diverging(model) || ncol(model$aliased) > 0L
 
-# A "limit" has no standard error, and is "fixed" if every row in it is at a limit.
-verdict_names <- c(
-  "estimable", "limit", "fixed", "still", "plus infinity", "minus infinity", "undefined"
-)
-
-# The verdict on each average that `plan` asks of a `sample`. `observed` is its design before any of
-# its variables were set.
-judge_plan <- function(model, plan, sample, observed = sample$design) {
-  verdicts <- judge_rows(model, plan, sample, observed)
-  replace(verdicts, verdicts == "still", "fixed")
-}
-
-# The verdict on several sets of rows together, from the `counts` of their own in each column.
-join_verdicts <- function(counts) {
-  has <- function(...) colSums(counts[match(c(...), verdict_names), , drop = FALSE]) > 0
-  verdicts <- ifelse(has("limit", "fixed"), "limit", "estimable")
-  verdicts[!has("estimable", "limit")] <- "fixed"
-  verdicts[has("plus infinity")] <- "plus infinity"
-  verdicts[has("minus infinity")] <- "minus infinity"
-  replace(verdicts, has("undefined") | (has("plus infinity") & has("minus infinity")), "undefined")
-}
-
-# Here a fixed limit is "still" if every row was there already, and would only dilute other rows.
-judge_rows <- function(model, plan, sample, observed) {
-  if (!is.null(model$absorbed)) {
-    return(judge_absorbed(model, plan, sample))
-  }
-  judge <- function(open, tails) {
-    plan[c("link", "response")] <- list(identity_link, NULL)
-    verdict_names[core_verdicts(
-      sample$design,
-      plan,
-      tails,
-      open,
-      observed,
-      sample$weights,
-      sample$groups$codes,
-      model$threads
-    )]
-  }
-  open <- open_directions(model)
-  if (is.null(model$response)) {
-    return(judge(open, link_tails(plan$link, plan$logarithm)))
-  }
-  # With several indices, a limit in one outcome leaves the others free. So no limit is reported:
-  # rows may stay where they were along a diverging direction, or else must lie off it.
-  linear <- link_tails(identity_link, FALSE)
-  tails <- if (plan$response$kind == "index") linear else link_tails(new_link("logit"), FALSE)
-  only_aliased <- replace(open, "diverging", list(open$diverging[, 0L, drop = FALSE]))
-  all_aliased <- replace(only_aliased, "aliased", list(cbind(open$aliased, open$diverging)))
-  verdicts <- judge(all_aliased, tails)
-  if (is_diverging(model) && isTRUE(sample$fitted) && !tails$linear) {
-    unmoved <- identical(plan$quantities, plan_prediction()$quantities) |
-      judge(all_aliased, linear) == "estimable"
-    verdicts[unmoved] <- judge(only_aliased, tails)[unmoved]
-  }
-  by_effect <- matrix(verdicts, ncol = length(plan$effects) / 4L)
-  c(by_effect[, rep(seq_len(ncol(by_effect)), each = count_outcomes(plan$response))])
-}
-
-# How the link's curve, or its logarithm, behaves as the index runs off.
-link_tails <- function(link, logarithm) {
-  up <- if (is_bounded(link)) "flat" else "steep"
-  down <- if (logarithm) {
-    if (any(link$kind == c("logit", "cloglog"))) "linear" else "steep"
-  } else {
-    if (link$kind == "log") "flat" else up
-  }
-  list(linear = link$kind == if (logarithm) "log" else "identity", up = up, down = down)
-}
-
+# The directions as the core takes them, with the rows that show which are separated.
 open_directions <- function(model) {
   scales <- coefficient_scales(model)
   rows <- model$separated %||% model
@@ -138,45 +68,6 @@ limit_coefficients <- function(model) {
   # Going too far would spoil, by rounding, the rows that should not move.
   size <- max(abs(outwards) * coefficient_scales(model))
   model$coefficients + outwards * min(reach, 1e7 / size)
-}
-
-# `design` with each row as a group of its own.
-row_by_row <- function(design, fitted = FALSE) {
-  list(design = design, groups = list(codes = seq_len(design$rows)), fitted = fitted)
-}
-
-row_verdicts <- function(model, design) {
-  curve <- list(link = new_link("logit"), logarithm = FALSE, response = model$response)
-  plan <- c(plan_prediction(), curve)
-  judge_plan(model, plan, row_by_row(design))[seq_len(design$rows)]
-}
-
-# Whether each row of `design` has a prediction (`estimate`), and a standard `error` for it.
-prediction_exists <- function(model, design) {
-  verdicts <- row_verdicts(model, design)
-  list(estimate = verdicts != "undefined", error = verdicts == "estimable")
-}
-
-separated_rows <- function(model) {
-  row_verdicts(model, model$design) != "estimable" & (model$weights %||% 1) > 0
-}
-
-# An estimate exists if it stays as it is along every aliased direction. Rows on their own share
-# the verdict on their average.
-judge_absorbed <- function(model, plan, sample) {
-  design <- sample$design
-  by_row <- identical(sample$groups$codes, seq_len(design$rows))
-  groups <- if (!by_row) sample$groups$codes
-  parameters <- all_parameters(model)
-  averages <- core_averages(design, plan, parameters, sample$weights, groups, NULL, model$threads)
-  jacobian <- averages$jacobian
-  own <- seq_along(model$coefficients)
-  directions <- absorbed_directions(model)
-  sizes <- crossprod(abs(directions[-own, , drop = FALSE]), abs(jacobian[-own, , drop = FALSE]))
-  largest <- apply(abs(jacobian[own, , drop = FALSE]) / coefficient_scales(model), 2L, max)
-  moves <- abs(crossprod(directions, jacobian)) > 1e-7 * (sizes + rep(largest, each = nrow(sizes)))
-  verdicts <- ifelse(colSums(moves, na.rm = TRUE) > 0L, "undefined", "estimable")
-  if (by_row) rep(verdicts, each = design$rows) else verdicts
 }
 
 # The aliased directions of all parameters, on the scale of `standardise_directions()`.

@@ -1,4 +1,5 @@
-# Finding the data that a model was fitted to, for what the model frame does not hold.
+# Finding the data that a model was fitted to, for what the model frame does not hold. A lineup has
+# that `data`, the `env` behind it, its `size`, and the `rows` that were fitted (`NULL` for all).
 
 abort_changed_data <- function(..., also = NULL) {
   abort(
@@ -20,6 +21,13 @@ data_candidates <- function(model, data) {
     },
     if (selects_rows(expression)) function() eval(expression[[2L]], env)
   )
+}
+
+# The data that the fit keeps, or that its call names. Nothing says that the latter is unchanged.
+data_at_hand <- function(model) {
+  name <- model$call$data
+  model[["data"]] %||%
+    if (is.symbol(name)) attempt(get0(as.character(name), environment(model$terms), mode = "list"))
 }
 
 # For a fit that kept no model frame, from its `terms`, `call` and any `data`. The audit then shows
@@ -64,7 +72,6 @@ is_harmless <- function(expression) {
 }
 
 # Calls `use` on each lineup whose rows line up with the model frame, until one gives a result.
-# A lineup has its `data`, the `env` behind that, its `size`, and the `rows` that were fitted.
 with_fit_data <- function(model, data, use) {
   env <- term_environment(model)
   for (candidate in data_candidates(model, data)) {
@@ -84,7 +91,7 @@ term_environment <- function(model) {
 }
 
 line_up <- function(model, data, env) {
-  if (is.environment(data) && identical(data, environment(model$terms))) {
+  if (identical(data, environment(model$terms))) {
     data <- env
   }
   outcome <- eval(attr(model$terms, "variables")[[2L]], data, env)
@@ -137,12 +144,12 @@ lines_up <- function(model, lineup, thorough = FALSE) {
   TRUE
 }
 
-# Nothing in the fit vouches for a column outside the model. Unless it comes from data that the fit
-# keeps, everything else must show that its rows are those of the fit.
+# Whether a column from outside the model can be trusted to be in the lineup's order. It can if the
+# fit keeps it. Otherwise every variable of the model must still match the frame in every row.
 is_in_order <- function(model, lineup, expression) {
   names <- all.vars(expression)
   if (is.environment(lineup$data)) {
-    # A vector that `glm_fast()` did not keep goes with the variables as they now are.
+    # A vector that the fit did not keep is in the workspace, so the variables are checked there.
     kept <- names[1L] %in% names(model$constants)
     lineup$data <- if (identical(lineup$data, lineup$env)) environment(model$terms) else lineup$data
   } else if (!any(names %in% names(lineup$data)) && is.unsorted(lineup$rows)) {

@@ -1,8 +1,9 @@
 # Whether a fit from elsewhere is a maximum that exists. Each check gives the model back, with any
 # directions in which it diverges.
 
-# `glm()` also calls a fit converged when it is only diverging slowly. The three tests here grow in
-# cost, and most fits stop at the first. The decrement is twice the gain of one more Newton step.
+# `glm()` also calls a fit converged when it is only diverging slowly. The core's test of separation
+# costs a fit, so two cheaper signs of a maximum come first: a small decrement, which is twice the
+# gain of one more Newton step, and a step that moves no row far.
 check_maximum <- function(model, fit) {
   if (model$least_squares) {
     return(check_other_estimator(model, !isFALSE(fit[["converged"]]), fit[["iter"]]))
@@ -79,8 +80,8 @@ check_settled <- function(model, fit, decrement, mean_pearson) {
 }
 
 # Whether a maximum exists depends on where the outcomes lie, not on the link or the weights' sizes.
-# So a logit of our own decides it, in which a row counts as both outcomes unless a mean can run off
-# to it.
+# So a logit of our own decides it. Under a log link only zeros can be separated, so the other rows
+# get a share of one half.
 find_divergence <- function(model, refuse_complete = TRUE) {
   if (model$link$kind != "log" && !is_bounded(model$link)) {
     return(NULL)

@@ -50,20 +50,9 @@ standard_callee <- function(expression) standard_function(function_name(expressi
 
 # `d$age`, `d[["age"]]`, `d[, "age"]` and `get("age")` name a variable, as a symbol does.
 is_accessor <- function(expression) {
-  if (!is.call(expression)) {
-    return(FALSE)
-  }
-  switch(
-    function_name(expression[[1L]]),
-    get = TRUE,
-    `$` = ,
-    `@` = ,
-    `[[` = is_selection(expression[[2L]]),
-    `[` = length(expression) > 3L &&
-      is_empty_argument(expression[[3L]]) &&
-      is_selection(expression[[2L]]),
-    FALSE
-  )
+  name <- if (is.call(expression)) function_name(expression[[1L]]) else ""
+  columns <- name == "[" && length(expression) > 3L && is_empty_argument(expression[[3L]])
+  name == "get" || ((columns || any(name == c("$", "@", "[["))) && is_selection(expression[[2L]]))
 }
 
 is_selection <- function(expression) {

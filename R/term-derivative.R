@@ -4,36 +4,21 @@
 is_zero <- function(code) is.numeric(code) && length(code) == 1L && !is.na(code) && code == 0
 is_one <- function(code) is.numeric(code) && length(code) == 1L && !is.na(code) && code == 1
 
+idle_operands <- list(`+` = is_zero, `-` = is_zero, `*` = is_one, `/` = is_one, `^` = is_one)
+
 # A call to the function `name`, with constants worked out and idle zeros and ones dropped.
 folded <- function(name, ...) {
-  binary <- ...length() == 2L
-  simpler <- switch(
-    name,
-    `(` = ..1,
-    `+` = if (binary && is_zero(..1)) {
-      ..2
-    } else if (binary && is_zero(..2)) {
-      ..1
-    },
-    `-` = if (binary && is_zero(..2)) ..1,
-    `*` = if (is_zero(..2) || is_one(..1)) {
-      ..2
-    } else if (is_zero(..1) || is_one(..2)) {
-      ..1
-    },
-    `/` = if (is_zero(..1) || is_one(..2)) ..1,
-    `^` = if (is_zero(..2)) {
-      1
-    } else if (is_one(..2)) {
-      ..1
-    },
-    pick = if (is_zero(..2) && is_zero(..3)) 0
-  )
-  if (!is.null(simpler)) {
-    return(simpler)
+  is_idle <- if (...length() == 2L) idle_operands[[name]]
+  if ((name == "*" && is_zero(..2)) || (any(name == c("*", "/")) && is_zero(..1))) {
+    0
+  } else if (name == "(" || (!is.null(is_idle) && is_idle(..2))) {
+    ..1
+  } else if (!is.null(is_idle) && any(name == c("+", "*")) && is_idle(..1)) {
+    ..2
+  } else {
+    code <- as.call(list(as.name(name), ...))
+    if (length(all.vars(code)) > 0L) code else run_code(code, NULL)
   }
-  code <- as.call(list(as.name(name), ...))
-  if (length(all.vars(code)) > 0L) code else run_code(code, NULL)
 }
 
 times <- function(left, right) folded("*", left, right)
@@ -116,6 +101,10 @@ differentiate <- function(code, name) {
     return(call("numeric_slope", call("quote", code), name))
   }
   slopes <- lapply(parts, differentiate, name)
+  # A test is held, even if it is a number with a slope.
+  if (head == "pick") {
+    slopes[[1L]] <- 0
+  }
   if (all(vapply(slopes, is_zero, NA))) {
     0
   } else if (is.null(rule)) {
@@ -132,7 +121,7 @@ own_slope <- function(code, head, parts, slopes) {
   last <- length(code)
   switch(
     head,
-    pick = folded("pick", parts[[1L]], slopes[[2L]], slopes[[3L]]),
+    pick = call("pick", parts[[1L]], slopes[[2L]], slopes[[3L]]),
     cbind = as.call(c(quote(cbind), Map(shaped, parts, slopes))),
     columns_of = call("columns_of", shaped(parts[[1L]], slopes[[1L]]), parts[[2L]]),
     times(`[[<-`(code, last, code[[last]] + 1L), folded("as.vector", slopes[[1L]]))

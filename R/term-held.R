@@ -1,6 +1,6 @@
-# Standard functions whose result in one row depends on the others. Each is rewritten with what it
-# took from the data held at its fit-time value. A rule that gives `NULL` leaves the call to the
-# general rules.
+# Standard functions with rules of their own. Most give a result in one row that depends on the
+# others, and are rewritten with what they took from the data held at its fit-time value. The rest
+# only wrap another expression. A rule that gives `NULL` leaves the call to the general rules.
 
 with_frozen_arguments <- function(expression, place, callee = standard_callee(expression)) {
   as.call(c(callee, lapply(as.list(match.call(callee, expression))[-1L], freeze_part, place)))
@@ -30,7 +30,8 @@ hold_poly <- function(expression, place, fitted) {
   if (any(vapply(inputs, varies, NA))) Reduce(times, factors)
 }
 
-# A derivative of the polynomials of these degrees: powers, or those of `poly()`'s recurrence.
+# A derivative of the polynomials of these degrees: powers, or those of `poly()`'s recurrence. Each
+# order comes from differentiating the recurrence, which brings in the `lower` order.
 polynomial <- function(x, recurrence, degrees, order) {
   x <- as.numeric(x)
   lower <- NULL
@@ -61,6 +62,7 @@ hold_spline <- function(expression, place, fitted) {
   if (is.null(code$Boundary.knots) || !is.null(code$df)) {
     count_statistic(place)
   } else {
+    # The knots are given, so any two values make the same basis.
     code$x <- code$Boundary.knots
   }
   call("piecewise", input, spline_pieces(fit_time_value(code, place)), 0L)
