@@ -197,10 +197,6 @@ core_mixed_fit <- function(design, link, outcome, weights, codes, pooled, contro
     .Call(`_marginsfast_core_mixed_fit`, design, link, outcome, weights, codes, pooled, control, threads)
 }
 
-core_mixture <- function(link, index, variance, threads) {
-    .Call(`_marginsfast_core_mixture`, link, index, variance, threads)
-}
-
 core_products <- function(columns, rows) {
     .Call(`_marginsfast_core_products`, columns, rows)
 }

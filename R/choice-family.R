@@ -65,13 +65,8 @@ is_choice_family <- function(family) any(family$family == c("ordered", "multinom
 choice_response <- function(family, levels) {
   steps <- length(levels) - 1L
   ordered <- family$family == "ordered"
-  new_response(
-    family$family,
-    read_link(family),
-    if (ordered) 1L else steps,
-    steps * ordered,
-    levels
-  )
+  full <- if (ordered) 1L else steps
+  new_response(family$family, read_link(family), full, steps * ordered, levels)
 }
 
 # The outcome as a factor. Every level has rows with weight.
@@ -94,11 +89,8 @@ read_choices <- function(frame, family, weights) {
   }
   if (!is.factor(values)) {
     groups <- find_groups(list(plain_values(values)))
-    values <- structure(
-      as.vector(groups$codes),
-      levels = as_label(groups$labels[[1L]]),
-      class = "factor"
-    )
+    labels <- as_label(groups$labels[[1L]])
+    values <- structure(as.vector(groups$codes), levels = labels, class = "factor")
   }
   if (nlevels(values) == 1L) {
     abort_constant(name, levels(values))
@@ -117,6 +109,11 @@ read_choices <- function(frame, family, weights) {
     )
   }
   values
+}
+
+choice_weights <- function(frame) {
+  weights <- .subset2(frame, "(weights)")
+  if (!is.null(weights)) check_weights(weights, "weights")
 }
 
 outcome_totals <- function(codes, weights, count) {

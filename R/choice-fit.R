@@ -6,9 +6,7 @@ fit_choices <- function(frame, family, settings, declared) {
     # The thresholds take the intercept's place, so factors are coded as if it were there.
     attr(attr(frame, "terms"), "intercept") <- 1L
   }
-  terms <- attr(frame, "terms")
-  weights <- .subset2(frame, "(weights)")
-  weights <- if (!is.null(weights)) check_weights(weights, "weights")
+  weights <- choice_weights(frame)
   outcome <- read_choices(frame, family, weights)
   if (length(declared) > nlevels(outcome)) {
     inform(
@@ -16,8 +14,7 @@ fit_choices <- function(frame, family, settings, declared) {
       " in none of the rows used, so the model leaves that out."
     )
   }
-  contrasts <- if (!is.null(settings$contrasts)) check_contrasts(settings$contrasts, frame)
-  design <- make_design(terms, frame, contrasts = contrasts)
+  design <- frame_design(frame, settings$contrasts)
   problem <- choice_problem(frame, design, family, outcome, weights, settings$threads)
   names <- choice_names(design, problem$response)
   # An ordered index's intercept is not shown.
@@ -30,40 +27,23 @@ fit_choices <- function(frame, family, settings, declared) {
   control <- read_control(settings$control, stream = settings$stream)
   maximum <- describe_maximum(problem, start, control)
   kept <- maximum$kept - hidden
-  rows <- count_rows(problem)
-  first <- maximum$coefficients[seq_len(coefficient_count(design))]
-  fit <- list(
-    format = saved_format,
-    coefficients = `names<-`(
-      replace(rep(NA_real_, length(names)), kept, maximum$coefficients[maximum$kept]),
-      names
-    ),
-    linear.predictors = drop(design_product(design, first, problem$threads, offset = TRUE)),
+  coefficients <- replace(maximum$coefficients, -maximum$kept, NA)[hidden + seq_along(names)]
+  own <- list(
+    coefficients = `names<-`(coefficients, names),
+    linear.predictors = first_index(c(problem, maximum["coefficients"])),
     y = outcome,
-    prior.weights = weights,
-    family = family,
-    rank = length(kept),
-    df.residual = rows - length(kept),
+    df.residual = count_rows(problem) - length(kept),
     iter = maximum$iterations,
-    converged = TRUE,
-    penalty = "none",
-    control = control[c("epsilon", "maxit")],
     errors = settings$errors,
     kept = kept,
     maximum = maximum[names(maximum) != "coefficients"],
     diverging = maximum$diverging,
     log_likelihood = maximum$log_likelihood,
     deviance = -2 * maximum$log_likelihood,
-    dispersion = 1,
-    terms = terms,
-    model = frame,
-    na.action = attr(frame, "na.action"),
-    contrasts = design$contrast_choices,
-    xlevels = `names<-`(design$levels, names(design$values))[vapply(design$values, is.factor, NA)]
+    null.deviance = null_choice_deviance(outcome_totals(outcome, weights, nlevels(outcome))),
+    dispersion = 1
   )
-  class(fit) <- c("glm_fast_choice", "glm_fast")
-  fit$null.deviance <- as_model(fit, threads = 1L)$likelihood(problem)$null_deviance
-  fit
+  new_fit(problem, control, own, "glm_fast_choice")
 }
 
 choice_problem <- function(frame, design, family, outcome, weights, threads = NULL) {
@@ -81,6 +61,7 @@ choice_problem <- function(frame, design, family, outcome, weights, threads = NU
   list(
     frame = frame,
     design = design,
+    family = family,
     response = response,
     outcome = as.integer(outcome),
     weights = weights,

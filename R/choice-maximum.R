@@ -1,14 +1,63 @@
 # The maximum of an ordered or multinomial likelihood, and whether it exists.
 
+# The core frees an ordered index's intercept and holds its first threshold at zero instead.
+search_choices <- function(problem, start, control) {
+  first <- coefficient_count(problem$design) + 1L
+  control$start <- if (problem$response$kind == "ordered") {
+    c(-start[first], start[seq_len(first - 1L)[-1L]], start[-seq_len(first)] - start[first])
+  } else {
+    start
+  }
+  core_fit_choices(
+    problem$design,
+    problem$response,
+    problem$outcome,
+    problem$weights,
+    control,
+    problem$threads
+  )
+}
+
+# `problem` has a model's `frame`, `design`, `response`, `outcome`, `weights` and `threads`. The
+# search begins at `start`, and with `control$maxit` of 0 it judges that point as it is. Gives the
+# `coefficients`, the `log_likelihood`, and the fields of a model from `kept` to `diverging`.
+describe_maximum <- function(problem, start, control) {
+  response <- problem$response
+  columns <- coefficient_count(problem$design)
+  ordered <- response$kind == "ordered"
+  core <- search_choices(problem, start, control)
+  maximum <- core[c("iterations", "log_likelihood", "triangle", "aliased")]
+  if (ordered) {
+    found <- drop(core$coefficients)
+    thresholds <- c(0, found[-seq_len(columns)]) - found[1L]
+    maximum$coefficients <- c(0, found[seq_len(columns)[-1L]], thresholds)
+    maximum$kept <- c(core$kept[-1L], columns + seq_along(thresholds))
+    maximum$triangle <- threshold_triangle(core$triangle, length(core$kept))
+  } else {
+    maximum$coefficients <- drop(core$coefficients)
+    maximum$kept <- as.integer(outer(core$kept, (seq_len(response$full) - 1L) * columns, `+`))
+  }
+  settled <- isTRUE(core$movement < 0.01) && !core$singular
+  maximum["diverging"] <- list(if (!settled) choice_divergence(problem))
+  # Other packages stop well short of ours. This allows a tenth of a standard error.
+  if (!isTRUE(core$decrement < if (control$maxit == 0L) 0.01 else 1e-8)) {
+    abort_not_converged(
+      if (control$maxit > 0L) core$iterations,
+      if (control$maxit == 0L) {
+        "Refit it with a larger `maxit` and a smaller tolerance, or with `glm_fast()`."
+      }
+    )
+  }
+  maximum
+}
+
 # The factor for the slopes and all thresholds, from that for the `rank` columns with the intercept
 # and the later thresholds.
 threshold_triangle <- function(triangle, rank) {
   later <- triangle[, -seq_len(rank), drop = FALSE]
   first <- -triangle[, 1L] - rowSums(later)
-  qr.R(qr(
-    cbind(triangle[, seq_len(rank)[-1L], drop = FALSE], first, later, deparse.level = 0L),
-    tol = 0
-  ))
+  slopes <- triangle[, seq_len(rank)[-1L], drop = FALSE]
+  qr.R(qr(cbind(slopes, first, later, deparse.level = 0L), tol = 0))
 }
 
 # A choice is a set of binary ones: for the outcome against each other level, or against the
@@ -16,14 +65,8 @@ threshold_triangle <- function(triangle, rank) {
 choice_divergence <- function(problem) {
   pairs <- binary_choices(problem)
   weights <- if (!is.null(problem$weights)) as.double(problem$weights[pairs$rows] > 0)
-  logit <- core_fit(
-    pairs$design,
-    new_link("logit"),
-    pairs$outcome,
-    weights,
-    read_control(),
-    problem$threads
-  )
+  link <- new_link("logit")
+  logit <- core_fit(pairs$design, link, pairs$outcome, weights, read_control(), problem$threads)
   name <- names(problem$frame)[1L]
   if (logit$status == "completely separated") {
     abort(
@@ -67,11 +110,8 @@ threshold_choices <- function(problem) {
   rows <- c(below, which(level > 1L))
   outcome <- as.integer(seq_along(rows) <= length(below))
   slopes <- replace(design_rows(problem$design, rows), "intercept", FALSE)
-  thresholds <- columns_design(
-    1,
-    length(rows),
-    list(codes = level[rows] - 1L + outcome, count = count)
-  )
+  crossed <- list(codes = level[rows] - 1L + outcome, count = count)
+  thresholds <- columns_design(1, length(rows), crossed)
   reads <- list(list(design = slopes, multiplier = -1), list(design = thresholds))
   list(design = stack_designs(reads), rows = rows, outcome = outcome)
 }
@@ -85,10 +125,8 @@ pairwise_choices <- function(problem) {
   outcome <- as.integer(chosen > other)
   design <- design_rows(problem$design, rows)
   reads <- lapply(seq_len(levels)[-1L], function(level) {
-    list(
-      design = design,
-      multiplier = (pmax(chosen, other) == level) - (pmin(chosen, other) == level)
-    )
+    sign <- (pmax(chosen, other) == level) - (pmin(chosen, other) == level)
+    list(design = design, multiplier = sign)
   })
   list(design = stack_designs(reads), rows = rows, outcome = outcome)
 }

@@ -47,13 +47,10 @@ gradient_design <- function(model, outcome) {
   gradients <- core_index_gradients(model$design, plan, model$coefficients, outcome, model$threads)
   # A probability that underflows to zero has no logarithm, and no weight either.
   gradients <- zero_undefined(gradients)
-  full <- seq_len(model$response$full)
-  reads <- lapply(gradients[full], function(x) list(design = model$design, multiplier = x))
-  if (model$response$constants > 0L) {
-    constants <- columns_design(do.call(cbind, gradients[-full]), model$design$rows)
-    reads <- c(reads, list(list(design = constants, multiplier = rep(1, model$design$rows))))
-  }
-  stack_designs(reads)
+  # A threshold is an index with only an intercept.
+  designs <- list(model$design, columns_design(1, model$design$rows))
+  designs <- rep(designs, c(model$response$full, model$response$constants))
+  stack_designs(Map(list, design = designs, multiplier = gradients))
 }
 
 choice_probabilities <- function(model) {
@@ -92,55 +89,4 @@ refit_choices <- function(model) {
     fields <- c("coefficients", "kept", "aliased", "diverging")
     if (!is.null(maximum)) replace(model, fields, maximum[fields])
   }
-}
-
-# The core frees an ordered index's intercept and holds its first threshold at zero instead.
-search_choices <- function(problem, start, control) {
-  first <- coefficient_count(problem$design) + 1L
-  control$start <- if (problem$response$kind == "ordered") {
-    c(-start[first], start[seq_len(first - 1L)[-1L]], start[-seq_len(first)] - start[first])
-  } else {
-    start
-  }
-  core_fit_choices(
-    problem$design,
-    problem$response,
-    problem$outcome,
-    problem$weights,
-    control,
-    problem$threads
-  )
-}
-
-# `problem` has a model's `frame`, `design`, `response`, `outcome`, `weights` and `threads`. The
-# search begins at `start`, and with `control$maxit` of 0 it judges that point as it is. Gives the
-# `coefficients`, the `log_likelihood`, and the fields of a model from `kept` to `diverging`.
-describe_maximum <- function(problem, start, control) {
-  response <- problem$response
-  columns <- coefficient_count(problem$design)
-  ordered <- response$kind == "ordered"
-  core <- search_choices(problem, start, control)
-  maximum <- core[c("iterations", "log_likelihood", "triangle", "aliased")]
-  if (ordered) {
-    found <- drop(core$coefficients)
-    thresholds <- c(0, found[-seq_len(columns)]) - found[1L]
-    maximum$coefficients <- c(0, found[seq_len(columns)[-1L]], thresholds)
-    maximum$kept <- c(core$kept[-1L], columns + seq_along(thresholds))
-    maximum$triangle <- threshold_triangle(core$triangle, length(core$kept))
-  } else {
-    maximum$coefficients <- drop(core$coefficients)
-    maximum$kept <- as.integer(outer(core$kept, (seq_len(response$full) - 1L) * columns, `+`))
-  }
-  settled <- isTRUE(core$movement < 0.01) && !core$singular
-  maximum["diverging"] <- list(if (!settled) choice_divergence(problem))
-  # Other packages stop well short of ours. This allows a tenth of a standard error.
-  if (!isTRUE(core$decrement < if (control$maxit == 0L) 0.01 else 1e-8)) {
-    abort_not_converged(
-      if (control$maxit > 0L) core$iterations,
-      if (control$maxit == 0L) {
-        "Refit it with a larger `maxit` and a smaller tolerance, or with `glm_fast()`."
-      }
-    )
-  }
-  maximum
 }

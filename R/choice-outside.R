@@ -24,9 +24,7 @@ outside_choice_model <- function(
   if (!reported$converged && is.null(maximum$diverging)) {
     abort_not_converged(NULL, "Refit it with a larger `maxit`, or with `glm_fast()`.")
   }
-  design <- problem$design
-  first <- problem$coefficients[seq_len(coefficient_count(design))]
-  names <- choice_names(design, problem$response)
+  names <- choice_names(problem$design, problem$response)
   model <- choice_model(
     fit,
     attr(problem$frame, "terms"),
@@ -34,7 +32,7 @@ outside_choice_model <- function(
     family,
     structure(problem$outcome, levels = reported$levels, class = "factor"),
     `names<-`(utils::tail(problem$coefficients, length(names)), names),
-    design_product(design, first, problem$threads, offset = TRUE)[, 1L],
+    first_index(problem),
     maximum,
     covariance = covariance,
     weights = problem$weights,
@@ -87,8 +85,7 @@ read_choice_problem <- function(fit, frame, family, reported) {
   if (anyNA(coded, recursive = TRUE)) {
     return(NULL)
   }
-  weights <- .subset2(frame, "(weights)")
-  weights <- if (!is.null(weights)) check_weights(weights, "weights")
+  weights <- choice_weights(frame)
   design <- make_design(terms, frame, contrasts = fit$contrasts)
   problem <- choice_problem(frame, design, family, read_choices(coded, family, weights), weights)
   problem$contrasts <- fit$contrasts
@@ -129,11 +126,8 @@ gives_fitted <- function(problem, reported) {
 # columns. Least squares writes the same indices without either.
 without_empty_columns <- function(problem) {
   old <- problem$design
-  factors <- names(old$values)[vapply(old$values, is.factor, NA)]
-  sparse <- Filter(
-    function(name) any(tabulate(old$values[[name]], nlevels(old$values[[name]])) == 0L),
-    factors
-  )
+  lacks_level <- function(x) is.factor(x) && any(tabulate(x, nlevels(x)) == 0L)
+  sparse <- names(Filter(lacks_level, old$values))
   slopes <- seq_len(coefficient_count(old) * problem$response$full)
   by_index <- matrix(problem$coefficients[slopes], coefficient_count(old))
   if (length(sparse) > 0L) {

@@ -8,13 +8,12 @@ mixed_covariance <- function(fit) {
   fit$random$errors <- NULL
   fit$covariance <- fixed_covariance(model_based_covariance(fit), fit$rank)
   fit$df <- Inf
-  kind <- covariance_kind(asked$vcov %||% "model", list(scores = identity))
-  choice <- list(kind = kind, vcov = asked$vcov)
+  asked$kind <- covariance_kind(asked$vcov %||% "model", list(scores = identity))
   covariance <- switch(
-    kind,
+    asked$kind,
     model = fit$covariance$whole,
-    supplied = supplied_covariance(as_model(fit, random = "integrate"), choice),
-    mixed_sandwich(fit, as_model(fit), choice, asked$cluster_type)
+    supplied = supplied_covariance(as_model(fit, random = "integrate"), asked),
+    mixed_sandwich(fit, asked)
   )
   covariance$df <- asked$df %||% covariance$df
   covariance
@@ -29,58 +28,44 @@ model_based_covariance <- function(fit) {
 information_note <- function(fit) if (fit$random$variance > 0) ", observed information"
 
 # As in Stata's panel commands, "robust" clusters on the groups.
-mixed_sandwich <- function(fit, model, choice, cluster_type) {
-  if (startsWith(choice$kind, "HC") || identical(cluster_type, "jackknife")) {
-    abort(
-      if (is.null(cluster_type)) paste0("`vcov = \"", choice$kind, "\"`") else "The jackknife",
-      " is not available with a random intercept. Use `vcov = \"robust\"`, which clusters on its ",
-      "groups."
+mixed_sandwich <- function(fit, choice) {
+  named <- startsWith(choice$kind, "HC")
+  if (named || identical(choice$cluster_type, "jackknife")) {
+    refuse_mixed(
+      if (named) paste0("`vcov = \"", choice$kind, "\"`") else "The jackknife",
+      "Use `vcov = \"robust\"`, which clusters on its groups."
     )
   }
-  random <- fit$random
-  clusters <- read_clusters(model, choice) %||%
-    list(list(name = random$name, codes = random$codes, count = random$count, weight = 1))
-  triangle <- random$triangle %||% fit$triangle
-  scores <- solve_upper(triangle, group_scores(fit), transpose = TRUE)
-  sums <- lapply(clusters, function(clustering) {
-    clustering$weight * crossprod(rowsum(t(scores), group_clusters(fit, clustering)))
-  })
-  count <- fewest_clusters(clusters)
-  description <- paste0(describe_clusters(clusters), information_note(fit))
-  new_covariance(
-    description,
-    count - 1,
-    triangle,
-    Reduce(`+`, sums) * count / (count - 1),
-    1,
-    count
-  )
-}
-
-# The cluster of each group.
-group_clusters <- function(fit, clustering) {
-  counted <- if (!is.null(fit$prior.weights)) which(fit$prior.weights > 0)
-  groups <- take_rows(fit$random$codes, counted)
-  codes <- take_rows(clustering$codes, counted)
-  clusters <- replace(integer(fit$random$count), groups, codes)
-  if (any(clusters[groups] != codes)) {
-    abort(
-      "Each group of `", fit$random$name, "` must lie within one cluster, but ",
-      ticked(clustering$name), " splits some. Cluster on the groups, or on something larger."
-    )
-  }
-  clusters
-}
-
-# Each group's score, as a column, in the kept coefficients and then in a variance that is not zero.
-group_scores <- function(fit) {
   model <- as_model(fit)
   random <- fit$random
-  sd <- sqrt(random$variance)
-  rows <- evaluate_mixed(model, random$codes, fit, sd)
-  sums <- core_group_sums(model$design, rows$score, random$codes, model$threads)
-  rbind(
-    sums[fit$kept, , drop = FALSE],
-    if (sd > 0) rowsum(rows$sd_score, random$codes)[, 1L] / (2 * sd)
+  clusters <- read_clusters(model, choice) %||%
+    list(c(random[c("name", "codes", "count")], weight = 1))
+  for (way in single_ways(clusters)) {
+    if (!is_nested(list(as_way(random$codes, random$count)), list(way), model$weights)) {
+      abort(
+        "Each group of `", random$name, "` must lie within one cluster, but `", way$name,
+        "` splits some. Cluster on the groups, or on something larger."
+      )
+    }
+  }
+  triangle <- model_based_covariance(fit)$triangle
+  count <- fewest_clusters(clusters)
+  meat <- sum_influence(list(mixed_part(fit, triangle)), model$design$rows, clusters)$meat
+  description <- paste0(describe_clusters(clusters), information_note(fit))
+  new_covariance(description, count - 1, triangle, meat * count / (count - 1), clusters = count)
+}
+
+# Each row's share of its group's score, in the kept coefficients and in a variance that is not
+# zero. Only sums over whole groups mean anything.
+mixed_part <- function(fit, triangle) {
+  model <- as_model(fit)
+  sd <- sqrt(fit$random$variance)
+  rows <- evaluate_mixed(model, fit$random$codes, fit, sd)
+  reads <- list(
+    list(design = model$design, multiplier = rows$score),
+    list(design = columns_design(1, model$design$rows), multiplier = rows$sd_score / (2 * sd))
   )
+  size <- length(model$coefficients) + (sd > 0)
+  kept <- c(fit$kept, if (sd > 0) size)
+  design_part(stack_designs(reads[c(TRUE, sd > 0)]), NULL, size, model$threads, kept, triangle)
 }

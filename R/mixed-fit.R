@@ -13,36 +13,31 @@ fit_mixed <- function(read_frame, random, family, settings) {
   groups <- read_grouping(.subset(frame, paste0("(", names(columns), ")")), name, model)
   core <- maximise_mixed(model, groups, name, settings)
   gain <- core$log_likelihood - (saturated_objective(model) - fit$deviance / 2)
+  labels <- do.call(paste, c(unname(groups$labels), sep = ":"))
   fit$random <- list(
     term = random[[1L]],
     name = name,
     count = groups$count,
     codes = groups$codes,
     variance = 0,
-    intercepts = data.frame(
-      group = do.call(paste, c(unname(groups$labels), sep = ":")),
-      estimate = 0,
-      std.error = 0
-    ),
+    intercepts = data.frame(group = labels, estimate = 0, std.error = 0),
     likelihood_ratio = 0,
     errors = settings$errors
   )
-  # A smaller gain is within the error of the quadrature.
-  if (core$status == "converged" && gain > quadrature_error * groups$count) {
-    fit <- with_intercepts(fit, model, core, gain)
-  } else {
-    inform(describe_zero_variance(name))
-  }
   fit$df.residual <- fit$df.residual - 1L
   class(fit) <- c("glm_fast_mixed", "glm_fast")
+  # A smaller gain is within the error of the quadrature.
+  if (core$status == "converged" && gain > quadrature_error * groups$count) {
+    return(with_intercepts(fit, core, gain, model$threads))
+  }
+  inform(describe_zero_variance(name))
   fit
 }
 
 # The expressions whose crossing makes the groups.
 grouping_columns <- function(random) {
   bar <- random[[1L]]
-  crossed <- function(x) if (is_call_to(x, ":")) c(crossed(x[[2L]]), x[[3L]]) else list(x)
-  columns <- crossed(bar[[3L]])
+  columns <- crossed_variables(bar[[3L]], ":")
   compound <- vapply(columns, is_call_to, NA, c("/", "+", "*", "-", "(", "%in%"))
   if (length(random) > 1L || !identical(bar[[2L]], 1) || any(compound)) {
     abort(
@@ -92,27 +87,19 @@ check_not_separated <- function(model) {
 
 # A weight multiplies its row's log-likelihood within the group, which is right only for counts.
 mixed_weight_type <- function(model, errors) {
-  stated <- asked_covariance(list(), errors)$weight_type
-  # The choice depends on the fit's rows alone, and on its having scores.
-  model$scores <- identity
-  kind <- if (!is.null(errors$vcov)) covariance_kind(errors$vcov, model)
-  binary <- has_binary_outcome(model)
-  if (!binary && !counts_successes(model)) {
+  if (!has_binary_outcome(model) && !counts_successes(model)) {
     abort(
       "With random effects, the outcome `", names(model$frame)[1L], "` must be 0 or 1, or ",
       "successes out of trials. For other shares, use a pooled model with `vcov = ~ id`."
     )
   }
-  type <- read_weight_type(model, stated, kind, binary)
+  type <- fit_weight_type(model, errors)
   if (type == "sampling") {
     abort(
       "A model with random effects takes weights that count trials or repeated rows, and not ",
       "sampling weights. For counts, say `weight_type = \"frequency\"`. Otherwise use a pooled ",
       "model with `vcov = ~ id`, or `survey::svyglm()`."
     )
-  }
-  if (is.null(kind)) {
-    check_weights_stated(model, stated, type, binary)
   }
   type
 }
@@ -143,17 +130,15 @@ link_spreads <- c(logit = 1.7, probit = 1, cloglog = 1.2, cauchit = 2)
 maximise_mixed <- function(model, groups, name, settings) {
   unit <- link_spreads[[model$link$kind]]
   asked <- read_control(settings$control)
-  control <- list(
+  search <- list(
     # Averaging over intercepts of this size shrinks the coefficients by about this factor.
     start = sqrt(1.5) * model$coefficients,
-    sd = sqrt(0.5) * unit,
     tolerance = max(asked$epsilon * count_rows(model, frequencies = TRUE), 1e-12),
-    error = quadrature_error,
     maxit = asked$maxit,
     least_sd = 1e-5 * unit,
     most_sd = 50 * unit
   )
-  core <- run_mixed_core(model, groups$codes, model, control)
+  core <- evaluate_mixed(model, groups$codes, model, sqrt(0.5) * unit, search = search)
   if (core$status == "infinite variance") {
     abort(
       "The variance of `(1 | ", name, ")` grows without limit, so no fit exists: the groups and ",
@@ -163,15 +148,16 @@ maximise_mixed <- function(model, groups, name, settings) {
     )
   }
   if (core$status == "not converged") {
-    abort_not_converged(
-      core$iterations,
-      "Refit it with a larger `maxit` in `control`, or with fewer terms."
-    )
+    remedy <- "Refit it with a larger `maxit` in `control`, or with fewer terms."
+    abort_not_converged(core$iterations, remedy)
   }
   core
 }
 
-run_mixed_core <- function(model, codes, pooled, control) {
+# The core's quadrature at the model's coefficients and this standard deviation, or at the end of a
+# `search` from there.
+evaluate_mixed <- function(model, codes, pooled, sd, error = quadrature_error, search = NULL) {
+  still <- list(start = model$coefficients, tolerance = 0, maxit = 0L, least_sd = 0, most_sd = Inf)
   core_mixed_fit(
     model$design,
     model$link,
@@ -179,19 +165,18 @@ run_mixed_core <- function(model, codes, pooled, control) {
     model$weights,
     codes,
     pooled[c("kept", "triangle")],
-    control,
+    c(search %||% still, sd = unname(sd), error = error),
     model$threads
   )
 }
 
 # The pooled fit, moved to the maximum with intercepts. The core's last parameter is their standard
 # deviation, and the fit's is their variance.
-with_intercepts <- function(fit, model, core, gain) {
+with_intercepts <- function(fit, core, gain, threads) {
   triangle <- core$triangle
   triangle[, ncol(triangle)] <- triangle[, ncol(triangle)] / (2 * core$sd)
   fit$coefficients[fit$kept] <- core$coefficients[fit$kept]
   fit$linear.predictors <- core$index
-  fit$fitted.values <- core_mixture(model$link, core$index, core$sd^2, model$threads)$value
   fit$iter <- core$iterations
   fit$log_likelihood <- fit$log_likelihood + gain
   fit$deviance <- fit$deviance - 2 * gain
@@ -199,6 +184,8 @@ with_intercepts <- function(fit, model, core, gain) {
   fit$random$intercepts[c("estimate", "std.error")] <- core[c("intercepts", "intercept_errors")]
   fit$random$likelihood_ratio <- 2 * gain
   fit$random$triangle <- triangle
+  model <- as_model(fit, threads = threads, random = "integrate")
+  fit$fitted.values <- choice_probabilities(model)[, 1L]
   fit
 }
 
@@ -207,18 +194,4 @@ describe_zero_variance <- function(name) {
     "The variance of `(1 | ", name, ")` is estimated at zero, so the results are those of the ",
     "pooled model."
   )
-}
-
-# The core's quadrature at the model's coefficients and this standard deviation.
-evaluate_mixed <- function(model, codes, pooled, sd, error = quadrature_error) {
-  control <- list(
-    start = model$coefficients,
-    sd = sd,
-    tolerance = 0,
-    error = error,
-    maxit = 0L,
-    least_sd = 0,
-    most_sd = Inf
-  )
-  run_mixed_core(model, codes, pooled, control)
 }

@@ -10,40 +10,30 @@
 # - `covariance(model, pooled)`, the matrix for the kept coefficients and `theta`. It refuses a fit
 #   that did not converge.
 foreign_mixed_model <- function(fit, parts, random) {
-  fixed <- read_fixed_part(parts)
-  model <- unclass(do.call(
-    new_margins_model,
-    c(list(fit = fit, covariance = identity), fixed),
-    quote = TRUE
-  ))
-  model$threads <- choose_threads(NULL, as.double(model$design$rows) * length(model$coefficients))
+  model <- read_fixed_part(fit, parts)
   # These fits take every weight for a count.
-  weight_type <- mixed_weight_type(model, list(vcov = "model"))
+  model$covariance_defaults <- list(weight_type = mixed_weight_type(model, list(vcov = "model")))
   pooled <- check_fixed_part(model)
   joint <- parts$covariance(model, pooled)
-  fixed[c("kept", "aliased")] <- model[c("kept", "aliased")]
-  fixed$covariance_defaults <- list(weight_type = weight_type)
-  fixed$likelihood <- mixed_likelihood(parts$log_likelihood, parts$parameters)
   # lme4 calls a fit singular below this standard deviation.
-  at_zero <- max(vapply(parts$spreads(parts$theta), max, 0)) < 1e-4^2
-  variance <- if (identical(random, "integrate") && !at_zero) {
-    read_variance(parts, fixed, model$design)
-  }
+  at_zero <- max(unlist(parts$spreads(parts$theta))) < 1e-4^2
+  variance <- if (identical(random, "integrate") && !at_zero) read_variance(parts, model)
   covariance <- function() {
-    jacobian <- block_diagonal(c(list(diag(length(fixed$kept))), variance["jacobian"]))
+    jacobian <- block_diagonal(c(list(diag(length(model$kept))), variance["jacobian"]))
     used <- seq_len(nrow(jacobian))
     meat <- covariances(jacobian, joint[used, used, drop = FALSE])
     new_covariance("model-based, observed information", Inf, meat = meat)
   }
   effects <- if (all(vapply(parts$blocks, is_intercept_block, NA))) "intercepts" else "effects"
   groups <- unique(vapply(parts$blocks, `[[`, "", "group"))
-  name <- mixed_name(fixed$family, effects, groups, random, at_zero)
-  mixed_model(fit, fixed, variance, covariance, name)
+  name <- mixed_name(model$family, effects, groups, random, at_zero)
+  likelihood <- structure(parts$log_likelihood, df = parts$parameters)
+  mixed_model(model, variance, covariance, name, likelihood)
 }
 
 is_intercept_block <- function(block) identical(block$columns, "(Intercept)")
 
-read_fixed_part <- function(parts) {
+read_fixed_part <- function(fit, parts) {
   family <- parts$family
   if (family$family != "binomial" || !any(known_link(family)$kind == probability_links)) {
     abort(
@@ -53,20 +43,25 @@ read_fixed_part <- function(parts) {
   }
   note_false_powers(parts$terms)
   fixed <- frame_within(parts$terms, parts$frame)
-  for (name in intersect(c("(weights)", "(offset)"), names(parts$frame))) {
-    fixed$frame[[name]] <- parts$frame[[name]]
-  }
-  outcome <- read_outcome(fixed$frame, TRUE)
-  c(
-    fixed,
-    parts[c("coefficients", "index", "family", "call", "contrasts")],
-    list(
-      weights = outcome$weights,
-      outcome = outcome$values,
-      omitted = attr(parts$frame, "na.action"),
-      dispersion = 1
-    )
+  extras <- intersect(c("(weights)", "(offset)"), names(parts$frame))
+  fixed$frame[extras] <- parts$frame[extras]
+  model <- new_margins_model(
+    fit,
+    fixed$terms,
+    fixed$frame,
+    parts$coefficients,
+    parts$index,
+    family,
+    # `mixed_model()` brings the covariance.
+    covariance = identity,
+    weights = read_outcome(fixed$frame, TRUE)$weights,
+    call = parts$call,
+    contrasts = parts$contrasts,
+    omitted = attr(parts$frame, "na.action"),
+    dispersion = 1
   )
+  model$threads <- choose_threads(NULL, as.double(model$design$rows) * length(model$coefficients))
+  model
 }
 
 # Neither package notices separation, which a pooled logit shows. Returns that fit.
@@ -83,49 +78,27 @@ check_fixed_part <- function(model) {
 }
 
 # The variance index, as `mixed_model()` takes it, with its `jacobian`: a row for each of `theta`.
-read_variance <- function(parts, fixed, design) {
-  blocks <- parts$blocks
-  sloped <- !vapply(blocks, is_intercept_block, NA)
-  variance <- if (any(sloped)) variance_design(fixed, design, read_sides(parts, sloped))
-  entries <- variance$entries
-  has_intercept <- vapply(blocks, function(block) block$columns[1L] == "(Intercept)", NA)
-  entry <- function(k, items, pick) pick(items[[entries[k, "block"]]], entries[k, 2:3])
+read_variance <- function(parts, model) {
+  sloped <- !all(vapply(parts$blocks, is_intercept_block, NA))
+  variance <- if (sloped) variance_design(model, read_sides(parts))
+  # The entries of all the blocks' covariance matrices, in the order of `unlist()`.
+  labels <- unlist(lapply(parts$blocks, function(block) {
+    paste0("cov(", outer(block$columns, block$columns, paste, sep = ", "), " | ", block$group, ")")
+  }))
+  intercepts <- startsWith(labels, "cov((Intercept), (Intercept) |")
   coefficients <- function(theta) {
-    spreads <- parts$spreads(theta)
-    cells <- vapply(seq_len(NROW(entries)), entry, 0, spreads, function(x, at) x[at[1L], at[2L]])
-    c(sum(vapply(spreads[has_intercept], `[`, 0, 1L)), cells * entries[, "times"])
+    entries <- unlist(parts$spreads(theta))
+    c(sum(entries[intercepts]), entries[variance$entries] * variance$times)
   }
-  labels <- vapply(seq_len(NROW(entries)), entry, "", blocks, function(block, at) {
-    paste0("cov(", toString(block$columns[at]), " | ", block$group, ")")
-  })
   theta <- parts$theta
-  steps <- 1e-5 * pmax(abs(theta), 1)
-  variance$coefficients <- `names<-`(coefficients(theta), make.unique(c("(Variance)", labels)))
-  variance$jacobian <- do.call(
-    rbind,
-    lapply(seq_along(theta), function(k) {
-      step <- steps * (seq_along(theta) == k)
-      (coefficients(theta + step) - coefficients(theta - step)) / (2 * steps[k])
-    })
-  )
+  slope <- function(k) {
+    step <- replace(0 * theta, k, 1e-5 * max(abs(theta[k]), 1))
+    (coefficients(theta + step) - coefficients(theta - step)) / (2 * step[k])
+  }
+  names <- make.unique(c("(Variance)", labels[variance$entries]))
+  variance$coefficients <- `names<-`(coefficients(theta), names)
+  variance$jacobian <- do.call(rbind, lapply(seq_along(theta), slope))
   variance
-}
-
-# For each block with slopes, what `read_side()` gives.
-read_sides <- function(parts, sloped) {
-  rows <- spread_rows(length(parts$index), 20L)
-  values <- as.matrix(parts$random_rows(rows))
-  sizes <- vapply(parts$blocks, function(block) length(block$columns) * block$levels, 0)
-  lapply(seq_along(sloped), function(k) {
-    if (sloped[k]) {
-      block <- parts$blocks[[k]]
-      # A row has values under one level only.
-      own <- values[, sum(sizes[seq_len(k - 1L)]) + seq_len(sizes[k])]
-      dim(own) <- c(length(rows), length(block$columns), block$levels)
-      block$values <- rowSums(own, dims = 2L)
-      read_side(block, parts$formula, parts$frame, rows)
-    }
-  })
 }
 
 # From the lists `cnms` and `flist`, which both packages have.

@@ -80,31 +80,21 @@ predict.glm_fast_mixed <- function(
   random = "integrate",
   ...
 ) {
-  variance <- object$random$variance
-  integrated <- check_choice(random, "random") == "integrate" && variance > 0
+  integrated <- check_choice(random, "random") == "integrate" && object$random$variance > 0
   if (check_choice(type, "type") == "link" || !integrated) {
     return(predict.glm_fast(object, newdata, type, se.fit, ...))
   }
   if ("re.form" %in% ...names()) {
     abort("`re.form` is for lme4. Choose `random = \"integrate\"` or `random = \"zero\"`.")
   }
-  index <- predict.glm_fast(object, newdata, "link", se.fit, ...)
-  known <- if (se.fit) index$fit else index
-  model <- as_model(object)
-  mixture <- core_mixture(model$link, replace(known, is.na(known), 0), variance, model$threads)
-  value <- replace(known, !is.na(known), mixture$value[!is.na(known)])
-  if (!se.fit) {
-    return(value)
-  }
-  # The index is linear, so its covariance with the variance is what a shift of the coefficients by
-  # their own covariances adds to it.
-  across <- whole_covariance(object)[, object$rank + 1L]
-  shifted <- set_coef.glm_fast(object, object$coefficients[object$kept] + across[-length(across)])
-  cross <- suppressWarnings(predict.glm_fast(shifted, newdata)) - known
-  squares <- (mixture$slope * index$se.fit)^2 +
-    mixture$variance_slope *
-      (2 * mixture$slope * cross + mixture$variance_slope * across[[length(across)]])
-  list(fit = value, se.fit = sqrt(pmax(squares, 0)), residual.scale = 1)
+  # Other packages pass these to every kind of model.
+  ignored <- c("allow.new.levels", "interval", "level", "verbose", "model_info")
+  check_dots(...length(), ...names(), predict.glm_fast_mixed, ignored)
+  model <- verify_model(as_model(object, random = "integrate"))
+  rows <- prediction_rows(model, newdata)
+  results <- predict_choices(model, rows$design, model$response, check_flag(se.fit, "se.fit"))
+  results <- lapply(results, function(values) rows$place(values[, 1L]))
+  if (se.fit) c(results, residual.scale = 1) else results$fit
 }
 
 #' @export
@@ -145,8 +135,9 @@ add1.glm_fast_mixed <- function(object, scope, test = NULL, ...) {
 
 #' @exportS3Method sandwich::estfun
 estfun.glm_fast_mixed <- function(x, ...) {
-  scores <- t(group_scores(x))
-  `dimnames<-`(scores, list(x$random$intercepts$group, colnames(bread.glm_fast_mixed(x))))
+  names <- colnames(bread.glm_fast_mixed(x))
+  scores <- part_totals(mixed_part(x, diag(length(names))), x$random$codes, x$random$count)
+  `dimnames<-`(t(scores), list(x$random$intercepts$group, names))
 }
 
 #' @exportS3Method sandwich::bread

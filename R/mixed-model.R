@@ -1,56 +1,60 @@
 # One form for every mixed model. Its random effects add a normal part to each row's index, so its
 # response has two indices: the mean x'b, and the variance z'Sz of that part.
 
-# `fixed` holds the arguments of `new_margins_model()` that describe the fixed part. `variance` has
-# the second index's `coefficients`, and with slopes what `variance_design()` gives. `covariance`
-# is a function that gives the covariance of the kept fixed coefficients and then of the variance's
-# free ones, as a `new_covariance()`. With no `variance`, the random effects are at zero.
-mixed_model <- function(fit, fixed, variance, covariance, name) {
-  parts <- list(fit = fit, covariance = covariance, name = name, information = "observed")
-  if (is.null(variance)) {
-    parts$covariance <- function() fixed_covariance(covariance(), length(fixed$kept))
-  } else {
-    fixed <- if (is.null(variance$terms)) {
-      with_constant_variance(fixed, variance)
-    } else {
-      with_varying_variance(fixed, variance)
-    }
+# Without `random`, this is the model of the coefficients alone, which is what the methods that the
+# fit inherits ask for.
+#' @export
+as_margins_model.glm_fast_mixed <- function(fit, data = NULL, random = NULL, ...) {
+  model <- NextMethod()
+  own <- fit$random
+  variance <- if (identical(random, "integrate") && own$variance > 0) {
+    list(coefficients = c(`(Variance)` = own$variance))
   }
-  do.call(new_margins_model, c(parts, fixed), quote = TRUE)
+  covariance <- function() fit$covariance$whole %||% mixed_covariance(fit)
+  name <- mixed_name(fit$family, "intercepts", own$name, random, own$variance == 0)
+  mixed_model(model, variance, covariance, name, logLik(fit))
 }
 
-with_constant_variance <- function(fixed, variance) {
-  fixed$coefficients <- c(fixed$coefficients, variance$coefficients)
-  fixed$kept <- c(fixed$kept, length(fixed$coefficients))
-  fixed$response <- new_response("mixture", read_link(fixed$family), full = 1L, constants = 1L)
-  fixed
+# `model` is that of the fixed part. `variance` has the second index's `coefficients`, and with
+# slopes what `variance_design()` gives. With none, the random effects are at zero. `covariance()`
+# gives that of the kept fixed coefficients and then of the variance's, as a `new_covariance()`.
+mixed_model <- function(model, variance, covariance, name, likelihood) {
+  size <- length(model$kept)
+  # The rows of a group are not independent, so they have no scores of their own.
+  model[c("scores", "row_information", "triangle", "refit")] <- list(NULL)
+  model[c("name", "information", "covariance")] <- list(name, "observed", covariance)
+  # A table counts the kept coefficients for its AIC, so it gets a likelihood only if that is right.
+  model$likelihood <- function(model) {
+    if (length(model$kept) == attr(likelihood, "df")) list(log_likelihood = c(likelihood))
+  }
+  if (is.null(variance)) {
+    model$covariance <- function() fixed_covariance(covariance(), size)
+  } else if (is.null(variance$terms)) {
+    model$coefficients <- c(model$coefficients, variance$coefficients)
+    model$kept <- c(model$kept, length(model$coefficients))
+    model$response <- new_response("mixture", model$link, constants = 1L)
+  } else {
+    model <- with_varying_variance(model, variance)
+  }
+  model
 }
 
 # Both indices run over one design, and each is zero on the other's columns.
-with_varying_variance <- function(fixed, variance) {
-  size <- variance$size
+with_varying_variance <- function(model, variance) {
+  model[c("terms", "frame")] <- variance[c("terms", "frame")]
+  model$design <- make_design(variance$terms, variance$frame)
+  size <- coefficient_count(model$design)
   own <- variance$fixed_columns
-  names <- paste0("(unused ", seq_len(2L * size), ")")
-  names[c(own, size + variance$columns)] <- names(c(fixed$coefficients, variance$coefficients))
-  coefficients <- `names<-`(numeric(2L * size), names)
-  coefficients[c(own, size + variance$columns)] <- c(fixed$coefficients, variance$coefficients)
-  aliased <- matrix(0, size, ncol(fixed$aliased))
-  aliased[own, ] <- fixed$aliased
-  fixed[c("terms", "frame", "contrasts", "coefficients", "kept", "aliased", "response")] <- list(
-    variance$terms,
-    variance$frame,
-    NULL,
-    coefficients,
-    c(own[fixed$kept], size + variance$columns),
-    aliased,
-    new_response("mixture", read_link(fixed$family), full = 2L, constants = 0L)
-  )
-  fixed
-}
-
-# A table counts the kept coefficients for its AIC, so it gets a likelihood only if that is right.
-mixed_likelihood <- function(log_likelihood, parameters) {
-  function(model) if (length(model$kept) == parameters) list(log_likelihood = log_likelihood)
+  used <- c(own, size + variance$columns)
+  values <- c(model$coefficients, variance$coefficients)
+  names <- replace(paste0("(unused ", seq_len(2L * size), ")"), used, names(values))
+  aliased <- matrix(0, size, ncol(model$aliased))
+  aliased[own, ] <- model$aliased
+  model$coefficients <- `names<-`(replace(numeric(2L * size), used, values), names)
+  model$kept <- c(own[model$kept], size + variance$columns)
+  model$aliased <- aliased
+  model$response <- new_response("mixture", model$link, full = 2L)
+  model
 }
 
 # The block of a covariance for its first `size` parameters, which keeps the accuracy of a triangle.

@@ -4,24 +4,12 @@ refuse_mixed <- function(what, remedy) {
   abort(what, " is not available for a fit with a random intercept. ", remedy)
 }
 
-refuse_influence <- function(what) {
-  refuse_mixed(what, "Refit without a group to see its influence, or use the pooled model.")
+# The other measures of influence start from this one.
+#' @export
+hatvalues.glm_fast_mixed <- function(model, ...) {
+  remedy <- "Refit without a group to see its influence, or use the pooled model."
+  refuse_mixed("A row's leverage or influence", remedy)
 }
-
-#' @export
-hatvalues.glm_fast_mixed <- function(model, ...) refuse_influence("`hatvalues()`")
-
-#' @export
-influence.glm_fast_mixed <- function(model, ...) refuse_influence("`influence()`")
-
-#' @export
-cooks.distance.glm_fast_mixed <- function(model, ...) refuse_influence("`cooks.distance()`")
-
-#' @export
-rstandard.glm_fast_mixed <- function(model, ...) refuse_influence("`rstandard()`")
-
-#' @export
-rstudent.glm_fast_mixed <- function(model, ...) refuse_influence("`rstudent()`")
 
 #' @exportS3Method broom::augment
 augment.glm_fast_mixed <- function(x, ...) {

@@ -30,6 +30,22 @@ bar_sides <- function(code) {
   c(list(side), split)
 }
 
+# What `read_side()` gives for each block, with the number of entries in the covariances `before`
+# its own. Blocks that are only an intercept are left out.
+read_sides <- function(parts) {
+  rows <- spread_rows(length(parts$index), 20L)
+  values <- as.matrix(parts$random_rows(rows))
+  widths <- lengths(lapply(parts$blocks, `[[`, "columns"))
+  owner <- rep(seq_along(widths), widths * vapply(parts$blocks, `[[`, 0, "levels"))
+  lapply(which(!vapply(parts$blocks, is_intercept_block, NA)), function(k) {
+    block <- parts$blocks[[k]]
+    # A row has values under one level only.
+    by_level <- array(values[, owner == k], c(length(rows), widths[k], block$levels))
+    block$values <- rowSums(by_level, dims = 2L)
+    c(read_side(block, parts$formula, parts$frame, rows), before = sum(widths[seq_len(k - 1L)]^2))
+  })
+}
+
 # The terms, frame and design that give a block's columns. Its `values` in some `rows` show that
 # they are the ones that were fitted.
 read_side <- function(block, formula, whole, rows) {
@@ -52,32 +68,25 @@ read_side <- function(block, formula, whole, rows) {
   )
 }
 
-# The joint `terms` and `frame`, the `size` of their design, and where in it the `fixed_columns` and
-# the variance's `columns` lie. The first of those is the intercept. The others have, in `entries`,
-# the block, row and column of the covariance that they go with, and how many times it counts.
-variance_design <- function(fixed, design, sides) {
-  parts <- list(c(fixed[c("terms", "frame")], list(design = design)))
-  codings <- list(term_coding(parts[[1L]]))
-  entries <- NULL
-  for (block in which(lengths(sides) > 0L)) {
-    # A square needs its column twice.
-    parts <- c(parts, sides[block], sides[block])
-    products <- side_products(sides[[block]])
-    codings <- c(codings, list(products$coding))
-    entries <- rbind(entries, cbind(block = block, products$entries))
+# The joint `terms` and `frame`, and where in their design the `fixed_columns` and the variance's
+# `columns` lie. The first of those is the intercept. Each other goes with one of the `entries` of
+# the blocks' covariances, which counts so many `times`.
+variance_design <- function(model, sides) {
+  design <- model$design
+  fixed <- list(terms = model$terms, frame = model$frame, design = design)
+  # The fixed part's contrasts do not apply to the random part's copies of the same factors.
+  for (name in names(design$contrast_choices)) {
+    attr(fixed$frame[[name]], "contrasts") <- design$contrast_choices[[name]]
   }
-  parts[[1L]]$frame <- with_own_contrasts(fixed$frame, design)
-  joint <- join_parts(parts, block_diagonal(codings))
-  before <- 1L + sum(design$widths)
-  c(
-    joint,
-    list(
-      size = before + nrow(entries),
-      fixed_columns = seq_len(coefficient_count(design)) + !design$intercept,
-      columns = c(1L, before + seq_len(nrow(entries))),
-      entries = entries
-    )
-  )
+  products <- lapply(sides, side_products)
+  coding <- block_diagonal(c(list(term_coding(fixed)), lapply(products, `[[`, "coding")))
+  # A square needs its column twice.
+  joint <- join_parts(c(list(fixed), rep(sides, each = 2L)), coding)
+  joint$entries <- unlist(lapply(products, `[[`, "entries"))
+  joint$times <- unlist(lapply(products, `[[`, "times"))
+  joint$fixed_columns <- seq_len(coefficient_count(design)) + !design$intercept
+  joint$columns <- c(1L, 1L + sum(design$widths) + seq_along(joint$entries))
+  joint
 }
 
 # How each term codes each variable, as the design settled it.
@@ -95,37 +104,21 @@ side_products <- function(side) {
   owner <- coefficient_terms(side$design)
   pairs <- expand.grid(second = unique(owner), first = setdiff(owner, 0L))
   pairs <- pairs[pairs$second <= pairs$first, ]
-  entries <- Map(
-    function(first, second) {
-      cells <- expand.grid(row = which(owner == first), column = which(owner == second))
-      cbind(as.matrix(cells), times = if (first == second) 1L else 2L)
-    },
-    pairs$first,
-    pairs$second
-  )
+  places <- matrix(side$before + seq_len(length(owner)^2), length(owner))
+  entries <- Map(function(a, b) places[owner == a, owner == b], pairs$first, pairs$second)
+  of_terms <- function(terms) coding[, terms + 1L, drop = FALSE]
   list(
-    coding = rbind(
-      coding[, pairs$first + 1L, drop = FALSE],
-      coding[, pairs$second + 1L, drop = FALSE]
-    ),
-    entries = do.call(rbind, entries)
+    coding = rbind(of_terms(pairs$first), of_terms(pairs$second)),
+    entries = unlist(entries),
+    times = rep(2L - (pairs$first == pairs$second), lengths(entries))
   )
-}
-
-# The fixed part's contrasts do not apply to the random part's copies of the same factors.
-with_own_contrasts <- function(frame, design) {
-  for (name in names(design$contrast_choices)) {
-    attr(frame[[name]], "contrasts") <- design$contrast_choices[[name]]
-  }
-  frame
 }
 
 # The parts' variables side by side, in one `terms` object with this `coding`.
 join_parts <- function(parts, coding) {
   gather <- function(name) {
-    as.call(c(quote(list), unlist(lapply(parts, function(part) {
-      as.list(attr(part$terms, name))[-1L]
-    }))))
+    each <- lapply(parts, function(part) as.list(attr(part$terms, name))[-1L])
+    as.call(c(quote(list), unlist(each)))
   }
   columns <- lapply(parts, function(part) as.list(part$frame))
   # Weights and offsets follow the variables, as in any model frame.
@@ -133,18 +126,14 @@ join_parts <- function(parts, coding) {
   columns <- c(columns[[1L]][first], do.call(c, columns[-1L]), columns[[1L]][-first])
   names <- names(columns)[seq_len(nrow(coding))]
   storage.mode(coding) <- "integer"
-  dimnames(coding) <- list(
-    names,
-    apply(coding > 0L, 2L, function(used) {
-      paste(names[used], collapse = ":")
-    })
-  )
+  labels <- apply(coding > 0L, 2L, function(used) paste(names[used], collapse = ":"))
+  dimnames(coding) <- list(names, labels)
   terms <- structure(
     parts[[1L]]$terms,
     variables = gather("variables"),
     predvars = gather("predvars"),
     factors = coding,
-    term.labels = colnames(coding),
+    term.labels = labels,
     order = colSums(coding > 0L),
     intercept = 1L
   )

@@ -2,12 +2,9 @@
 
 # For each expression after the bar, the variables that it crosses, as `state^year` does.
 way_variables <- function(absorbed) {
-  crossed <- function(x) {
-    if (is_call_to(x, c("^", ":"))) c(crossed(x[[2L]]), crossed(x[[3L]])) else list(x)
-  }
   names(absorbed) <- vapply(absorbed, deparse1, "")
   lapply(absorbed[!duplicated(names(absorbed))], function(way) {
-    parts <- crossed(way)
+    parts <- crossed_variables(way, c("^", ":"))
     odd <- function(part) !is.language(part) || is_call_to(part, c("[", "-", "*", "/", "|", "~"))
     if (any(vapply(parts, odd, NA))) {
       abort(
@@ -18,6 +15,13 @@ way_variables <- function(absorbed) {
     }
     parts
   })
+}
+
+crossed_variables <- function(x, operators) {
+  if (!is_call_to(x, operators)) {
+    return(list(x))
+  }
+  c(crossed_variables(x[[2L]], operators), crossed_variables(x[[3L]], operators))
 }
 
 # The names of the variables whose values are the levels.

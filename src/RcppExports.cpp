@@ -646,19 +646,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_mixture
-Rcpp::List core_mixture(const Rcpp::List& link, const Rcpp::NumericVector& index, double variance, int threads);
-RcppExport SEXP _marginsfast_core_mixture(SEXP linkSEXP, SEXP indexSEXP, SEXP varianceSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type link(linkSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type index(indexSEXP);
-    Rcpp::traits::input_parameter< double >::type variance(varianceSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_mixture(link, index, variance, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_products
 Rcpp::List core_products(const Rcpp::List& columns, double rows);
 RcppExport SEXP _marginsfast_core_products(SEXP columnsSEXP, SEXP rowsSEXP) {
@@ -920,7 +907,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_marginsfast_core_delete_clusters", (DL_FUNC) &_marginsfast_core_delete_clusters, 4},
     {"_marginsfast_core_jackknife_within", (DL_FUNC) &_marginsfast_core_jackknife_within, 5},
     {"_marginsfast_core_mixed_fit", (DL_FUNC) &_marginsfast_core_mixed_fit, 8},
-    {"_marginsfast_core_mixture", (DL_FUNC) &_marginsfast_core_mixture, 4},
     {"_marginsfast_core_products", (DL_FUNC) &_marginsfast_core_products, 2},
     {"_marginsfast_core_product", (DL_FUNC) &_marginsfast_core_product, 6},
     {"_marginsfast_core_variances", (DL_FUNC) &_marginsfast_core_variances, 2},

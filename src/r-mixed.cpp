@@ -1,6 +1,5 @@
 // R's way in to the model with a random intercept.
 #include "mixed-fit.h"
-#include "mixture.h"
 #include "r-bridge.h"
 
 using namespace marginsfast;
@@ -49,31 +48,4 @@ Rcpp::List core_mixed_fit(const Rcpp::List& design, const Rcpp::List& link, SEXP
       _["index"] = copy(moments.index), _["score"] = copy(moments.score),
       _["sd_score"] = copy(moments.sd_score), _["intercepts"] = copy(moments.mean),
       _["intercept_errors"] = copy(moments.spread));
-}
-
-// Each row's probability averaged over a random intercept, and its derivatives in the index and in
-// the intercept's variance.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_mixture(const Rcpp::List& link, const Rcpp::NumericVector& index, double variance,
-                        int threads) {
-  const std::unique_ptr<Response> mixture = mixture_response(as_link(link), false);
-  const Column means = as_column(index, index.size());
-  Rcpp::NumericVector value(index.size()), slope(index.size()), variance_slope(index.size());
-  const std::vector<double*> results{value.begin(), slope.begin(), variance_slope.begin()};
-  Workers workers = make_workers(threads);
-  run_pass({index.size(), 200}, workers, [&]() -> Visitor {
-    return [&, response = std::shared_ptr<Response>(mixture->clone())](Span span, double*) {
-      const Buffers indices(2);
-      Output slopes(2);
-      read_values(means, span, indices[0]);
-      kernels().fill(variance, span.padded(), indices[1]);
-      response->read({indices[0], indices[1]}, span.padded(), 0, 1);
-      response->derive(nullptr, nullptr, slopes);
-      const Pointers columns{response->value(0), slopes.columns[0], slopes.columns[1]};
-      for (int k = 0; k < 3; ++k) std::copy_n(columns[k], span.count, results[k] + span.first);
-    };
-  });
-  using Rcpp::_;
-  return Rcpp::List::create(_["value"] = value, _["slope"] = slope,
-                            _["variance_slope"] = variance_slope);
 }

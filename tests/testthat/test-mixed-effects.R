@@ -54,7 +54,12 @@ test_that("the averaged probability is accurate at any variance, and in the tail
         function(mean) sum(curves[[link]](mean + sqrt(variance) * grid) * dnorm(grid)) * 0.001,
         0
       )
-      found <- core_mixture(new_link(link), means, variance, 1L)$value
+      found <- choice_probabilities(list(
+        design = columns_design(means, 4L),
+        response = new_response("mixture", new_link(link), constants = 1L),
+        coefficients = c(1, variance),
+        threads = 1L
+      ))[, 1L]
       expect_equal(found / expected, rep(1, 4), tolerance = 1e-9)
     }
   }
