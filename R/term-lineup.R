@@ -46,8 +46,8 @@ check_unambiguous <- function(frozen, rival) {
   }
 }
 
-# Gives the `codes`, the variables' `values` in the fitted rows, and the `findings`. In place of code,
-# a term that mixes rows gets the error that says so, and one that is `unmatched` gets `FALSE`.
+# Gives the `codes`, the variables' `values` in the fitted rows, and the `findings`. A term that
+# mixes rows gets that error in place of its code, and one that is `unmatched` gets `FALSE`.
 freeze_against <- function(lineup, expressions, columns) {
   findings <- new_findings(lineup$size)
   place <- new_place(findings, lineup$data, lineup$env)
