@@ -80,7 +80,6 @@ gtsummary_body <- function(content) {
   rows <- content$rows
   lines <- effect_lines(rows)
   estimated <- function(values) replace(values[lines$from], lines$role != "estimate", NA)
-  listed <- !is.na(rows$level[lines$from])
   settings <- lapply(described_settings(content), estimated)
   names(settings) <- sprintf("setting_%d", seq_along(settings))
   columns <- c(estimate = "estimate", tidy_names[c("SE", "z", "lower", "upper", "p")])
@@ -89,9 +88,9 @@ gtsummary_body <- function(content) {
     list(
       variable = replace(rows$variable, rows$variable == "", "prediction")[lines$from],
       var_label = rows$name[lines$from],
-      var_type = ifelse(listed, "categorical", "continuous"),
-      reference_row = ifelse(listed & lines$role != "heading", lines$role == "reference", NA),
-      row_type = ifelse(listed & lines$role != "heading", "level", "label"),
+      var_type = ifelse(is.na(rows$level), "continuous", "categorical")[lines$from],
+      reference_row = ifelse(lines$indented, lines$role == "reference", NA),
+      row_type = ifelse(lines$indented, "level", "label"),
       label = lines$label,
       N = rows$n[lines$from]
     ),

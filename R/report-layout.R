@@ -4,7 +4,10 @@ report_layout <- function(content, style) {
   calls <- content$calls
   rows <- content$rows
   style$risks <- all(rows$measure %in% names(risk_headings)) && !anyNA(rows$level)
-  style$percent <- check_percent(style$percent %||% (style$risks && !is.null(calls)), calls)
+  style$percent <- style$percent %||% (style$risks && !is.null(calls))
+  if (style$percent && !all(vapply(calls, is_probability, NA))) {
+    abort("`percent = TRUE` needs probabilities or changes in them, and these estimates are not.")
+  }
   style$letter <- if (has_t_statistics(calls)) "t" else "z"
   style$interval <- interval_heading(content)
   content <- name_calls(content, style)
@@ -14,19 +17,21 @@ report_layout <- function(content, style) {
   layout
 }
 
+is_probability <- function(details) {
+  isTRUE(details$probability) && details$type == "response" && !startsWith(details$slope, "ey")
+}
+
 interval_heading <- function(content) paste(c(content$level, "CI"), collapse = " ")
 
+# The long layout suits any table, so it serves where another cannot be made or is too wide.
 choose_layout <- function(content, style) {
-  layout <- if (style$risks) risk_layout(content, style) else wide_layout(content, style)
-  scale <- if (is.null(layout)) {
-    0
-  } else if (style$risks) {
-    1
-  } else {
-    page_fit(layout)$scale
+  if (style$risks) {
+    return(risk_layout(content, style) %||% long_layout(content, style))
   }
+  wide <- wide_layout(content, style)
+  scale <- if (is.null(wide)) 0 else page_fit(wide)$scale
   long <- if (scale < smallest_type) long_layout(content, style)
-  if (!is.null(long) && page_fit(long)$scale > scale) long else layout
+  if (!is.null(long) && page_fit(long)$scale > scale) long else wide
 }
 
 # The notes leave out what the layout shows: that it compares `links`, or has `counted` the rows.
@@ -50,16 +55,6 @@ layout_notes <- function(layout, content, style) {
   )
 }
 
-check_percent <- function(percent, calls) {
-  is_probability <- function(details) {
-    isTRUE(details$probability) && details$type == "response" && !startsWith(details$slope, "ey")
-  }
-  if (percent && !all(vapply(calls, is_probability, NA))) {
-    abort("`percent = TRUE` needs probabilities or changes in them, and these estimates are not.")
-  }
-  percent
-}
-
 percent_note <- function(content) {
   predictions <- identical(shared_text(content$calls, function(one) one$kind), "predictions")
   paste(
@@ -79,172 +74,10 @@ name_calls <- function(content, style) {
   notes <- titled_notes(calls, style$digits)
   if (length(unique(notes)) > 1L && (is.null(names) || anyDuplicated(names))) {
     names <- paste("Call", seq_along(calls))
-    added <- unclash(list(call = names[content$rows$call]), "s", names(content$settings))
-    content$settings <- c(added, content$settings)
-    content$models <- c(names(added), content$models)
+    content$settings <- add_setting(content$settings, list(Call = names[content$rows$call]))
   }
   content$call_names <- names
   content
-}
-
-# A row for each estimate, and a column for each statistic.
-long_layout <- function(content, style) {
-  rows <- content$rows
-  numbers <- report_numbers(rows, style)
-  heading <- estimates_heading(content$calls)
-  # Nobody asks whether a probability is zero.
-  usual <- c("std.error", "conf.int", if (heading != "Prediction") "p.value")
-  shown <- c("estimate", style$statistic %||% usual)
-  headings <- c(
-    estimate = heading,
-    std.error = "SE", conf.int = style$interval, statistic = style$letter, p.value = "p"
-  )
-  cells <- `names<-`(numbers[shown], headings[shown])
-  if (length(setdiff(content$across, content$models)) > 0L) {
-    cells <- c(cells, list(N = format_count(rows$n)))
-  }
-  cells <- Filter(function(text) any(nzchar(text) & text != "NA"), cells)
-  if (length(cells) == 0L && all(rows$name == "")) {
-    cells <- list(Estimate = numbers$estimate)
-  }
-  list_effects(rows, described_settings(content), cells)
-}
-
-described_settings <- function(content) {
-  measure <- content$rows$measure
-  measure <- if (!all(is.na(measure))) list(measure = replace(measure, is.na(measure), ""))
-  name_settings(c(content$settings, measure), content)
-}
-
-name_settings <- function(settings, content) {
-  own <- names(settings) %in% c(content$models, "measure", "hypothesis")
-  names <- label_names(names(settings), content$labels)
-  `names<-`(settings, ifelse(own, capitalised(names), names))
-}
-
-# A column for each outcome level, or else for each model or group. `NULL` if there is only one, or
-# far too many.
-wide_layout <- function(content, style) {
-  rows <- content$rows
-  grouped <- length(setdiff(content$across, c(content$models, "outcome"))) > 0L
-  # Tests go down the page, where they keep their p-values.
-  tests <- "tests" %in% lapply(content$calls, `[[`, "kind")
-  by_outcome <- content$outcomes && !tests && length(unique(content$settings$outcome)) > 1L
-  if (by_outcome) {
-    content$across <- "outcome"
-  }
-  across <- content$settings[content$across]
-  down <- content$settings[setdiff(names(content$settings), content$across)]
-  if (length(across) == 0L || !all(is.na(rows$measure))) {
-    return(NULL)
-  }
-  column <- in_order(row_keys(across))
-  line <- row_keys(c(rows[c("variable", "name", "reference", "code", "level")], down))
-  count <- nlevels(column)
-  lone <- all(rows$name == "") && length(down) == 0L
-  if (count < 2L || count > most_columns || lone || anyDuplicated(paste(line, column))) {
-    return(NULL)
-  }
-  # Levels that only a later model has still go under their variable.
-  block <- row_keys(rows[c("variable", "name", "reference")])
-  lines <- which(!duplicated(line))
-  lines <- lines[order(match(block[lines], block))]
-  heads <- which(!duplicated(column))
-  text <- joined_cells(report_numbers(rows, style, line), style)
-  cells <- spread_cells(text, line, column, line[lines])
-  names(cells) <- group_words(across, content$labels, content$models)[heads]
-  down <- name_settings(lapply(down, `[`, lines), content)
-  if (by_outcome && grouped) {
-    down <- c(down, list(N = format_count(rows$n[lines])))
-  }
-  layout <- list_effects(rows[lines, ], down, cells, each = TRUE)
-  if (by_outcome) {
-    layout$notes <- paste0("Columns are levels of ", label_names("outcome", content$labels), ".")
-  } else {
-    layout <- add_foot(layout, content, heads)
-  }
-  errors <- "std.error" %in% style$statistic && !all(is.na(rows$SE))
-  layout$notes <- c(
-    layout$notes,
-    if (errors) "Standard errors are in parentheses.",
-    if (shows_intervals(style) && !all(is.na(rows$lower))) "Intervals are in brackets."
-  )
-  layout
-}
-
-# For each level of `column`, the `text` that falls on each of `lines`.
-spread_cells <- function(text, line, column, lines) {
-  lapply(split(seq_along(text), column), function(own) {
-    c(text[own], "")[match(lines, line[own], length(own) + 1L)]
-  })
-}
-
-# What is said of each model or group. `heads` has one row of the content from each column.
-add_foot <- function(layout, content, heads) {
-  rows <- content$rows
-  layout$links <- are_links(content$calls) && identical(content$across, "link")
-  foot <- rbind(
-    N = if (!anyNA(rows$n[heads])) with_commas(rows$n[heads]),
-    if (layout$links) with_minus(sapply(content$calls[rows$call[heads]], format_fit))
-  )
-  if (!is.null(foot)) {
-    layout$rule <- length(layout$columns[[1L]])
-    layout$counted <- identical(content$across, content$models)
-    blank <- matrix("", nrow(foot), sum(!layout$numeric) - 1L)
-    layout$columns <- Map(c, layout$columns, asplit(unname(cbind(rownames(foot), blank, foot)), 2L))
-  }
-  by <- setdiff(content$across, content$models)
-  if (length(by) > 0L) {
-    groups <- enumerate(label_names(by, content$labels))
-    layout$notes <- paste0("Columns are groups by ", groups, ".")
-  }
-  layout
-}
-
-most_columns <- 12L
-
-# The lines that list `rows`. Where a `block` of levels opens, a heading and the reference go before
-# its first estimate. Each line has that `role`, its `label`, and the row that it is `from`.
-effect_lines <- function(rows) {
-  listed <- !is.na(rows$level)
-  keys <- row_keys(rows[c("variable", "name", "reference")])
-  opens <- keys != c("", keys[-length(keys)])
-  # A risk is no comparison, and the reference has a risk of its own.
-  added <- (opens & listed) * (1L + is.na(rows$measure))
-  from <- rep(seq_len(nrow(rows)), 1L + added)
-  role <- ifelse(duplicated(from), "reference", "heading")
-  role[!duplicated(from, fromLast = TRUE)] <- "estimate"
-  labels <- cbind(
-    estimate = ifelse(listed, rows$level, rows$name),
-    heading = rows$name,
-    reference = rows$reference
-  )
-  list(
-    from = from,
-    role = role,
-    label = labels[cbind(from, match(role, colnames(labels)))],
-    block = cumsum(opens)
-  )
-}
-
-# Puts the effects' names before the `settings` and `cells`. The reference is marked in the first
-# column of `cells`, or with `each` in every column that has a level of its block.
-list_effects <- function(rows, settings, cells, each = FALSE) {
-  lines <- effect_lines(rows)
-  spread <- function(text) replace(text[lines$from], lines$role != "estimate", "")
-  mark <- function(text, marked) {
-    filled <- lines$block[lines$from] %in% lines$block[marked & (!each | nzchar(text))]
-    replace(spread(text), filled & lines$role == "reference", "Reference")
-  }
-  cells <- Map(mark, cells, each | seq_along(cells) == 1L)
-  keys <- paste(lines$block[lines$from], lines$role, lines$label)
-  repeated <- keys == c("", keys[-length(keys)]) & length(settings) > 0L
-  names <- if (any(nzchar(rows$name))) list(` ` = replace(lines$label, repeated, ""))
-  list(
-    columns = c(names, lapply(settings, spread), cells),
-    numeric = rep(c(FALSE, TRUE), c(length(names) + length(settings), length(cells))),
-    indent = which(!is.na(rows$level[lines$from]) & lines$role != "heading")
-  )
 }
 
 joint_layout <- function(x, style) {

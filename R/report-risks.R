@@ -29,10 +29,10 @@ risk_layout <- function(content, style) {
   lines <- lines[order(match(lines$block, block)), ]
   measure <- factor(rows$measure, intersect(names(risk_headings), rows$measure))
   numbers <- report_numbers(rows, style, measure)
-  counted <- !all(is.na(lines$counts))
+  counted <- any(nzchar(lines$counts))
   labels <- c(
     `names<-`(list(lines$level), if (several) " " else rows$name[1L]),
-    if (counted) list(`Events/N` = replace(lines$counts, is.na(lines$counts), ""))
+    if (counted) list(`Events/N` = lines$counts)
   )
   arrange <- function(separator) {
     text <- joined_cells(numbers, style, separator)
