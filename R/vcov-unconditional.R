@@ -30,8 +30,12 @@ deviation_influence <- function(run, deleted = NULL) {
 # The slopes of variables that enter linearly are multiples of each other in every row. For each
 # estimate, gives the `first` that it is a multiple of, and that `multiple`.
 job_multiples <- function(job) {
+  # Fixed effects have no part in this, and their many levels take long to lay out.
+  terms <- seq_len(ncol(job$model$design$coding))
+  coefficients <- utils::head(job$coefficients, length(job$model$coefficients))
   points <- over_points(job, function(sample, plan) {
-    found <- core_multiples(sample$design, plan, job$coefficients)
+    sample$design$coding <- sample$design$coding[, terms, drop = FALSE]
+    found <- core_multiples(sample$design, plan, coefficients)
     back <- (seq_along(found$first) - found$first) * job$points$count * job$groups
     rbind(rep(back, each = job$groups), rep(found$multiple, each = job$groups))
   })

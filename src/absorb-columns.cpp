@@ -18,6 +18,22 @@ int matching_strip(const Form& form, const std::vector<double>& theta) {
   return strip == form.dense.end() ? kMixture : static_cast<int>(strip - form.dense.begin());
 }
 
+// Takes from each of some `rows`, which lie `width` apart, its cell's row of a table.
+void subtract_rows(const double* table, Index columns, const int* cells, int count, int width,
+                   double* rows) {
+  constexpr int kAhead = 32;
+  for (int i = 0; i < count; ++i, rows += width) {
+    const double* later = table + columns * cells[std::min(i + kAhead, count - 1)];
+    __builtin_prefetch(later);
+    __builtin_prefetch(later + columns - 1);
+    const double* values = table + columns * cells[i];
+    Index k = 0;
+    for (; k + 2 <= columns; k += 2)
+      Eigen::Array2d::Map(rows + k) -= Eigen::Array2d::Map(values + k);
+    if (k < columns) rows[k] -= values[k];
+  }
+}
+
 double operations(const WithinColumns& columns) { return 20.0 + 10 * columns.count(); }
 
 }  // namespace
@@ -76,7 +92,6 @@ void within_rows(const WithinColumns& columns, double* out, Workers& workers) {
 
 void within_sums(const WithinColumns& columns, Column values, Groups groups, double* out,
                  Workers& workers) {
-  constexpr int kAhead = 24;
   struct Workspace {
     WithinBlock block;
     Buffers values{1};
@@ -98,13 +113,8 @@ void within_sums(const WithinColumns& columns, Column values, Groups groups, dou
       const double* laid = transpose(own->block.columns(), span.padded(), own->by_row);
       if (laid != rows) std::copy_n(laid, span.padded(), rows);
       for (int way = 0; way < columns.ways.count(); ++way) {
-        const double* table = &columns.shift(columns.ways.form().celled[way].slot, 0);
-        const int* cells = own->block.levels().cells(way);
-        for (Index i = 0; i < span.count; ++i) {
-          if (i + kAhead < span.count) __builtin_prefetch(table + Index{count} * cells[i + kAhead]);
-          Vector::Map(rows + width * i, count) -=
-              Vector::Map(table + Index{count} * cells[i], count);
-        }
+        subtract_rows(&columns.shift(columns.ways.form().celled[way].slot, 0), count,
+                      own->block.levels().cells(way), span.count, width, rows);
       }
       for (int i = 0; groups.codes != nullptr && i < span.count; ++i)
         own->targets[i] = groups.codes[span.first + i] - 1;
