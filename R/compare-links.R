@@ -9,8 +9,8 @@
 #' @inheritParams margins_fast
 #' @param formula A formula with a binary outcome.
 #' @param data A data frame to fit.
-#' @param ... `weights`, `subset`, `na.action`, `offset`, `control` and `contrasts`, for
-#'   [glm_fast()].
+#' @param ... `weights`, `subset`, `na.action`, `offset`, `correction`, `lags`, `control` and
+#'   `contrasts`, for [glm_fast()].
 #' @param links A character vector from `"lpm"`, `"logit"`, `"probit"`, `"cloglog"` and `"cauchit"`.
 #' @returns A table like that of [margins_fast()], with a `link` column after `factor`. It prints
 #'   with a column for each link, and `glance()` gives a row of fit measures for each.
@@ -48,7 +48,7 @@ compare_links <- function(
   }
   links <- unique(check_names(links, "links"))
   lapply(links, check_choice, "links", c("lpm", probability_links))
-  fitting <- c("weights", "subset", "na.action", "offset", "control", "contrasts")
+  fitting <- setdiff(fit_arguments, c("family", "penalty", "start"))
   check_dots(...length(), ...names(), compare_links, fitting)
   if (length(dim(vcov)) == 2L) {
     abort("One matrix in `vcov` cannot serve several models. Give a function of the model.")

@@ -3,14 +3,15 @@ describe_job <- function(job, choice, inference) {
   model <- job$model
   options <- job$options
   sample <- job$observed
-  spare_rows <- choice$units - parameter_count(model)
+  one_outcome <- !has_choices(model)
+  df <- inference$df
   list(
     kind = job$kind,
     where = options$where,
     slope = options$slope,
     type = options$type,
     outcome = names(model$frame)[1L],
-    event = if (!has_choices(model)) attr(.subset2(model$frame, 1L), "levels")[2L],
+    event = if (one_outcome) attr(.subset2(model$frame, 1L), "levels")[2L],
     outcomes = job$response$outcomes,
     among = if (!is.null(options$among)) deparse1(options$among[[2L]]),
     model = paste0(model_name(model, choice$binary), describe_absorbed(model$absorbed)),
@@ -24,9 +25,9 @@ describe_job <- function(job, choice, inference) {
     vce = options$vce,
     errors = inference$description,
     clusters = inference$clusters,
-    residual_df = if (isTRUE(is.finite(inference$df))) inference$df else spare_rows,
+    residual_df = if (isTRUE(df < Inf)) df else choice$units - parameter_count(model),
     widened = !is.null(inference$clusters),
-    outcome_mean = if (!has_choices(model)) model$audit$outcome_mean,
+    outcome_mean = if (one_outcome) model$audit$outcome_mean,
     labels = variable_labels(job),
     group_counts = count_groups(sample),
     point = job$typical,

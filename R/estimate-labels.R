@@ -9,10 +9,8 @@ variable_labels <- function(job) {
     names(model$frame)[1L], names(job$scope$values), job$options$by, all.vars(job$options$among)
   )
   # Taking rows, or wrapping a column in `factor()`, can strip the labels from the model frame.
-  found <- c(
-    labelled_columns(model$frame, names), labelled_columns(labelled_lineup(model, names), names),
-    labelled_columns(job$options$data, names)
-  )
+  fit_data <- labelled_lineup(model, names)
+  found <- labelled_columns(list(model$frame, fit_data, job$options$data), names)
   moves <- job$kind == "interactions" | lengths(lapply(job$targets, `[[`, "levels")) > 0L
   # The code of a step is of no use to a report, and may hold functions.
   labels <- list(targets = lapply(job$targets[moves], `[[<-`, "code", NULL))
@@ -25,11 +23,12 @@ variable_labels <- function(job) {
   labels
 }
 
-labelled_columns <- function(data, names) {
-  if (is.list(data)) {
-    columns <- .subset(data, names)
-    columns[core_is_labelled(columns)]
+labelled_columns <- function(frames, names) {
+  columns <- list()
+  for (frame in frames) {
+    columns <- c(columns, if (is.list(frame)) .subset(frame, names))
   }
+  columns[core_is_labelled(columns)]
 }
 
 # A fit from `lm()` keeps no data. Checking that the workspace still has them takes time, so it is
@@ -39,7 +38,7 @@ labelled_lineup <- function(model, columns) {
     return(model[["data"]])
   }
   data <- get0(c(all.vars(model$call$data), "data")[1L], term_environment(model))
-  if (length(labelled_columns(data, columns)) > 0L) {
+  if (length(labelled_columns(list(data), columns)) > 0L) {
     with_fit_data(model, NULL, function(lineup) lineup$data)
   }
 }

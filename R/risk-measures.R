@@ -6,16 +6,16 @@ measure_names <- c("risk", "risk difference", "risk ratio", "odds ratio", "numbe
 # the same point and in the same group.
 compare_risks <- function(risks, job) {
   level <- job_layout(job)$effect
-  own <- seq_along(level)
   to <- which(level > 1L)
   from <- rep_len(which(level == 1L), length(to))
-  measure <- rep(1:4, c(length(own), rep(length(to), 3L)))
+  measure <- rep(measure_names[1:4], c(length(level), rep(length(to), 3L)))
+  ratio <- endsWith(measure, "ratio")
 
-  key <- select_key(risks$key, c(own, to, to, to))
+  key <- select_key(risks$key, c(seq_along(level), to, to, to))
   names <- risks$key$effect$contrast
-  formats <- c("%s - %s", "%s / %s", "odds(%s) / odds(%s)")
-  key$effect$contrast[-own] <- sprintf(formats[measure[-own] - 1L], names[to], names[from])
-  key$effect$measure <- measure_names[measure]
+  formats <- rep(c("%s - %s", "%s / %s", "odds(%s) / odds(%s)"), each = length(to))
+  key$effect$contrast <- c(names, sprintf(formats, names[to], names[from]))
+  key$effect$measure <- measure
 
   values <- stack_draws(risks)
   p <- values[, to, drop = FALSE]
@@ -23,15 +23,13 @@ compare_risks <- function(risks, job) {
   values <- cbind(values, p - base, p / base, p * (1 - base) / (base * (1 - p)))
   outside <- risks$estimate < 0 | risks$estimate > 1
   outside <- outside[to] | outside[from]
-  values[1L, is.na(values[1L, ]) | c(logical(length(own) + length(to)), outside, outside)] <- NA
-  if (any(outside, na.rm = TRUE) && any(job$options$measures %in% measure_names[3:4])) {
-    warn(
-      "A predicted risk is not between 0 and 1, so the ratios for ",
-      describe_rows(risks$key, to[which(outside)]), " are `NA`."
-    )
+  values[1L, replace(ratio, ratio, outside) | is.na(values[1L, ])] <- NA
+  if (any(endsWith(job$options$measures, "ratio"))) {
+    reason <- "A predicted risk is not between 0 and 1, so the ratios for "
+    warn_of_rows(job, to[which(outside)], reason, " are `NA`.")
   }
 
-  scale <- c(risks$scale, "identity", "log", "log")[measure]
+  scale <- c(rep(risks$scale, length(level)), rep(c("identity", "log", "log"), each = length(to)))
   gradient <- risk_gradient(risks$estimate, to, from)
   compared <- transform_estimates(risks, key, values, gradient, scale)
   if (!is.null(risks$bounds)) {

@@ -99,7 +99,6 @@ finish_risks <- function(risks, job) {
       "` is not one. Use `predictions_fast()` and `test_effects()`."
     )
   }
-  risks$details$values <- job$targets[[1L]]$levels
   risks$details$counts <- count_events(job)
   compare_risks(risks, job)
 }

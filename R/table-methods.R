@@ -13,10 +13,10 @@
 #' @param level A number between 0 and 1: the confidence level. The default is the table's own.
 #' @param ... For `rbind()`, tables. For `[`, the rows and columns to keep. Otherwise not used.
 #' @param deparse.level Not used.
-#' @returns `summary()` returns the table itself. `coef()` returns the estimates, `vcov()` their
-#'   covariance matrix and `confint()` a matrix of intervals, all named by row. `nobs()` returns the
-#'   number of rows in the fit, and `df.residual()` the degrees of freedom that `mice::pool()`
-#'   needs.
+#' @returns `summary()` returns the table itself, with its intervals at `level`. `coef()` returns
+#'   the estimates, `vcov()` their covariance matrix and `confint()` a matrix of intervals, all
+#'   named by row. `nobs()` returns the number of rows in the fit, and `df.residual()` the degrees
+#'   of freedom that `mice::pool()` needs.
 #' @examples
 #' effects <- margins_fast(lfp ~ educ + age + kids5, data = mroz87)
 #' coef(effects)

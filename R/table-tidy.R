@@ -36,10 +36,10 @@ generics::glance
 #' @param ... Not used.
 #' @returns Data frames.
 #'
-#'   `tidy()` has the columns `term`, `estimate`, `std.error`, `statistic`, `p.value`, `conf.low`
-#'   and `conf.high`, followed by a table's other columns. `term` is unique, because it names any
-#'   `at` and `by` values. A joint test has `term`, `statistic`, `p.value` and its degrees of
-#'   freedom. [unit_effects()] are stacked, with a row for each `term` in each `row`.
+#'   `tidy()` has the columns `term`, `estimate`, `std.error`, `statistic` and `p.value`, with
+#'   `conf.int` also `conf.low` and `conf.high`, and then a table's other columns. `term` is unique,
+#'   because it names any `at` and `by` values. A joint test has `term`, `statistic`, `p.value` and
+#'   its degrees of freedom. [unit_effects()] are stacked, with a row for each `term` in each `row`.
 #'
 #'   `glance()` has `nobs`, `logLik`, `AIC`, `BIC`, McFadden's `pseudo.r.squared`, `share.correct`
 #'   (the share of outcomes that a cut-off of one half predicts) and `vcov.type`. A table adds

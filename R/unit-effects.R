@@ -1,7 +1,7 @@
 #' Each observation's effects
 #'
 #' The fitted value and the marginal effects in every row. Their column means, weighted as the fit
-#' is, are the table of [margins_fast()].
+#' is, are the table of [margins_fast()]. It takes one fit, and no list of models or imputations.
 #'
 #' @inheritParams margins_fast
 #' @param data A data frame of rows to use, or `NULL` for the estimation sample. With a formula, the
@@ -16,6 +16,7 @@
 #'   twin whose name starts with `SE_`. Rows with missing values stay, as `NA`, under `na.exclude`
 #'   and in `data`, so that the result lines up with them. With `at`, the rows repeat for each
 #'   point, and in an ordered or multinomial model for each `outcome`.
+#' @seealso [marginsfast-plots]
 #' @examples
 #' fit <- glm(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
 #' units <- unit_effects(fit)

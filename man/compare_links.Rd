@@ -42,8 +42,8 @@ are. Each point's values are set in every row. A list entry may be a function of
 variable's values, as in \code{list(age = c(30, 50), educ = max)}. It sees one value for each
 row, and no weights: for a weighted mean or median, use \code{where}.}
 
-\item{...}{\code{weights}, \code{subset}, \code{na.action}, \code{offset}, \code{control} and \code{contrasts}, for
-\code{\link[=glm_fast]{glm_fast()}}.}
+\item{...}{\code{weights}, \code{subset}, \code{na.action}, \code{offset}, \code{correction}, \code{lags}, \code{control} and
+\code{contrasts}, for \code{\link[=glm_fast]{glm_fast()}}.}
 
 \item{links}{A character vector from \code{"lpm"}, \code{"logit"}, \code{"probit"}, \code{"cloglog"} and \code{"cauchit"}.}
 

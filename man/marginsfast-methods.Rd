@@ -40,10 +40,10 @@
 \item{deparse.level}{Not used.}
 }
 \value{
-\code{summary()} returns the table itself. \code{coef()} returns the estimates, \code{vcov()} their
-covariance matrix and \code{confint()} a matrix of intervals, all named by row. \code{nobs()} returns the
-number of rows in the fit, and \code{df.residual()} the degrees of freedom that \code{mice::pool()}
-needs.
+\code{summary()} returns the table itself, with its intervals at \code{level}. \code{coef()} returns
+the estimates, \code{vcov()} their covariance matrix and \code{confint()} a matrix of intervals, all
+named by row. \code{nobs()} returns the number of rows in the fit, and \code{df.residual()} the degrees
+of freedom that \code{mice::pool()} needs.
 }
 \description{
 The functions that return estimates all return a data frame of class \code{marginsfast}. These methods

@@ -53,10 +53,10 @@ takes. For a table it must be \code{NULL}.}
 \value{
 Data frames.
 
-\code{tidy()} has the columns \code{term}, \code{estimate}, \code{std.error}, \code{statistic}, \code{p.value}, \code{conf.low}
-and \code{conf.high}, followed by a table's other columns. \code{term} is unique, because it names any
-\code{at} and \code{by} values. A joint test has \code{term}, \code{statistic}, \code{p.value} and its degrees of
-freedom. \code{\link[=unit_effects]{unit_effects()}} are stacked, with a row for each \code{term} in each \code{row}.
+\code{tidy()} has the columns \code{term}, \code{estimate}, \code{std.error}, \code{statistic} and \code{p.value}, with
+\code{conf.int} also \code{conf.low} and \code{conf.high}, and then a table's other columns. \code{term} is unique,
+because it names any \code{at} and \code{by} values. A joint test has \code{term}, \code{statistic}, \code{p.value} and
+its degrees of freedom. \code{\link[=unit_effects]{unit_effects()}} are stacked, with a row for each \code{term} in each \code{row}.
 
 \code{glance()} has \code{nobs}, \code{logLik}, \code{AIC}, \code{BIC}, McFadden's \code{pseudo.r.squared}, \code{share.correct}
 (the share of outcomes that a cut-off of one half predicts) and \code{vcov.type}. A table adds

@@ -105,11 +105,14 @@ point, and in an ordered or multinomial model for each \code{outcome}.
 }
 \description{
 The fitted value and the marginal effects in every row. Their column means, weighted as the fit
-is, are the table of \code{\link[=margins_fast]{margins_fast()}}.
+is, are the table of \code{\link[=margins_fast]{margins_fast()}}. It takes one fit, and no list of models or imputations.
 }
 \examples{
 fit <- glm(lfp ~ educ + age + kids5, binomial("probit"), mroz87)
 units <- unit_effects(fit)
 head(units)
 colMeans(units)
+}
+\seealso{
+\link{marginsfast-plots}
 }

@@ -60,3 +60,10 @@ test_that("bad arguments are refused", {
   expect_refusal(compare_links(lfp ~ age, women, family = binomial()), "family")
   expect_refusal(compare_links(lfp ~ age, women, vcov = diag(2)), "function")
 })
+
+test_that("a short panel's links are compared with the `correction` that is chosen", {
+  panel <- transform(women, id = rep(1:251, 3))
+  expect_refusal(compare_links(lfp ~ educ | id, panel), "too short")
+  links <- compare_links(lfp ~ educ | id, panel, links = "logit", correction = "none")
+  expect_close(links$AME, margins_fast(lfp ~ educ | id, panel, correction = "none")$AME)
+})

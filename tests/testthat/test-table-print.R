@@ -191,3 +191,9 @@ test_that("links print side by side", {
   expect_shows(links[links$link == "logit", ], "link AME SE", "Logit model.")
   expect_shows(links[c("factor", "link", "p")], "factor link p")
 })
+
+test_that("groups that read the same keep a line each, side by side", {
+  women$share <- rep_len(c(0.3, 0.1 + 0.2), nrow(women))
+  both <- margins_fast(list(A = lfp ~ educ, B = lfp ~ educ + age), women, "educ", by = "share")
+  expect_length(grep("^educ", printed(both)), 2)
+})

@@ -86,6 +86,8 @@ test_that("a row without an estimate spoils only the tests that use it", {
 test_that("a hypothesis with no finite value is missing, with a warning", {
   expect_caution(tests <- test_effects(table, c("log(age)", "1 / (b1 - b1)", "educ")), "log\\(age")
   expect_close(tests[c("AME", "SE")], c(NA, NA, table$AME[2], NA, NA, table$SE[2]))
+  expect_caution(tests <- test_effects(table, function(b) b[1:2] / 0:1), "`age`")
+  expect_close(tests$SE, c(NA, table$SE[2]))
 })
 
 test_that("tests without names are labelled by their weights", {
