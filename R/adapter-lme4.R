@@ -63,7 +63,7 @@ lme4_covariance <- function(fit, pattern, model, pooled) {
   free <- c(rep(TRUE, length(fit@beta)), free_theta(fit@theta, pattern))
   found <- stored_curvature(fit, free) %||%
     quadrature_curvature(fit, free, model, pooled) %||%
-    differenced_curvature(fit, free, pattern)
+    remembered(fit, differenced_curvature(fit, free, pattern))
   if (is.null(found$covariance)) {
     abort_mixed_not_converged("lme4")
   }
@@ -124,6 +124,14 @@ quadrature_curvature <- function(fit, free, model, pooled) {
   # This is far finer than Laplace's approximation, and needs half the nodes of a fit.
   triangle <- evaluate_mixed(model, codes, pooled, fit@theta, error = 1e-4)$triangle
   if (length(triangle) > 0L) list(covariance = chol2inv(triangle))
+}
+
+# The differences cost about as much as the fit, so the session keeps them for later calls. No two
+# fits share their estimates and the parts of their deviance to the last bit.
+remembered <- function(fit, curvature) {
+  known <- session$curvatures <- session$curvatures %||% utils::hashtab()
+  key <- list(fit@beta, fit@theta, fit@devcomp)
+  known[[key]] <- known[[key]] %||% curvature
 }
 
 # Differences of lme4's deviance, in steps of a fraction of a standard error.

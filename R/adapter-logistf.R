@@ -41,7 +41,7 @@ logistf_as_glm <- function(fit, data) {
     coefficients = fit$coefficients,
     y = fit$y,
     linear.predictors = index,
-    residuals = (fit$y - plogis(index)) / slope,
+    residuals = (fit$y - binomial()$linkinv(index)) / slope,
     prior.weights = prior,
     weights = prior * slope
   )

@@ -25,13 +25,10 @@
 #' Fixed and random effects, Firth's penalty, the cauchit link, [compare_links()], [unit_effects()]
 #' of the fitted rows, `vce = "bootstrap"` and `"unconditional"`, `where = "medians"` and `"modes"`,
 #' `change = "iqr"`, functions in `at` or `values`, a vector in `weighted`, statistics in `among`,
-#' computed clusters, and integers beyond 2^53. A list of models gives one table, but no tests
-#' across its models. A risk of 0 or 1 gets no interval, and nor does a prediction that rests on the
-#' dummies of its own clusters.
-#'
-#' A variable may have 10,000 levels. Groups or clusters may need 100 million numbers in all: a
-#' cluster needs one for each coefficient, and several ways need as many for each cell that they
-#' cross in.
+#' computed clusters, and integers beyond 2^53. So are `anova()`, `drop1()` and `add1()` of the fit:
+#' compare fits with `lmtest::lrtest()`. A list of models gives one table, but no tests across its
+#' models. A prediction that rests on the dummies of its own clusters gets no interval.
+#' [marginsfast-models] has the limits on levels, groups and clusters.
 #'
 #' @section The fit:
 #' It holds no rows, but only the levels and a few values of each variable, so it has no fitted
@@ -40,8 +37,7 @@
 #' the name that it had.
 #'
 #' A piece that cannot be read, has a column of another type than before, or has changed since it
-#' was first read gives an error that names it. Long work shows its progress in an interactive
-#' session, which `options(marginsfast.progress = TRUE)` or `FALSE` overrides.
+#' was first read gives an error that names it.
 #'
 #' @param pieces A vector or list, such as the names of files.
 #' @param read A function that gives the data frame of one piece, the same each time.

@@ -62,10 +62,8 @@ cell_scores <- function(model, columns) {
 
 cell_part <- function(model, clusters, triangle) {
   totals <- attr(clusters, "totals")
-  if (!is.null(totals)) {
-    design <- columns_design(t(totals), ncol(totals))
-    design_part(design, rep(1, ncol(totals)), nrow(totals), model$threads, triangle = triangle)
-  }
+  design <- columns_design(t(totals), ncol(totals))
+  design_part(design, rep(1, ncol(totals)), nrow(totals), model$threads, triangle = triangle)
 }
 
 streamed_deletions <- function(model, choice, triangle, way) {
@@ -82,35 +80,25 @@ way_sums <- function(model, columns, choice, triangle, way) {
   new_tally(groups$labels, sums)
 }
 
+# The model gets a row for each cell of the clusters and of the factors that could be nested in
+# them, if any has levels enough.
 streamed_nested <- function(model, choice, clusters) {
-  cells <- nesting_model(model, choice, clusters)
-  if (is.null(cells)) 0 else nested_effects(cells$model, cells$clusters)
-}
-
-# What `nested_effects()` needs: a model with a row for each cell of the clusters and of the factors
-# that could be nested in them. `NULL` if none has levels enough.
-nesting_model <- function(model, choice, clusters) {
   design <- model$design
   large <- design$level_counts >= fewest_clusters(clusters)
   if (!any(large)) {
-    return(NULL)
+    return(0)
   }
   terms <- which(colSums(design$coding[large, , drop = FALSE]) > 0L)
   factors <- intersect(term_columns(design, terms), which(design$level_counts > 0L))
+  own <- seq_along(factors)
   cells <- unname(as.list(over_clusters(model, choice, factor_cells, factors)$labels))
   model$design <- design_rows(design, rep(1L, length(cells[[1L]])))
-  model$design$values[factors] <- Map(
-    like_column,
-    cells[seq_along(factors)],
-    design$values[factors]
-  )
+  model$design$values[factors] <- Map(as_frame_column, cells[own], design$values[factors])
   model$weights <- NULL
-  list(model = model, clusters = make_clusters(choice, cells[-seq_along(factors)], NULL))
+  nested_effects(model, make_clusters(choice, cells[-own], NULL))
 }
 
-like_column <- function(codes, column) with_attributes(as.vector(codes, typeof(column)), column)
-
 factor_cells <- function(model, columns, factors) {
-  cells <- number_groups(unname(c(lapply(model$design$values[factors], as.integer), columns)))
+  cells <- number_groups(unname(c(model$design$values[factors], columns)))
   new_tally(cells$labels, matrix(1, 1L, cells$count))
 }

@@ -8,12 +8,17 @@
 streamed_firth <- function(model, scale) {
   fit <- list(coefficients = 0 * model$coefficients, kept = model$kept, triangle = model$triangle)
   before <- NULL
+  patience <- 8L
   for (iteration in seq_len(100L)) {
     sums <- over_chunks(model, firth_sums, fit, before, scale)
     whitened <- solve_information(sums$augmented, sums$score)
     step <- solve_upper(fit$triangle, whitened)
     fit$triangle <- chol(sums$information) %*% fit$triangle
-    if (!is.null(before) && sum(whitened * sums$score) < 1e-8) {
+    decrement <- sum(whitened * sums$score)
+    # The penalised likelihood can be all but flat in the slope of a level with no events. Any point
+    # on that ridge will do, and creeping along it would take hundreds of passes.
+    patience <- patience - (decrement < 1e-3)
+    if (!is.null(before) && (decrement < 1e-8 || patience == 0L)) {
       return(fit)
     }
     before <- fit

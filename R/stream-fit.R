@@ -36,7 +36,7 @@ fit_streamed <- function(formula, data, call, family, settings, na_action) {
   frame <- sample$frame
   frame[["(weights)"]] <- as.double(unclass(frame[["(weights)"]] %||% 1)) * shares
   guess <- if (!is.null(draft)) draft$guess(problem, counts, nrow(survey$sample))
-  settings$stream <- new_search(problem, counts, mean(sample$outcome), guess)
+  settings$stream <- new_search(problem, counts, guess)
   fit <- if (has_choices(problem)) {
     fit_choices(frame, family, settings, levels(problem$data[[names(frame)[1L]]]))
   } else {
@@ -80,7 +80,8 @@ replace_sample <- function(fit, problem, counts, found) {
     fit$df.residual <- counts[["rows"]] - fit$rank
     fit$null.deviance <- null_choice_deviance(found$outcome)
   } else {
-    stream$audit <- mget(c("outcome_mean", "share_correct"), found)
+    totals <- c(outcome_mean = found$outcome$total, share_correct = found$hits)
+    stream$audit <- as.list(totals / found$outcome$weight)
     stream$saturated <- found$outcome$saturated
   }
   fit[c("model", "prior.weights", "trials", "linear.predictors", "fitted.values")] <- NULL

@@ -26,8 +26,7 @@ outline_problem <- function(examples, stream, riders, family, settings) {
     attr(attr(frame, "terms"), "intercept") <- 1L
   }
   note_false_powers(attr(frame, "terms"))
-  contrasts <- if (!is.null(settings$contrasts)) check_contrasts(settings$contrasts, frame)
-  design <- make_design(attr(frame, "terms"), frame, contrasts = contrasts)
+  design <- frame_design(frame, settings$contrasts)
   problem <- if (is_choice_family(family)) {
     choice_problem(frame, design, family, read_choices(frame, family, NULL), NULL)
   } else {

@@ -24,6 +24,9 @@ model.frame.glm_fast_streamed <- function(formula, ...) no_rows()
 residuals.glm_fast_streamed <- function(object, ...) no_rows()
 
 #' @export
+hatvalues.glm_fast_streamed <- function(model, ...) no_rows()
+
+#' @export
 simulate.glm_fast_streamed <- function(object, nsim, seed, ...) no_rows()
 
 #' @export

@@ -51,13 +51,10 @@ order that they have in the pieces. Rows with a weight of zero are left out, wit
 Fixed and random effects, Firth's penalty, the cauchit link, \code{\link[=compare_links]{compare_links()}}, \code{\link[=unit_effects]{unit_effects()}}
 of the fitted rows, \code{vce = "bootstrap"} and \code{"unconditional"}, \code{where = "medians"} and \code{"modes"},
 \code{change = "iqr"}, functions in \code{at} or \code{values}, a vector in \code{weighted}, statistics in \code{among},
-computed clusters, and integers beyond 2^53. A list of models gives one table, but no tests
-across its models. A risk of 0 or 1 gets no interval, and nor does a prediction that rests on the
-dummies of its own clusters.
-
-A variable may have 10,000 levels. Groups or clusters may need 100 million numbers in all: a
-cluster needs one for each coefficient, and several ways need as many for each cell that they
-cross in.
+computed clusters, and integers beyond 2^53. So are \code{anova()}, \code{drop1()} and \code{add1()} of the fit:
+compare fits with \code{lmtest::lrtest()}. A list of models gives one table, but no tests across its
+models. A prediction that rests on the dummies of its own clusters gets no interval.
+\link{marginsfast-models} has the limits on levels, groups and clusters.
 }
 
 \section{The fit}{
@@ -68,8 +65,7 @@ as long as the session lasts. In another, give that as \code{data}, or keep it i
 the name that it had.
 
 A piece that cannot be read, has a column of another type than before, or has changed since it
-was first read gives an error that names it. Long work shows its progress in an interactive
-session, which \code{options(marginsfast.progress = TRUE)} or \code{FALSE} overrides.
+was first read gives an error that names it.
 }
 
 \examples{

@@ -30,6 +30,20 @@ lme4_reference <- function(fit, quantity, data) {
   reference_delta(quantity, data, c(fit@beta, fit@theta), covariance)
 }
 
+test_that("a Hessian that lme4 did not keep is worked out once for each fit", {
+  skip_if_not_installed("lme4")
+  withr::local_seed(1)
+  data <- data.frame(x = rnorm(300), id = gl(30, 10), year = gl(10, 1, 300))
+  data$y <- rbinom(300, 1, plogis(data$x + rnorm(30)[data$id] + rnorm(10)[data$year]))
+  fits <- lapply(list(data, data[-1L, ]), function(rows) {
+    glmer(y ~ x + (1 | id) + (1 | year), rows, derivatives = FALSE)
+  })
+  session$curvatures <- NULL
+  errors <- vapply(fits[c(1L, 2L, 1L)], function(fit) margins_fast(fit)$SE, 0)
+  expect_identical(utils::numhash(session$curvatures), 2L)
+  expect_identical(errors == errors[1L], c(TRUE, FALSE, TRUE))
+})
+
 test_that("a random slope moves the variance along with its variable", {
   skip_if_not_installed("lme4")
   for (link in c("logit", "probit", "cloglog", "cauchit")) {

@@ -6,7 +6,7 @@ expect_same_verdicts <- function(estimator, formula, data, ..., warns = TRUE) {
   warnings <- capture_warnings(expected <- ask(data))
   expect_identical(length(warnings) > 0L, warns)
   expect_identical(capture_warnings(found <- ask(in_pieces(data))), warnings)
-  columns <- intersect(c("AME", "Prediction", "estimate", "SE"), names(expected))
+  columns <- intersect(c("AME", "Prediction", "estimate", "SE", "lower", "upper"), names(expected))
   expect_equal(as.list(found)[columns], as.list(expected)[columns], tolerance = 1e-7)
 }
 
@@ -48,7 +48,23 @@ test_that("separation in the whole is found in its pieces", {
   )
 })
 
-test_that("so is a level that some rows of a multinomial never take", {
+test_that("a risk of 0 or 1 has the score interval that it has in memory", {
+  data <- transform(claims, y = y * (region != "south"), twice = 2 * x)
+  ask <- function(...) expect_same_verdicts(risk_table, data = data, variable = "region", ...)
+  ask(y ~ x + region, family = binomial("probit"), by = "urban")
+  ask(y ~ x + twice + region, weights = w, vcov = ~family)
+  ask(y ~ region + offset(x), weights = count, weight_type = "frequency")
+  ask(y ~ region, family = gaussian(), warns = FALSE)
+  table <- suppressWarnings(risk_table(y ~ region, "region", in_pieces(data), measures = "risk"))
+  size <- sum(data$region == "south")
+  expect_equal(table$upper[3L], qnorm(0.975)^2 / (size + qnorm(0.975)^2), tolerance = 1e-6)
+  upper <- function(data) {
+    suppressWarnings(risk_table(y ~ x * region, "region", data, by = "urban"))$upper
+  }
+  expect_identical(is.na(upper(in_pieces(data))), is.na(upper(data)))
+})
+
+test_that("a level that some rows of a multinomial never take is found in pieces", {
   data <- claims
   data$grade[data$region == "south" & data$grade == "a"] <- "b"
   expect_same_verdicts(margins_fast, grade ~ x + region, data, family = multinomial_logit())
