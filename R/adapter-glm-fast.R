@@ -28,8 +28,8 @@ as_margins_model.glm_fast <- function(fit, data = NULL, ...) {
     diverging = fit$diverging,
     triangle = fit$triangle,
     dispersion = fit$dispersion,
-    scores = function(model) row_contributions(model, "score"),
-    row_information = function(model) row_contributions(model, "expected"),
+    scores = exact_scores,
+    row_information = expected_information,
     covariance_defaults = fit$errors,
     refit = list(firth = fit$firth),
     likelihood = function(model) {
@@ -43,3 +43,7 @@ as_margins_model.glm_fast <- function(fit, data = NULL, ...) {
     constants = fit[["constants"]]
   )
 }
+
+exact_scores <- function(model) row_contributions(model, "score")
+
+expected_information <- function(model) row_contributions(model, "expected")

@@ -33,12 +33,18 @@ data_at_hand <- function(model) {
 # For a fit that kept no model frame, from its `terms`, `call` and any `data`. The audit then shows
 # whether these are the rows that were fitted.
 rebuild_frame <- function(fit, data, rows) {
-  call <- fit$call[c(1L, match(c("subset", "weights", "na.action", "offset"), names(fit$call), 0L))]
+  env <- environment(fit$terms)
+  call <- fit$call[c(1L, match(c("subset", "weights", "offset"), names(fit$call), 0L))]
   call[[1L]] <- quote(stats::model.frame)
   call$formula <- fit$terms
   call$drop.unused.levels <- TRUE
+  # `na.omit()` copies every row, even if none is missing.
+  call$na.action <- function(frame) {
+    action <- fit$call$na.action %||% getOption("na.action", na.fail)
+    if (anyNA(frame, recursive = TRUE)) match.fun(eval(action, env))(frame) else frame
+  }
   for (candidate in data_candidates(fit, data)) {
-    frame <- attempt(eval(`$<-`(call, "data", candidate()), environment(fit$terms)))
+    frame <- attempt(eval(`$<-`(call, "data", candidate()), env))
     if (is.data.frame(frame) && nrow(frame) == rows) {
       return(frame)
     }

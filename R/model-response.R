@@ -20,3 +20,12 @@ has_choices <- function(model) !is.null(model$response$outcomes)
 count_parameters <- function(design, response) {
   coefficient_count(design) * (response$full %||% 1L) + (response$constants %||% 0L)
 }
+
+first_index_parameters <- function(model, parameters) {
+  if (is.null(model$response)) parameters else parameters[seq_len(coefficient_count(model$design))]
+}
+
+first_index <- function(model) {
+  first <- first_index_parameters(model, model$coefficients)
+  design_product(model$design, first, model$threads, offset = TRUE)[, 1L]
+}

@@ -154,9 +154,10 @@ optional_parts <- function(
   absorbed = NULL,
   # The values and functions that the terms took from the workspace at the fit.
   constants = NULL,
-  # For data that is not in memory: see `is_streamed()`. Under separation, such a model also has the
-  # text that describes its `separation`, and some `separated` rows in place of all.
+  # For data that is not in memory: see `is_streamed()` and `cell_methods()`. Under separation, such
+  # a model has the text that describes its `separation`, and some `separated` rows in place of all.
   stream = NULL,
+  cells = NULL,
   counts = NULL,
   separation = NULL,
   separated = NULL
@@ -179,11 +180,7 @@ as_model <- function(fit, data = NULL, threads = NULL, ...) {
 abort_class <- function(fit) {
   abort(
     "Models of class \"", class(fit)[1L], "\" are not supported. Use a formula, or a fit from ",
-    "`glm_fast()`, `glm()`, `lm()` or one of the others in `?margins_fast`. ",
+    "`glm_fast()`, `glm()`, `lm()` or one of the others in `?\"marginsfast-models\"`. ",
     "`?as_margins_model` shows how to add a class."
   )
-}
-
-first_index_parameters <- function(model, parameters) {
-  if (is.null(model$response)) parameters else parameters[seq_len(coefficient_count(model$design))]
 }

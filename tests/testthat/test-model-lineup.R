@@ -208,3 +208,12 @@ test_that("clusters from outside the data stay on their rows, or are refused", {
   list2env(list(y = d$lfp, x = d$age, firm = d$id), environment())
   expect_refusal(margins_fast(free, vcov = ~firm), "changed since")
 })
+
+test_that("a frame that was not kept is made again without its missing rows", {
+  gappy <- transform(women, age = replace(age, 5, NA))
+  formula <- hours ~ log(age) + place
+  expected <- margins_fast(lm(formula, gappy))
+  expect_same_numbers(margins_fast(lm(formula, gappy, model = FALSE)), expected)
+  excluded <- lm(formula, gappy, na.action = "na.exclude", model = FALSE)
+  expect_same_numbers(margins_fast(excluded), expected)
+})
