@@ -36,9 +36,9 @@ draw_curves <- function(points, titles) {
   panels <- names(varying(points[c("measure", "effect")]))
   continuous <- is_continuous(points$position)
   gap <- if (continuous) ggplot2::resolution(as.double(points$position), FALSE) else 1
-  spread <- if (!continuous || !all(points$joined)) 0.4 * gap
+  joined <- continuous && all(points$joined) && length(unique(points$position)) > 1L
   one_effect <- !"effect" %in% panels && !identical(levels(points$effect), "")
-  draw_estimates(points, "y", panels, titles$legend, spread) +
+  draw_estimates(points, "y", panels, titles$legend, spread = if (!joined) 0.4 * gap) +
     position_axis(points, ggplot2::wrap_dims(panel_count(points, panels))[2L]) +
     ggplot2::labs(
       x = wrap_text(titles$along, 55L),
@@ -47,8 +47,8 @@ draw_curves <- function(points, titles) {
     )
 }
 
-# Draws the estimates on `axis`, which is "x" or "y". They are points, with the groups `spread` over
-# this distance, or without that lines.
+# Draws the estimates on `axis`, which is "x" or "y". With a `spread` they are points, and their
+# groups lie side by side over that distance. With `NULL` they are lines.
 draw_estimates <- function(points, axis, panels, legend, spread) {
   # A ggplot has one transformation for all its panels. Where only some hold ratios, those are
   # logged here, and `value_axis()` labels them.
@@ -56,6 +56,7 @@ draw_estimates <- function(points, axis, panels, legend, spread) {
   numbers <- c("estimate", "lower", "upper", "null")
   points[points$logged, numbers] <- log10(as.matrix(points[points$logged, numbers]))
 
+  # The mappings below are written for estimates on the y axis.
   aes <- function(...) ggplot2::flip_data(ggplot2::aes(...), axis == "x")
   ends <- aes(ymin = .data$lower, ymax = .data$upper)
   across <- setdiff(c("x", "y"), axis)
@@ -121,10 +122,11 @@ colour_groups <- function(legend, groups) {
     ggplot2::labs(colour = title, fill = title),
     if (below) {
       ggplot2::theme(legend.position = "bottom", legend.margin = ggplot2::margin())
-    } else if (nlevels(groups) > 40L || max(text_width(levels(groups))) > room$width) {
+    } else if (nlevels(groups) > 14L || max(text_width(levels(groups))) > room$width) {
       ggplot2::scale_colour_discrete(
         breaks = function(names) spaced_names(names, 40L),
         labels = function(names) fit_text(names, room),
+        guide = ggplot2::guide_legend(nrow = min(nlevels(groups), 14L)),
         aesthetics = c("colour", "fill")
       )
     }

@@ -18,8 +18,8 @@
 #'   are overlaid. With over 12 effects, the axis of counts is left out.
 #'
 #' Variables and values go by their labels, as in [report_table()]. Text is wrapped to suit a figure
-#' of 7 by 4 inches. An axis names up to 200 effects and a legend 40 groups, evenly spaced among the
-#' rest.
+#' of 7 by 4 inches. An axis names at most 200 effects, and a legend 40 groups. Beyond that, the
+#' names are evenly spaced.
 #'
 #' @param x,object A table from [margins_fast()] or one of its companions, [unit_effects()]
 #'   included.

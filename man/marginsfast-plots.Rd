@@ -56,8 +56,8 @@ are overlaid. With over 12 effects, the axis of counts is left out.
 }
 
 Variables and values go by their labels, as in \code{\link[=report_table]{report_table()}}. Text is wrapped to suit a figure
-of 7 by 4 inches. An axis names up to 200 effects and a legend 40 groups, evenly spaced among the
-rest.
+of 7 by 4 inches. An axis names at most 200 effects, and a legend 40 groups. Beyond that, the
+names are evenly spaced.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

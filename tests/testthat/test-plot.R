@@ -186,3 +186,8 @@ test_that("histograms count finite values within groups", {
   expect_null(core_histogram(c(NA, Inf), NULL, 1L, 2L))
   expect_equal(c(core_histogram(c(0, 0), NULL, 1L, 2L)$counts), c(0, 2, 0))
 })
+
+test_that("a single position is a point, since it makes no line", {
+  one <- predictions_fast(fit, at = list(age = 40))
+  expect_equal(drawn(plot(one, along = "age"), "GeomPoint")$y, one$Prediction)
+})
