@@ -43,7 +43,7 @@ estimate_models <- function(fits, ask, options) {
     runs <- lapply(runs, with_deviations)
     inferences <- joint_inference(runs)
   }
-  # A number that another call would not share.
+  # Tables know by this number that they share coordinates, since another call would not give it.
   mark <- sum(inferences[[1L]]$meat, vapply(inferences, function(one) sum(one$root), 0))
   marked <- function(run, inference) {
     estimates <- conclude(run, inference)

@@ -1,8 +1,8 @@
 # Which estimates rest on a single cluster or row, and so have no standard error.
 
-# One `direction` that stands for all the blind ones, and the `moments` of how far it moves the rows
-# of each group. `common` says that it moves over a tenth of them, as it does if every cluster has a
-# dummy.
+# Blends the blind directions into one `direction`. `moments` are the mean and mean square of how
+# far it moves the index in each group. It is `common` if it moves over a tenth of the rows, as it
+# does if every cluster has a dummy.
 blind_blend <- function(job, covariance) {
   directions <- column_directions(job$model, blind_directions(job$model, covariance))
   direction <- blend_directions(standardise_directions(directions, coefficient_scales(job$model)))
@@ -45,9 +45,9 @@ with_deviations <- function(run) {
   run
 }
 
-# An estimate rests on a cluster if its index moves along a blind direction. A prediction may hold
-# the dummies at their own rows' values, if it averages over several clusters, and either counts how
-# they differ or has few such rows.
+# An estimate rests on a cluster if its index moves along a blind direction. A prediction that
+# averages over several clusters is excused the movement of the rows' own dummies, provided that few
+# rows have one, or that its errors count how the clusters differ.
 resting_estimates <- function(run, covariance) {
   if (is.null(covariance$blind)) {
     return(NULL)

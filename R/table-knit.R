@@ -7,9 +7,11 @@ knit_print.marginsfast <- function(x, digits = 3L, n = 1000L, ...) {
   if ((knitr::opts_knit$get("out.format") %||% "markdown") != "markdown" || any(dim(x) == 0L)) {
     return(knitr::normal_print(x))
   }
-  knitr::knit_print(
-    report_table(first_rows(x, n), digits = digits, notes = describe_cut(nrow(x), n))
-  )
+  table <- report_table(first_rows(x, n), digits = digits, notes = describe_cut(nrow(x), n))
+  text <- knitr::knit_print(table)
+  # With `collapse = TRUE`, older knitr would join the table's fence to that of the code after it.
+  text[] <- sub("```\\s*$", "```\n\n<!-- -->\n", text)
+  text
 }
 
 #' @rdname marginsfast-print

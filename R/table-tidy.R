@@ -64,8 +64,7 @@ tidy_names <- c(
 #' @export
 tidy.marginsfast <- function(x, conf.int = TRUE, conf.level = NULL, vcov = NULL, ...) {
   refuse_vcov(vcov)
-  # Only mice asks for `parametric` terms. It would pool ratios as they are, and test them against
-  # 0.
+  # Only mice asks for `parametric` terms. It would pool ratios as they are, and test them at 0.
   if ("parametric" %in% ...names() && any(x[["measure"]] %in% measure_names[-(1:2)])) {
     abort(
       "Ratios must be pooled as logarithms. Give the `mira` object itself to `risk_table()`, ",

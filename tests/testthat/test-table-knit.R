@@ -76,3 +76,12 @@ test_that("Sweave documents get the console's layout", {
   report <- knitr::knit(text = c("<<>>=", "effects", "@"), quiet = TRUE)
   expect_match(report, "## Average marginal effects on Pr(lfp)", fixed = TRUE)
 })
+
+test_that("code after a table in a collapsed chunk is still code", {
+  skip_if_not_installed("rmarkdown")
+  skip_if_not(rmarkdown::pandoc_available())
+  input <- tempfile(fileext = ".Rmd")
+  writeLines(c("```{r, collapse = TRUE}", "effects", "after <- 1", "```"), input)
+  html <- readLines(rmarkdown::render(input, "html_fragment", quiet = TRUE), encoding = "UTF-8")
+  expect_match(html, "<code.*after", all = FALSE)
+})
