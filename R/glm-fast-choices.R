@@ -129,17 +129,6 @@ tidy.glm_fast_choice <- function(x, ...) {
   data.frame(y.level = rep(levels, each = nrow(table) / length(levels)), table)
 }
 
-# nolint start: object_name_linter.
-
-#' @rdname glm_fast-choices
-#' @exportS3Method sandwich::estfun
-estfun.glm_fast_choice <- function(x, ...) {
-  model <- verify_model(as_model(x))
-  rows <- score_rows(model)
-  scores <- design_product(rows$design, with_aliased(model, diag(x$rank)), model$threads)
-  by_row(x, `colnames<-`(scores * (rows$multiplier %||% 1), names(x$coefficients)[x$kept]))
-}
-
 # sandwich's default method takes each score for a multiple of a row of the model matrix.
 #' @rdname glm_fast-choices
 #' @exportS3Method sandwich::vcovHC
@@ -160,8 +149,6 @@ Anova.glm_fast_choice <- function(mod, type = "II", ...) {
 vif.glm_fast_choice <- function(mod, ...) {
   check_one_index(mod, "method for `vif()`", "it on a linear model with the same terms")
 }
-
-# nolint end
 
 # The methods that these fits inherit call this if they need a single index.
 check_one_index <- function(

@@ -25,8 +25,10 @@ model.matrix.glm_fast <- function(object, ...) {
 #' @rdname glm_fast-sandwich
 #' @exportS3Method sandwich::estfun
 estfun.glm_fast <- function(x, ...) {
-  scores <- row_contributions(verify_model(as_model(x)), "score")
-  by_row(x, scores * model.matrix(x)[, x$kept, drop = FALSE])
+  model <- verify_model(as_model(x))
+  rows <- score_rows(model)
+  columns <- design_product(rows$design, with_aliased(model, diag(x$rank)), model$threads)
+  by_row(x, `colnames<-`(columns * (rows$multiplier %||% 1), names(x$coefficients)[x$kept]))
 }
 
 #' @rdname glm_fast-sandwich

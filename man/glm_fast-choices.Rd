@@ -6,7 +6,6 @@
 \alias{fitted.glm_fast_choice}
 \alias{residuals.glm_fast_choice}
 \alias{tidy.glm_fast_choice}
-\alias{estfun.glm_fast_choice}
 \alias{vcovHC.glm_fast_choice}
 \alias{Anova.glm_fast_choice}
 \title{Methods for ordered and multinomial fits}
@@ -18,8 +17,6 @@
 \method{residuals}{glm_fast_choice}(object, type = "response", ...)
 
 \method{tidy}{glm_fast_choice}(x, ...)
-
-estfun.glm_fast_choice(x, ...)
 
 vcovHC.glm_fast_choice(x, type = "HC0", ...)
 

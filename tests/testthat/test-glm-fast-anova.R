@@ -102,3 +102,11 @@ test_that("step() chooses the terms that it does for a glm", {
     labels(terms(step(glm(lfp ~ id + age, binomial, women), scope, trace = 0)))
   )
 })
+
+test_that("deviances can test fixed effects, and a Wald test cannot", {
+  pooled <- glm_fast(hours ~ age, gaussian, women)
+  within <- glm_fast(hours ~ age | school, gaussian, women)
+  expected <- anova(lm(hours ~ age, women), lm(hours ~ age + school, women))
+  expect_close(p_values(anova(pooled, within)), p_values(expected))
+  expect_refusal(anova(update(pooled, vcov = "robust"), within), "same fixed effects")
+})
