@@ -41,7 +41,8 @@
 #'
 #' Any other function must treat each row on its own. It is differentiated numerically, and refused
 #' if the error cannot be brought below 1e-7, relative. Functions such as `rank()` and `cumsum()`
-#' are refused: compute them as columns first.
+#' are refused, and so is a short vector that R recycles, as in `I(x * c(1, 2))`. Compute such terms
+#' as columns first.
 #'
 #' * **Statistics** inside a term, such as `mean(age)` or `ave(age, city)`, stay at their values
 #'   from the fit. So do those in the fit's `weights` and `offset`.

@@ -51,7 +51,8 @@ only shifts and scales its argument, such as \code{scales::rescale()}, is exact 
 
 Any other function must treat each row on its own. It is differentiated numerically, and refused
 if the error cannot be brought below 1e-7, relative. Functions such as \code{rank()} and \code{cumsum()}
-are refused: compute them as columns first.
+are refused, and so is a short vector that R recycles, as in \code{I(x * c(1, 2))}. Compute such terms
+as columns first.
 \itemize{
 \item \strong{Statistics} inside a term, such as \code{mean(age)} or \code{ave(age, city)}, stay at their values
 from the fit. So do those in the fit's \code{weights} and \code{offset}.
