@@ -10,6 +10,7 @@ read_problem <- function(frame, family, settings) {
     design = design,
     coefficients = `names<-`(numeric(length(names)), names),
     outcome = outcome$values,
+    binary = outcome$binary,
     weights = outcome$weights,
     trials = outcome$trials,
     link = read_link(family),

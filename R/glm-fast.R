@@ -19,9 +19,10 @@
 #'   `gaussian()` for the linear probability model. For an outcome with more levels,
 #'   [ordered_logit()], [ordered_probit()] or [multinomial_logit()].
 #' @param data A data frame, list or environment, or [data that is not in memory][data_chunks].
-#'   The fit shares its columns, except that it copies those of a data.table, which can be changed
-#'   in place. A saved fit holds each column once. As with `glm()`, a fit that is made inside a
-#'   function also holds that function's variables.
+#'   The fit shares its columns. It copies those of a data.table, which can be changed in place,
+#'   and if it drops rows, the factors and matrices that it uses. A saved fit holds each column
+#'   once. As with `glm()`, a fit that is made inside a function also holds that function's
+#'   variables.
 #' @param weights,offset Numeric vectors, looked up in `data` first.
 #' @param subset A logical or integer vector of rows, looked up in `data` first.
 #' @param na.action A function, by default `getOption("na.action")`.
@@ -31,11 +32,9 @@
 #' @param penalty A string: `"none"`, or `"firth"` for the adjusted score of Firth (1993), which
 #'   reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 #'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
-#' @param correction With fixed effects, as in `y ~ x | id + year`, what is corrected for their
-#'   bias: `"coefficients"`, `"analytical"` for the effects too, or `"none"`. `NULL` chooses, and
-#'   refuses a panel that is too short. See [marginsfast-fixed-effects].
-#' @param lags A whole number: how many past outcomes the correction allows the regressors to
-#'   depend on. If it is left out, it is 1 where a regressor is the last outcome.
+#' @param correction,lags The correction for the bias of fixed effects: see
+#'   [marginsfast-fixed-effects]. `correction` is `"coefficients"`, `"analytical"`, `"none"`, or
+#'   `NULL` to choose. `lags` is a whole number: how many past outcomes the regressors may depend on.
 #' @param start A numeric vector of starting coefficients, or `NULL`. The package's own start is
 #'   used if it is better, except for the cauchit, which can have several maxima.
 #' @param control A list. `maxit` is the most Newton steps (100; Firth's method gets ten times as

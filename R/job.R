@@ -42,10 +42,6 @@ make_job <- function(fit, ask, options) {
   options$linear <- link$kind == "identity" && !logarithm
   # An argument that the question never used would tie it to this frame, and travel to daemons.
   question <- forceAndCall(3L, ask, scope, observed, options)
-  if (streamed && !is.null(options$change)) {
-    options <- settle_streamed_change(question$targets, observed, options)
-    question <- forceAndCall(3L, ask, scope, observed, options)
-  }
   if (!is.null(model$absorbed)) {
     options <- absorbed_options(model, options, observed, question$predicts)
   }

@@ -1,7 +1,8 @@
 #' Marginal effects
 #'
-#' How much each variable moves the predicted probability, with standard errors. By default this is
-#' the average over the estimation sample of each row's effect, the average marginal effect (AME).
+#' How much each variable moves the predicted probability, with standard errors.
+#' `margins_fast(glm(y ~ x, binomial, data))` gives the average marginal effect (AME): each row's
+#' effect, averaged over the estimation sample. Every other argument is optional.
 #'
 #' A continuous variable gets one derivative, taken through every term that holds it. A factor,
 #' character, logical or 0/1 variable gets the change from its base level to each other level. See
@@ -27,12 +28,13 @@
 #' frame, and choose their rows with `subset`. Functions in `at` and rules in `change` are worked
 #' out in the first model that has the variable.
 #'
-#' The errors are then robust, unless `vcov` gives clusters. With any other `vcov`, the bootstrap,
-#' simulation or imputations, each model has its own errors, and cannot be tested against another.
+#' The errors are then robust, unless `vcov` gives clusters or another sandwich. With `"model"`, a
+#' matrix, the bootstrap, simulation or imputations, each model has its own errors, and cannot be
+#' tested against another.
 #'
-#' @param model A fit from [glm_fast()], `glm()`, `lm()`, `survey::svyglm()` or another supported
-#'   function (see [marginsfast-models]), or a `mira` object from mice. Or a formula, which is
-#'   first fitted to `data` by [glm_fast()]. Or a named list of fits, or of formulas, to compare.
+#' @param model A fit from `glm()`, `lm()`, [glm_fast()] or [another package][marginsfast-models].
+#'   Or a formula, which [glm_fast()] first fits to `data`, as a logit unless `family` is given. Or
+#'   a named list of fits, or of formulas, to compare.
 #' @param data A data frame of rows to average over, or `NULL` for the estimation sample. Rows with
 #'   missing values are left out. With a formula, the data to fit. It may also be
 #'   [data that is not in memory][data_chunks].
@@ -46,8 +48,8 @@
 #'   `correction`, `lags`, `start`, `control` and `contrasts`, for [glm_fast()]. Anything else is an
 #'   error.
 #' @param where A string: `"observed"`, `"means"`, `"medians"`, `"modes"` or `"outcome_mean"`.
-#' @param by A character vector of columns, in the model or only in its data, to average within.
-#'   Missing values form a group of their own.
+#' @param by Columns to average within, as a character vector or a formula such as `~ sex`. They may
+#'   be in the model or only in its data. Missing values form a group of their own.
 #' @param among A one-sided formula that selects the rows to average over, as `~ treated == 1` does
 #'   for the effect on the treated. The fit and its errors still use every row. It reads the
 #'   data's own values, and must not be `NA`.
@@ -74,7 +76,7 @@
 #'   function of the model that returns one. `NULL` takes the fit's own, or `"robust"` where the
 #'   model's variance does not hold: see [marginsfast-errors].
 #' @param information A string: `"expected"`, as `summary()` of a `glm` uses, or `"observed"`, as
-#'   Stata does. `NULL` takes that of a [glm_fast()] fit, and otherwise is `"expected"`.
+#'   Stata does. `NULL` takes the fit's own.
 #' @param weight_type A string: `"frequency"` if a row counts identical observations, or
 #'   `"sampling"` if it is one sampled unit. Whole weights on a 0/1 outcome need this or `vcov`.
 #' @param cluster_type A string: `"jackknife"`, or `"conventional"` as in Stata. `NULL` takes the
@@ -93,6 +95,8 @@
 #'   `at` or `by` column whose name is taken gets the suffix `_at` or `_by`. An effect that does not
 #'   exist is `NA`, with a warning that says why. See [marginsfast-methods].
 #' @examples
+#' margins_fast(glm(deny ~ pirat + afam, binomial("probit"), hmda))
+#'
 #' fit <- glm(lfp ~ nwifeinc + educ + exper + I(exper^2) + age + kids5, binomial("probit"), mroz87)
 #' margins_fast(fit)
 #' margins_fast(fit, where = "means")

@@ -34,8 +34,14 @@ outcome_numbers <- function(values, weights) {
     values <- ifelse(trials > 0, values[, 1L] / trials, 0)
     weights <- trials * (weights %||% 1)
   }
-  # Unlike the column itself, this copy cannot be edited in place.
-  list(values = as.vector(unclass(values)) + 0L, weights = weights, trials = trials)
+  values <- as.vector(unclass(values))
+  # Unlike the column itself, a copy cannot be edited in place.
+  values <- if (is.logical(values)) {
+    as.integer(values)
+  } else {
+    core_copy_columns(list(values), 1L)[[1L]]
+  }
+  list(values = values, weights = weights, trials = trials)
 }
 
 # Refuses an outcome that is the same in all rows with weight, unless it is a `binomial` share.
@@ -85,7 +91,9 @@ check_counts <- function(counts, name, binomial) {
   }
 }
 
-check_weights <- function(weights, name) {
+check_weights <- function(weights, name) check_some_weight(weight_values(weights, name), name)
+
+weight_values <- function(weights, name) {
   numbers <- is.numeric(unclass(weights)) || is.logical(weights)
   if (!numbers || is.factor(weights) || NCOL(weights) != 1L) {
     abort(
@@ -100,7 +108,11 @@ check_weights <- function(weights, name) {
       weights[!is.finite(weights) | weights < 0][1L], "."
     )
   }
-  if (max(weights) == 0) {
+  weights
+}
+
+check_some_weight <- function(weights, name) {
+  if (!is.null(weights) && max(weights) == 0) {
     abort("`", name, "` is zero in every row.", class = "marginsfast_no_rows")
   }
   weights

@@ -3,7 +3,7 @@
 # not count observations.
 make_sample <- function(model, scope, options) {
   note_data(model, scope, options)
-  sample <- read_sample(model, scope, options)
+  sample <- narrow_sample(read_sample(model, scope, options), model, scope, options)
   sample$sampling <- has_sampling_weights(model, options)
   sample
 }
@@ -32,9 +32,17 @@ read_sample <- function(model, scope, options) {
     # A row whose weight is missing is left out, as it would be from the fit.
     weights <- new_weights(model, options$data, sample$rows)
     sample$dropped <- sample$dropped + sum(is.na(weights))
-    sample$weights <- check_weights(replace(weights, is.na(weights), 0), "weights")
+    sample$weights <- weight_values(replace(weights, is.na(weights), 0), "weights")
   } else {
     sample$weights <- averaging_weights(model, sample, options)
+  }
+  sample
+}
+
+# The sample with `among` and `by` applied.
+narrow_sample <- function(sample, model, scope, options) {
+  if (!sample$fitted) {
+    check_some_weight(sample$weights, "weights")
   }
   if (!is.null(options$among)) {
     sample$weights <- among_weights(options$among, model, scope, sample, options$data)

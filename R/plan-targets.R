@@ -79,7 +79,7 @@ variable_target <- function(scope, sample, name, steps, changes, options) {
   columns <- columns_fed(scope, name)
   if (!is.null(change) && !identical(change, "dydx") && length(columns) > 0L) {
     check_unblocked(scope, columns)
-    return(change_target(name, change, sample$values[[name]], changes$weights, options))
+    return(change_target(name, change, sample$values[[name]], changes$ends, options))
   }
   for (k in columns) {
     if (!any(steps == k) && length(comparisons_behind(scope, k, name)) == 0L) {

@@ -164,7 +164,7 @@ chunk_sample <- function(chunk, chunks) {
     options$data <- chunk
   }
   tryCatch(
-    c(read_sample(model, scope, options), list(model = model, data = options$data)),
+    c(narrow_sample(read_sample(model, scope, options), model, scope, options), list(model = model, data = options$data)),
     marginsfast_no_rows = function(error) NULL
   )
 }

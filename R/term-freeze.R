@@ -26,6 +26,7 @@ freeze <- function(expression, place, fitted = NULL) {
   if (is.null(place$data) && any(all.names(expression) == "...")) {
     expression <- match.call(function(...) NULL, expression, envir = place$env)
   }
+  statistics <- place$findings$statistics
   standard <- standard_function(name)
   found <- if (is.symbol(head)) get0(name, place$env, mode = "function") %||% standard
   callee <- found %||% freeze(head, place)
@@ -33,14 +34,14 @@ freeze <- function(expression, place, fitted = NULL) {
   name <- if (identical(callee, standard)) name else ""
   hold <- holding_rules[[name]]
   code <- if (!is.null(hold)) hold(expression, place, fitted)
-  code %||% freeze_call(expression, name, callee, place)
+  code %||% freeze_call(expression, name, callee, place, statistics)
 }
 
 # Tries the exact rules first. What they leave is run on the fit's rows, and its result shows
-# whether it is a constant, a statistic, or a function of each row.
-freeze_call <- function(expression, name, callee, place) {
+# whether it is a constant, a statistic, or a function of each row. `statistics` is how many had
+# been found before this call was read.
+freeze_call <- function(expression, name, callee, place, statistics) {
   findings <- place$findings
-  statistics <- findings$statistics
   arguments <- as.vector(expression, "list")[-1L]
   given <- !vapply(arguments, is_empty_argument, NA)
   arguments[given] <- lapply(arguments[given], freeze, place)

@@ -38,9 +38,10 @@ has \link[=marginsfast-fixed-effects]{fixed effects}, and \code{y ~ x + (1 | id)
 \code{\link[=ordered_logit]{ordered_logit()}}, \code{\link[=ordered_probit]{ordered_probit()}} or \code{\link[=multinomial_logit]{multinomial_logit()}}.}
 
 \item{data}{A data frame, list or environment, or \link[=data_chunks]{data that is not in memory}.
-The fit shares its columns, except that it copies those of a data.table, which can be changed
-in place. A saved fit holds each column once. As with \code{glm()}, a fit that is made inside a
-function also holds that function's variables.}
+The fit shares its columns. It copies those of a data.table, which can be changed in place,
+and if it drops rows, the factors and matrices that it uses. A saved fit holds each column
+once. As with \code{glm()}, a fit that is made inside a function also holds that function's
+variables.}
 
 \item{weights, offset}{Numeric vectors, looked up in \code{data} first.}
 
@@ -57,12 +58,9 @@ Later calls on the fit inherit them.}
 reduces bias and gives finite estimates under separation. For the logit it is the Jeffreys
 penalty. For every link it equals \code{type = "AS_mean"} in brglm2.}
 
-\item{correction}{With fixed effects, as in \code{y ~ x | id + year}, what is corrected for their
-bias: \code{"coefficients"}, \code{"analytical"} for the effects too, or \code{"none"}. \code{NULL} chooses, and
-refuses a panel that is too short. See \link{marginsfast-fixed-effects}.}
-
-\item{lags}{A whole number: how many past outcomes the correction allows the regressors to
-depend on. If it is left out, it is 1 where a regressor is the last outcome.}
+\item{correction, lags}{The correction for the bias of fixed effects: see
+\link{marginsfast-fixed-effects}. \code{correction} is \code{"coefficients"}, \code{"analytical"}, \code{"none"}, or
+\code{NULL} to choose. \code{lags} is a whole number: how many past outcomes the regressors may depend on.}
 
 \item{start}{A numeric vector of starting coefficients, or \code{NULL}. The package's own start is
 used if it is better, except for the cauchit, which can have several maxima.}

@@ -32,9 +32,9 @@ margins_fast(
 )
 }
 \arguments{
-\item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
-function (see \link{marginsfast-models}), or a \code{mira} object from mice. Or a formula, which is
-first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
+\item{model}{A fit from \code{glm()}, \code{lm()}, \code{\link[=glm_fast]{glm_fast()}} or \link[=marginsfast-models]{another package}.
+Or a formula, which \code{\link[=glm_fast]{glm_fast()}} first fits to \code{data}, as a logit unless \code{family} is given. Or
+a named list of fits, or of formulas, to compare.}
 
 \item{data}{A data frame of rows to average over, or \code{NULL} for the estimation sample. Rows with
 missing values are left out. With a formula, the data to fit. It may also be
@@ -54,8 +54,8 @@ error.}
 
 \item{where}{A string: \code{"observed"}, \code{"means"}, \code{"medians"}, \code{"modes"} or \code{"outcome_mean"}.}
 
-\item{by}{A character vector of columns, in the model or only in its data, to average within.
-Missing values form a group of their own.}
+\item{by}{Columns to average within, as a character vector or a formula such as \code{~ sex}. They may
+be in the model or only in its data. Missing values form a group of their own.}
 
 \item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
 for the effect on the treated. The fit and its errors still use every row. It reads the
@@ -92,7 +92,7 @@ function of the model that returns one. \code{NULL} takes the fit's own, or \cod
 model's variance does not hold: see \link{marginsfast-errors}.}
 
 \item{information}{A string: \code{"expected"}, as \code{summary()} of a \code{glm} uses, or \code{"observed"}, as
-Stata does. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise is \code{"expected"}.}
+Stata does. \code{NULL} takes the fit's own.}
 
 \item{weight_type}{A string: \code{"frequency"} if a row counts identical observations, or
 \code{"sampling"} if it is one sampled unit. Whole weights on a 0/1 outcome need this or \code{vcov}.}
@@ -121,8 +121,9 @@ columns, \code{AME}, \code{SE}, \code{z}, \code{p}, \code{lower}, \code{upper}, 
 exist is \code{NA}, with a warning that says why. See \link{marginsfast-methods}.
 }
 \description{
-How much each variable moves the predicted probability, with standard errors. By default this is
-the average over the estimation sample of each row's effect, the average marginal effect (AME).
+How much each variable moves the predicted probability, with standard errors.
+\code{margins_fast(glm(y ~ x, binomial, data))} gives the average marginal effect (AME): each row's
+effect, averaged over the estimation sample. Every other argument is optional.
 }
 \details{
 A continuous variable gets one derivative, taken through every term that holds it. A factor,
@@ -154,11 +155,14 @@ share all, some or none of their rows. Rows are matched by name, so fit the mode
 frame, and choose their rows with \code{subset}. Functions in \code{at} and rules in \code{change} are worked
 out in the first model that has the variable.
 
-The errors are then robust, unless \code{vcov} gives clusters. With any other \code{vcov}, the bootstrap,
-simulation or imputations, each model has its own errors, and cannot be tested against another.
+The errors are then robust, unless \code{vcov} gives clusters or another sandwich. With \code{"model"}, a
+matrix, the bootstrap, simulation or imputations, each model has its own errors, and cannot be
+tested against another.
 }
 
 \examples{
+margins_fast(glm(deny ~ pirat + afam, binomial("probit"), hmda))
+
 fit <- glm(lfp ~ nwifeinc + educ + exper + I(exper^2) + age + kids5, binomial("probit"), mroz87)
 margins_fast(fit)
 margins_fast(fit, where = "means")

@@ -30,9 +30,9 @@ risk_table(
 )
 }
 \arguments{
-\item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
-function (see \link{marginsfast-models}), or a \code{mira} object from mice. Or a formula, which is
-first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
+\item{model}{A fit from \code{glm()}, \code{lm()}, \code{\link[=glm_fast]{glm_fast()}} or \link[=marginsfast-models]{another package}.
+Or a formula, which \code{\link[=glm_fast]{glm_fast()}} first fits to \code{data}, as a logit unless \code{family} is given. Or
+a named list of fits, or of formulas, to compare.}
 
 \item{variable}{A string: the exposure.}
 
@@ -57,8 +57,8 @@ levels of a categorical or 0/1 variable. A continuous variable needs it.}
 
 \item{where}{A string: \code{"observed"}, \code{"means"}, \code{"medians"} or \code{"modes"}, as in \code{\link[=margins_fast]{margins_fast()}}.}
 
-\item{by}{A character vector of columns, in the model or only in its data, to average within.
-Missing values form a group of their own.}
+\item{by}{Columns to average within, as a character vector or a formula such as \code{~ sex}. They may
+be in the model or only in its data. Missing values form a group of their own.}
 
 \item{among}{A one-sided formula that selects the rows to average over, as \code{~ treated == 1} does
 for the effect on the treated. The fit and its errors still use every row. It reads the
@@ -79,7 +79,7 @@ function of the model that returns one. \code{NULL} takes the fit's own, or \cod
 model's variance does not hold: see \link{marginsfast-errors}.}
 
 \item{information}{A string: \code{"expected"}, as \code{summary()} of a \code{glm} uses, or \code{"observed"}, as
-Stata does. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise is \code{"expected"}.}
+Stata does. \code{NULL} takes the fit's own.}
 
 \item{weight_type}{A string: \code{"frequency"} if a row counts identical observations, or
 \code{"sampling"} if it is one sampled unit. Whole weights on a 0/1 outcome need this or \code{vcov}.}

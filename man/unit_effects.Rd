@@ -28,9 +28,9 @@ unit_effects(
 )
 }
 \arguments{
-\item{model}{A fit from \code{\link[=glm_fast]{glm_fast()}}, \code{glm()}, \code{lm()}, \code{survey::svyglm()} or another supported
-function (see \link{marginsfast-models}), or a \code{mira} object from mice. Or a formula, which is
-first fitted to \code{data} by \code{\link[=glm_fast]{glm_fast()}}. Or a named list of fits, or of formulas, to compare.}
+\item{model}{A fit from \code{glm()}, \code{lm()}, \code{\link[=glm_fast]{glm_fast()}} or \link[=marginsfast-models]{another package}.
+Or a formula, which \code{\link[=glm_fast]{glm_fast()}} first fits to \code{data}, as a logit unless \code{family} is given. Or
+a named list of fits, or of formulas, to compare.}
 
 \item{data}{A data frame of rows to use, or \code{NULL} for the estimation sample. With a formula, the
 data to fit.}
@@ -84,7 +84,7 @@ function of the model that returns one. \code{NULL} takes the fit's own, or \cod
 model's variance does not hold: see \link{marginsfast-errors}.}
 
 \item{information}{A string: \code{"expected"}, as \code{summary()} of a \code{glm} uses, or \code{"observed"}, as
-Stata does. \code{NULL} takes that of a \code{\link[=glm_fast]{glm_fast()}} fit, and otherwise is \code{"expected"}.}
+Stata does. \code{NULL} takes the fit's own.}
 
 \item{weight_type}{A string: \code{"frequency"} if a row counts identical observations, or
 \code{"sampling"} if it is one sampled unit. Whole weights on a 0/1 outcome need this or \code{vcov}.}

@@ -1,6 +1,7 @@
 #include "averages.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "eigen.h"
@@ -35,6 +36,8 @@ class Averages::Adder {
     ones_.read(job_.ones_, span);
     space_.read_groups(job_.groups_, span);
     read_weights(weights_, span, weight_[0]);
+    has_gaps_ = weights_ && !kernels().all_within(weight_[0], DBL_MIN, DBL_MAX, ones_.rows());
+    for (int i = 0; has_gaps_ && i < ones_.rows(); ++i) weight_[1][i] = weight_[0][i] > 0 ? 1 : 0;
   }
 
   void add(double* totals) {
@@ -57,6 +60,8 @@ class Averages::Adder {
     const int full = job_.full_pairs_;
     const auto weigh = [&](const double* values, double* out) {
       kernels().multiply(values, weight_[0], ones_.rows(), out);
+      // A row with no weight adds nothing, even if its value is not defined.
+      if (has_gaps_) kernels().keep_matches(weight_[1], 1, ones_.rows(), out);
     };
     rows_.evaluate(stage);
     int plain = place * job_.plain_sums_;
@@ -77,7 +82,8 @@ class Averages::Adder {
   Column weights_;
   StageRows rows_;
   Block ones_{1};
-  Buffers weight_{1};
+  Buffers weight_{2};  // The weights, and with gaps whether each is positive.
+  bool has_gaps_ = false;
   Buffers scratch_{job_.full_pairs_};
   Buffers values_{job_.batch_ * job_.plain_sums_};
   Buffers by_index_{job_.batch_ * job_.full_pairs_};

@@ -76,3 +76,8 @@ test_that("a leaf that reads a column is a statistic, which no chunk can give", 
   settings <- list(x = 2)
   expect_streams(margins_fast, y ~ sapply(x, function(x) x^2) + I(age^settings$x), data)
 })
+
+test_that("a function that reads a column for itself is refused, and not left out of the effect", {
+  fit <- glm(lfp ~ age + I((function() age^2)()), binomial(), mroz87)
+  expect_error(margins_fast(fit), "function\\(\\) age\\^2", class = "marginsfast_error")
+})
