@@ -49,13 +49,19 @@ vcov.glm_fast <- function(object, complete = TRUE, ...) {
     whiten(object$covariance, diag(object$rank)),
     object$covariance$meat
   )
-  lost <- if (is_diverging(object) || !is.null(object$covariance$blind)) {
-    model <- as_model(object)
-    # An ordered model has an intercept in front that its fit does not show.
-    unknown_coefficients(model, object$covariance) - length(model$coefficients) + length(names)
-  }
+  lost <- without_errors(object)
   covariance[lost, ] <- covariance[, lost] <- NA
   if (complete) covariance else covariance[object$kept, object$kept, drop = FALSE]
+}
+
+# The positions of the coefficients that diverge, or that rest on one cluster.
+without_errors <- function(fit) {
+  if (is_diverging(fit) || !is.null(fit$covariance$blind)) {
+    model <- as_model(fit)
+    # An ordered model has an intercept in front that its fit does not show.
+    hidden <- length(model$coefficients) - length(fit$coefficients)
+    unknown_coefficients(model, fit$covariance) - hidden
+  }
 }
 
 #' @rdname glm_fast-methods

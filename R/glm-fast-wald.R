@@ -25,6 +25,7 @@ list_formulas <- function(fits) {
   paste0("Model ", seq_along(fits), ": ", formulas, collapse = "\n")
 }
 
+# A test is the `count` of its restrictions, its statistic and the `df` of its covariance.
 no_test <- c(count = NA, chisq = NA, df = Inf)
 
 # Tests that the kept coefficients times each column of `restrictions` are zero.
@@ -39,15 +40,13 @@ wald_row <- function(fit, restrictions) {
     return(replace(no_test, "count", 0))
   }
   if (isTRUE(count >= covariance$clusters)) {
-    return(unsupported(
-      " with only ",
-      covariance$clusters,
-      " clusters. It needs more clusters than coefficients."
-    ))
+    only <- paste(" with only", covariance$clusters, "clusters.")
+    return(unsupported(only, " It needs more clusters than coefficients."))
   }
-  unknown <- is.na(diag(vcov(fit, complete = FALSE))) & rowSums(abs(restrictions)) > 0
-  if (any(unknown)) {
-    return(unsupported(", because ", ticked(names(which(unknown))), " has no standard error."))
+  tested <- fit$kept[rowSums(abs(restrictions)) > 0]
+  unknown <- names(fit$coefficients)[intersect(tested, without_errors(fit))]
+  if (length(unknown) > 0L) {
+    return(unsupported(", because ", ticked(unknown), " has no standard error."))
   }
   # Orthogonal restrictions keep the test accurate when the columns are nearly collinear.
   root <- qr(whiten(covariance, restrictions), tol = 0)
@@ -61,7 +60,8 @@ wald_row <- function(fit, restrictions) {
   c(count = count, chisq = chisq, df = fit$df)
 }
 
-# Each term is tested for what it adds to the test of the terms that contain it.
+# Type II tests. A term's statistic is that of the term and all that contain it, less that of those
+# others alone.
 wald_by_term <- function(fit) {
   terms <- kept_terms(fit)
   members <- attr(fit$terms, "factors") > 0L
@@ -87,7 +87,7 @@ wald_by_fit <- function(fits) {
   wald_table(data.frame(row.names = seq_along(fits)), tests, largest, list_formulas(fits))
 }
 
-# Tests that the larger fit's index lies among those that the smaller can give.
+# Tests whether the larger fit's index is one that the smaller fit could give too.
 wald_between <- function(small, large) {
   if (small$rank > large$rank) {
     return(wald_between(large, small))
