@@ -105,11 +105,14 @@ set_step <- function(scope, step) {
 }
 
 # The columns that change when the named variables do, and those in `also`, as the core takes them.
-changed_columns <- function(scope, values, names, also = NULL) {
+changed_columns <- function(scope, values, names, weights, also = NULL) {
   positions <- unique(c(columns_fed(scope, names), also))
   check_unblocked(scope, positions)
   columns <- lapply(positions, function(k) {
-    column_values(scope, k, scope$codes[[k]], values, apart = TRUE)
+    finite_where_unweighted(
+      column_values(scope, k, scope$codes[[k]], values, apart = TRUE),
+      weights
+    )
   })
   list(positions = positions, values = columns)
 }
@@ -146,11 +149,15 @@ column_slope <- function(k, scope, values, names, elastic, weights) {
   if (is.call(code) && length(names) == 1L && anyNA(slope)) {
     slope <- settle_slope(slope, scope$codes[[k]], names, values, elastic)
   }
-  # A row without weight must not spoil the average with an infinite slope.
-  if (!is.null(weights) && NROW(slope) == length(weights) && !core_is_finite(list(slope))) {
-    slope[weights == 0] <- 0
+  finite_where_unweighted(slope, weights)
+}
+
+# A row without weight must not spoil the average with a value that is infinite or not defined.
+finite_where_unweighted <- function(column, weights) {
+  if (is.double(column) && NROW(column) == length(weights) && !core_is_finite(list(column))) {
+    column[weights == 0] <- 0
   }
-  slope
+  column
 }
 
 # The chain rule can give zero times infinity where there is a slope: `sqrt(x * z)` has one in `x`

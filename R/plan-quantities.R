@@ -41,9 +41,10 @@ make_quantity <- function(states, scope, sample, elastic) {
     }
   }
   stepped <- scope$stepped
-  slopes_in <- function(names) column_slopes(scope, values, names, elastic, sample$weights)
+  weights <- sample$weights
+  slopes_in <- function(names) column_slopes(scope, values, names, elastic, weights)
   new_quantity(
-    if (!is.null(moved) || !is.null(stepped)) changed_columns(scope, values, moved, stepped),
+    if (length(c(moved, stepped)) > 0L) changed_columns(scope, values, moved, weights, stepped),
     if (length(slopes) > 0L) slopes_in(slopes[1L]),
     if (length(slopes) > 1L) slopes_in(slopes[2L]),
     if (length(slopes) > 1L) slopes_in(slopes)

@@ -193,7 +193,7 @@ set_variables <- function(sample, scope, values) {
     return(sample)
   }
   sample$values[names(values)] <- values
-  changed <- changed_columns(scope, sample$values, names(values))
+  changed <- changed_columns(scope, sample$values, names(values), sample$weights)
   sample$design$values[changed$positions] <- changed$values
   sample$fitted <- FALSE
   sample

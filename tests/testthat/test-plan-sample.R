@@ -140,3 +140,13 @@ test_that("whole weights under a sandwich give spreads that ignore their scale",
   }
   expect_same_numbers(spread(100), spread(0.37))
 })
+
+test_that("a term that is not defined outside `among` leaves the average as it is", {
+  fit <- glm(lfp ~ log(exper + 1) + I(sqrt(educ + exper - 4)), binomial(), mroz87)
+  rows <- mroz87[mroz87$exper > 5, ]
+  for (ask in list(list(change = list(exper = -3)), list(at = list(educ = 0)))) {
+    effects <- function(...) suppressMessages(do.call(margins_fast, c(list(fit, ...), ask)))
+    expect_same_numbers(effects(among = ~ exper > 5), effects(data = rows))
+    expect_false(anyNA(effects(among = ~ exper > 5)$SE))
+  }
+})
