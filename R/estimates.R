@@ -50,13 +50,14 @@ transform_estimates <- function(estimates, key, values, gradient, scale = "ident
   finite <- is.finite(new$estimate + new_error)
 
   # Estimates that are equal by construction, as a linear model's are in every group, differ by
-  # rounding alone. Its ratio to its own standard error would pass for a test statistic.
+  # rounding alone, which would pass for a test statistic. They get exactly 0, or a ratio of 1.
   sizes <- rbind(abs(estimates$estimate) + error, error)
   sizes <- combine_columns(sizes, gradient, abs(gradient$slope))
-  cancelled <- finite & abs(new$estimate) <= 1e-10 * sizes[1L, ] & new_error <= 1e-7 * sizes[2L, ]
-  values[, which(cancelled)] <- 0
-  changed <- which(cancelled | !finite)
-  new$root <- scale_root(new$root, changed, c(NA, 0)[finite[changed] + 1L])
+  null <- has_scale(new, "log") + 0
+  tiny <- abs(new$estimate - null) <= 1e-10 * sizes[1L, ] & new_error <= 1e-7 * sizes[2L, ]
+  cancelled <- which(tiny & finite)
+  values[, cancelled] <- rep(null[cancelled], each = nrow(values))
+  new$root <- scale_root(scale_root(new$root, cancelled, 0), which(!finite), NA)
 
   if (length(estimates$df) > 1L) {
     # Each gets the least of those it draws on, which is written last.

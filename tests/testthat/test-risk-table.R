@@ -174,3 +174,9 @@ test_that("trials are counted however the risks are averaged", {
   expect_equal(counts$events, c(xtabs(lfp ~ city, women)), ignore_attr = TRUE)
   expect_equal(counts$total, c(table(women$city)), ignore_attr = TRUE)
 })
+
+test_that("risks that are equal by construction have ratios of exactly 1, and no test", {
+  table <- risk_table(lfp ~ educ + sin(age), "age", women, values = 40 + 0:2 * 2 * pi)[-(1:3), ]
+  expect_identical(table$AME, rep(c(0, 1, 1), each = 2))
+  expect_identical(c(table$SE, table$p), rep(c(0, NA), each = 6))
+})
