@@ -11,9 +11,13 @@ variable_labels <- function(job) {
   # Taking rows, or wrapping a column in `factor()`, can strip the labels from the model frame.
   fit_data <- labelled_lineup(model, names)
   found <- labelled_columns(list(model$frame, fit_data, job$options$data), names)
-  moves <- job$kind == "interactions" | lengths(lapply(job$targets, `[[`, "levels")) > 0L
-  # The code of a step is of no use to a report, and may hold functions.
-  labels <- list(targets = lapply(job$targets[moves], `[[<-`, "code", NULL))
+  targets <- list()
+  for (target in job$targets) {
+    # The code of a step is of no use to a report, and may hold functions.
+    target$code <- NULL
+    if (!is.null(target$levels) || job$kind == "interactions") targets <- c(targets, list(target))
+  }
+  labels <- list(targets = targets)
   if (length(found) > 0L) {
     labels$variables <- unlist(lapply(first_valid(found, "label", is_text), as.vector))
     # A variable that the formula gives new labels goes by those.

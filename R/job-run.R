@@ -4,7 +4,10 @@
 # held.
 over_points <- function(job, run, sample = job$sample) {
   lapply(seq_len(job$points$count), function(point) {
-    sample <- set_variables(sample, job$scope, lapply(job$points$values, `[`, point))
+    values <- job$points$values
+    if (!is.null(values)) {
+      sample <- set_variables(sample, job$scope, lapply(values, `[`, point))
+    }
     run(sample, c(job$plan(sample), job[c("link", "response", "logarithm")]))
   })
 }

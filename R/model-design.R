@@ -33,8 +33,9 @@ make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
     contrasts = vector("list", length(positions)),
     widths = rep(1, size[2L])
   )
-  if (!all(core_is_bare(design$values))) {
-    design <- add_levels(design, levels)
+  bare <- core_is_bare(design$values)
+  if (!all(bare)) {
+    design <- add_levels(design, seq_along(bare)[!bare], levels)
   }
   # Fixed effects take the intercept's place, so factors keep their contrasts without it.
   design$intercept <- design$intercept && is.null(attr(terms, "absorbed"))
@@ -42,9 +43,12 @@ make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
   if (any(design$level_counts > 0L)) add_contrasts(design, contrasts) else design
 }
 
-add_levels <- function(design, known_levels) {
-  for (k in which(vapply(design$values, is_categorical, NA))) {
+add_levels <- function(design, columns, known_levels) {
+  for (k in columns) {
     values <- design$values[[k]]
+    if (!is_categorical(values)) {
+      next
+    }
     name <- names(design$values)[k]
     if (NCOL(values) > 1L) {
       abort(
@@ -119,7 +123,7 @@ is_expanding <- function(design) {
 # Counts the coefficients in each term, without listing them: there may be far too many.
 with_widths <- function(design) {
   design$widths[] <- 1
-  for (k in which(is_expanding(design))) {
+  for (k in seq_along(design$values)[is_expanding(design)]) {
     counts <- lengths(list("", column_suffixes(design, k, 1L), column_suffixes(design, k, 2L)))
     design$widths <- design$widths * counts[design$coding[k, ] + 1L]
   }

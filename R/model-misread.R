@@ -22,8 +22,10 @@ check_missing_codes <- function(model) {
   extras <- list(call$weights, call$offset, call$subset)
   calls <- c(as.vector(attr(model$terms, "variables"), "list"), extras)
   calls <- calls[lengths(calls) > 1L]
-  data <- if (length(calls) > 0L) data_at_hand(model) else list()
-  if (is.list(data) && all(core_is_bare(.subset(data, variables_in(calls))))) {
+  data <- if (length(calls) > 0L) data_at_hand(model)
+  if (
+    length(calls) == 0L || (is.list(data) && all(core_is_bare(.subset(data, variables_in(calls)))))
+  ) {
     return(invisible())
   }
   for (variable in computed_variables(Filter(is.call, calls))) {

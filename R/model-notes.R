@@ -56,7 +56,9 @@ note_products <- function(scope) {
 
 # `x^2` in a formula is not a square, and nothing else tells the user so.
 note_false_powers <- function(terms) {
-  for (power in if (any(all.names(terms) == "^")) false_powers(terms[[length(terms)]])) {
+  # Powers inside a variable, as in `I(x^2)`, are true ones.
+  others <- sum(all.names(terms) == "^") - sum(all.names(attr(terms, "variables")) == "^")
+  for (power in if (others > 0L) false_powers(terms[[length(terms)]])) {
     inform(
       "In a formula, `", deparse1(power), "` means just `", deparse1(power[[2L]]),
       "`, and the model was fitted that way. For the power, write `I(", deparse1(power), ")`."

@@ -106,7 +106,7 @@ set_step <- function(scope, step) {
 
 # The columns that change when the named variables do, and those in `also`, as the core takes them.
 changed_columns <- function(scope, values, names, weights, also = NULL) {
-  positions <- unique(c(columns_fed(scope, names), also))
+  positions <- unique.default(c(columns_fed(scope, names), also))
   check_unblocked(scope, positions)
   columns <- lapply(positions, function(k) {
     finite_where_unweighted(

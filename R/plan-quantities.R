@@ -60,10 +60,16 @@ new_quantity <- function(changed = NULL, first = NULL, second = NULL, mixed = NU
 
 target_quantities <- function(target, scope, sample, elastic) {
   if (!is.null(target$own_column)) {
-    one <- list(1)
     return(lapply(target$own_column, function(k) {
-      new_quantity(NULL, list(positions = k, values = one))
+      new_quantity(NULL, list(positions = k, values = list(1)))
     }))
+  }
+  # Most variables with levels are one column and nothing else, which then just takes each level.
+  k <- columns_fed(scope, target$variable)
+  plain <- length(k) == 1L && is.symbol(scope$codes[[k]]) && !isTRUE(target$relative)
+  levels <- if (plain && !is.null(target$levels)) as_column(scope$design, k, target$levels)
+  if (!is.null(levels) && !is.matrix(levels)) {
+    return(lapply(unclass(levels), function(x) new_quantity(list(positions = k, values = list(x)))))
   }
   lapply(target_states(target, sample), function(state) {
     make_quantity(list(state), scope, sample, elastic)

@@ -189,9 +189,6 @@ sample_rows <- function(sample, rows) {
 
 # The sample with some variables set to other values.
 set_variables <- function(sample, scope, values) {
-  if (length(values) == 0L) {
-    return(sample)
-  }
   sample$values[names(values)] <- values
   changed <- changed_columns(scope, sample$values, names(values), sample$weights)
   sample$design$values[changed$positions] <- changed$values

@@ -51,17 +51,19 @@ check_unambiguous <- function(frozen, rival) {
 freeze_against <- function(lineup, expressions, columns) {
   findings <- new_findings(lineup$size)
   place <- new_place(findings, lineup$data, lineup$env)
-  codes <- Map(function(term, column) attempt(freeze(term, place, column)), expressions, columns)
+  terms <- seq_along(columns)
+  codes <- lapply(terms, function(k) attempt(freeze(expressions[[k]], place, columns[[k]])))
   values <- findings$variables
   for (name in names(values)) {
     plain <- if (any(findings$categorical == name)) plain_codes else plain_values
     values[[name]] <- plain(take_rows(values[[name]], lineup$rows))
   }
-  is_settled <- function(code, column) {
+  is_settled <- function(k) {
+    code <- codes[[k]]
     inherits(code, "marginsfast_not_rowwise") ||
-      (varies(code) && isTRUE(attempt(same_values(run_code(code, values), column))))
+      (varies(code) && isTRUE(attempt(same_values(run_code(code, values), columns[[k]]))))
   }
-  unmatched <- !mapply(is_settled, codes, columns)
+  unmatched <- !vapply(terms, is_settled, NA)
   codes[unmatched] <- list(FALSE)
   list(codes = codes, values = values, findings = findings, unmatched = sum(unmatched))
 }

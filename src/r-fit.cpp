@@ -98,7 +98,9 @@ Rcpp::NumericMatrix core_backsolve(const Rcpp::NumericMatrix& triangle,
                                    const Rcpp::NumericMatrix& right, bool transpose, int threads) {
   require_size(triangle.ncol(), triangle.nrow());
   require_size(right.nrow(), triangle.nrow());
-  Rcpp::NumericMatrix solution(right.nrow(), right.ncol(), right.begin());
+  Rcpp::NumericMatrix solution = Rcpp::no_init(right.nrow(), right.ncol());
+  expect_writes(solution.begin(), right.size() * Index{sizeof(double)});
+  std::copy(right.begin(), right.end(), solution.begin());
   Workers workers = make_workers(threads);
   backsolve(Eigen::Map<const Matrix>(triangle.begin(), triangle.nrow(), triangle.ncol()),
             Eigen::Map<Matrix>(solution.begin(), right.nrow(), right.ncol()), transpose, workers);
