@@ -3,7 +3,7 @@
 # The covariance that was asked for at the fit, of the kept coefficients and a variance that is not
 # zero.
 mixed_covariance <- function(fit) {
-  asked <- asked_covariance(list(), as.list(fit$random$errors))
+  asked <- asked_covariance(NULL, Filter(length, fit$random$errors))
   # A function in `vcov` must find the default errors in the fit.
   fit$random$errors <- NULL
   fit$covariance <- fixed_covariance(model_based_covariance(fit), fit$rank)

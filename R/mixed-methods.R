@@ -38,11 +38,7 @@ whole_covariance <- function(fit) {
 #' @rdname marginsfast-mixed
 #' @export
 vcov.glm_fast_mixed <- function(object, complete = TRUE, full = FALSE, ...) {
-  if (check_flag(full, "full")) {
-    return(whole_covariance(object))
-  }
-  object$covariance <- object$covariance %||% as_model(object)$covariance()
-  vcov.glm_fast(object, complete)
+  if (check_flag(full, "full")) whole_covariance(object) else vcov.glm_fast(object, complete)
 }
 
 #' @export

@@ -3,6 +3,7 @@
 # The errors of a question, where the user has chosen none. Those that treat the sample as drawn
 # must draw whole units.
 absorbed_options <- function(model, options, sample, predicts) {
+  check_level_groups(model$absorbed, sample)
   clustered <- isTRUE(model$covariance_defaults$by_default)
   if (!is.null(options$vcov) || (!is.null(model$covariance_defaults$vcov) && !clustered)) {
     return(options)
@@ -20,6 +21,18 @@ absorbed_options <- function(model, options, sample, predicts) {
     options$vcov <- unit_clusters(model)
   }
   options
+}
+
+# Each group's average moves with the effect of every level, so time and memory grow with both.
+check_level_groups <- function(absorbed, sample) {
+  levels <- length(absorbed$effects)
+  most <- max(limits$level_groups, 10 * sample$design$rows) %/% levels
+  if (isTRUE(sample$groups$count > most)) {
+    abort(
+      "With ", counted(levels, "fixed effect"), ", `by` can have up to ", with_commas(most),
+      " groups, not ", with_commas(sample$groups$count), ". Take some at a time, with `among`."
+    )
+  }
 }
 
 # Units differ so much in their effects, above all if some never vary, that which of them were drawn
@@ -45,12 +58,8 @@ has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L
 panel_errors <- function(model, settings) {
   errors <- settings$errors
   chosen <- !is.null(errors$vcov) || identical(settings$correction, "none")
-  if (
-    model$least_squares &&
-      has_many_units(model) &&
-      !chosen &&
-      !identical(errors$weight_type, "frequency")
-  ) {
+  counted <- identical(errors$weight_type, "frequency")
+  if (model$least_squares && has_many_units(model) && !chosen && !counted) {
     errors[c("vcov", "by_default")] <- list(unit_clusters(model), TRUE)
   }
   errors

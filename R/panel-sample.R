@@ -15,22 +15,9 @@ absorbed_sample <- function(sample, model, options) {
       "other `data`. Choose rows with `among`, and values with `at`."
     )
   }
-  check_level_groups(absorbed, sample)
   ways <- if (sample$fitted) absorbed$ways else new_ways(model, options$data, sample$rows, "data")
   sample$design <- with_terms(sample$design, ways)
   if (corrected) with_effect_errors(sample, model) else sample
-}
-
-# Each group's average moves with the effect of every level, so time and memory grow with both.
-check_level_groups <- function(absorbed, sample) {
-  levels <- length(absorbed$effects)
-  most <- max(limits$level_groups, 10 * sample$design$rows) %/% levels
-  if (isTRUE(sample$groups$count > most)) {
-    abort(
-      "With ", counted(levels, "fixed effect"), ", `by` can have up to ", with_commas(most),
-      " groups, not ", with_commas(sample$groups$count), ". Take some at a time, with `among`."
-    )
-  }
 }
 
 # The fit's own levels of each way, in some `rows` of other data.

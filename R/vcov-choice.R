@@ -7,16 +7,17 @@ covariance_arguments <- c("vcov", "information", "weight_type", "cluster_type", 
 # With `own`, the fit's own covariance is the answer. With `frequencies`, a row of weight w counts
 # as w of the `units`.
 choose_covariance <- function(model, options = list()) {
-  asked <- asked_covariance(model, options)
+  given <- covariance_arguments[lengths(options[covariance_arguments]) > 0L]
+  asked <- asked_covariance(model$covariance_defaults, options[given])
   # One choice in each row is weighted as a 0/1 outcome is.
   binary <- has_choices(model) || has_binary_outcome(model)
   kind <- if (!is.null(asked$vcov)) covariance_kind(asked$vcov, model)
   if (is.null(model$scores) && !is.null(model$covariance_defaults)) {
     check_settled_errors(model, options)
   }
-  unchanged <- all(lengths(options[c("vcov", "information", "weight_type", "cluster_type")]) == 0L)
   reports_own <- is.null(model$scores) || !is.null(model$survey)
-  own <- if (reports_own) !identical(kind, "supplied") else unchanged && !is.null(model$covariance)
+  unchanged <- all(given == "df") && !is.null(model$covariance)
+  own <- if (reports_own) !identical(kind, "supplied") else unchanged
   weight_type <- read_weight_type(model, asked$weight_type, kind, binary)
   if (is.null(kind) && !reports_own && !identical(options$vce, "none")) {
     check_weights_stated(model, asked$weight_type, weight_type, binary)
@@ -54,16 +55,16 @@ check_settled_errors <- function(model, options) {
   }
 }
 
-# The checked arguments, over those that the model passes on.
-asked_covariance <- function(model, options) {
-  asked <- model$covariance_defaults %||% list()
-  if (!is.null(options$vcov)) {
+# The checked arguments that were `given`, over those that the fit was `asked` for.
+asked_covariance <- function(asked, given) {
+  asked <- asked %||% list()
+  if (!is.null(given$vcov)) {
     # The fit's choices for its own clusters say nothing of other errors.
     asked$df <- NULL
-    asked$cluster_type <- if (inherits(options$vcov, "formula")) asked$cluster_type
+    asked$cluster_type <- if (inherits(given$vcov, "formula")) asked$cluster_type
   }
-  for (name in covariance_arguments[lengths(options[covariance_arguments]) > 0L]) {
-    asked[[name]] <- options[[name]]
+  for (name in names(given)) {
+    asked[[name]] <- given[[name]]
     if (!is.null(argument_choices[[name]])) check_choice(asked[[name]], name)
   }
   if (!is.null(asked$df) && !(is.numeric(asked$df) && isTRUE(asked$df > 0))) {

@@ -126,12 +126,13 @@ row_chunks <- function(parts, count, least = 0) {
 
 # The `size`, `kept`, `triangle` and `threads` of the parts side by side.
 stacked_columns <- function(parts) {
-  Reduce(x = parts, function(left, right) {
-    left$kept <- c(left$kept, as.integer(left$size) + right$kept)
-    left$size <- left$size + right$size
-    left$triangle <- block_diagonal(list(left$triangle, right$triangle))
-    left
-  })
+  whole <- parts[[1L]]
+  for (part in parts[-1L]) {
+    whole$kept <- c(whole$kept, as.integer(whole$size) + part$kept)
+    whole$size <- whole$size + part$size
+    whole$triangle <- block_diagonal(list(whole$triangle, part$triangle))
+  }
+  whole
 }
 
 # The `design` and `multiplier` of the parts side by side, in some `rows` out of `count`.

@@ -48,19 +48,19 @@ bread_part <- function(model, choice, bread) {
 small_sample_factor <- function(model, choice, clusters) {
   units <- choice$units
   residual <- units - parameter_count(model)
+  if (is.null(clusters)) {
+    robust <- if (model$least_squares) residual else units - 1
+    return(units / switch(choice$kind, robust = robust, HC1 = residual, units))
+  }
   count <- fewest_clusters(clusters)
-  switch(
-    choice$kind,
-    cluster = if (model$least_squares) {
-      nested <- (model$cells$nested %||% count_nested)(model, choice, clusters)
-      count / (count - 1) * (units - 1) / (residual + nested)
-    } else {
-      count / (count - 1)
-    },
-    robust = units / if (model$least_squares) residual else units - 1,
-    HC1 = units / residual,
-    1
-  )
+  if (!model$least_squares) {
+    return(count / (count - 1))
+  }
+  cells <- model$cells
+  nested <- if (is.null(cells)) {
+    nested_effects(model, clusters)
+  } else {
+    cells$nested(model, choice, clusters)
+  }
+  count / (count - 1) * (units - 1) / (residual + nested)
 }
-
-count_nested <- function(model, choice, clusters) nested_effects(model, clusters)

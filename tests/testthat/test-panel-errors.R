@@ -151,3 +151,47 @@ test_that("what needs the effects' whole covariance, or a typical unit, is refus
   expect_equal(margins_fast(fit, vcov = 4 * vcov(fit))$SE, 2 * margins_fast(fit)$SE)
   expect_identical(margins_fast(y ~ x:factor(year) | id + year, panel)$factor, "x")
 })
+
+test_that("a jackknife of many units is that of the fit with dummies, with any number of years", {
+  for (periods in c(6, 40)) {
+    data <- transform(make_panel(30, periods), policy = x * (id == 3), pair = (id + 1) %/% 2)
+    for (family in list(gaussian(), binomial("cloglog"))) {
+      twins <- panel_twins("x + treated", c("id", "year"), family, data)
+      expect_as_dummies(twins, variables = covariates, vcov = ~id, by = "shift")
+      expect_as_dummies(twins, predictions_fast, vcov = ~pair, at = list(treated = 0:1))
+    }
+    fit <- glm_fast(y ~ x + policy | id + year, gaussian(), data, vcov = ~id)
+    expect_identical(is.na(diag(vcov(fit))), c(x = FALSE, policy = TRUE))
+  }
+})
+
+test_that("a jackknife of thousands of units is near the conventional errors, on any threads", {
+  data <- make_panel(3000, varying = FALSE)
+  errors <- function(...) margins_fast(y ~ x + treated | id + year, data, vcov = ~id, ...)$SE
+  jackknife <- errors(cluster_type = "jackknife", threads = 1)
+  expect_identical(errors(cluster_type = "jackknife", threads = 2), jackknife)
+  expect_equal(jackknife, errors(), tolerance = 0.01)
+})
+
+test_that("work that would outgrow the data is refused at once", {
+  set.seed(1)
+  data <- data.frame(id = rep(1:20000, 3), firm = sample(400, 6e4, TRUE), x = rnorm(6e4))
+  data$y <- data$x + rnorm(6e4)
+  fit <- glm_fast(y ~ x | id + firm, gaussian(), data)
+  expect_refusal(margins_fast(fit, vcov = ~id, cluster_type = "jackknife"), "up to 16,666 clusters")
+  expect_refusal(margins_fast(fit, by = "id"), "`by` can have up to 980 groups")
+})
+
+test_that("slopes that are multiples of each other share their fixed effects' error", {
+  data <- transform(panel, z = sin(seq_along(x)), twice = 2 * x)
+  twins <- panel_twins("x + twice + z + w + treated", c("id", "year"), binomial(), data)
+  for (vce in c("delta", "unconditional")) {
+    suppressWarnings(expect_as_dummies(
+      twins,
+      variables = c("x", "z", "treated", "w"),
+      at = list(treated = 0:1),
+      by = "shift",
+      vce = vce
+    ))
+  }
+})

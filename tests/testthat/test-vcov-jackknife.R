@@ -150,3 +150,23 @@ test_that("what rests on one cluster or row gets no error from the other sandwic
   expect_close(margins_fast(cells)$SE, sqrt((0.3 * 0.7 + 0.45 * 0.55) / 100), 1e-5)
   expect_refusal(margins_fast(update(cells, family = quasibinomial)), "as many coefficients")
 })
+
+test_that("many clusters of several outcomes each get one step with the expected information", {
+  set.seed(1)
+  rows <- data.frame(x = rnorm(1800), f = gl(3, 1, 1800), id = sample(rep(1:600, 3)))
+  rows$y <- cut(rows$x + rlogis(1800), c(-Inf, -1, 1, Inf))
+  jackknife <- function(family, data) {
+    vcov(glm_fast(y ~ x + f, family, data, vcov = ~id, cluster_type = "jackknife"))
+  }
+  # Chunks are summed by other code, which holds every cluster's information at once.
+  chunks <- data_chunks(split(rows, rows$x > 0), identity)
+  for (family in list(multinomial_logit(), ordered_probit())) {
+    expect_close(jackknife(family, rows), jackknife(family, chunks), 1e-7)
+  }
+})
+
+test_that("the jackknife's limit spares the default", {
+  way <- function(count) list(name = "id", count = count)
+  expect_silent(check_jackknife_size(way(99L), columns = 1e4))
+  expect_refusal(check_jackknife_size(way(2000L), columns = 2000), "up to 250 clusters")
+})
