@@ -12,6 +12,7 @@ as_margins_model.fixest <- function(fit, data = NULL, ...) {
     call = fit$call,
     data = fit[["data"]]
   )
+  twin <- NULL
   for (candidate in data_candidates(holder, data)) {
     source <- attempt(candidate())
     if (!is.data.frame(source) || nrow(source) != fit$nobs_origin) {
@@ -22,10 +23,9 @@ as_margins_model.fixest <- function(fit, data = NULL, ...) {
     if (!is.null(model)) {
       return(model)
     }
-    failure <- twin
   }
-  if (inherits(get0("failure", inherits = FALSE), "marginsfast_error")) {
-    stop(failure)
+  if (inherits(twin, "marginsfast_error")) {
+    stop(twin)
   }
   abort_changed_data("A fixest fit keeps no model frame")
 }

@@ -97,7 +97,7 @@ bind_values <- function(parts) {
     attributes(model)[c("levels", "orders")] <- list(merge_orders(orders), orders)
     attr(model, "contrasts") <- NULL
   }
-  codes <- lapply(parts, function(x) unclass(as_levels(x, levels(model))))
+  codes <- lapply(parts, function(x) unclass(conform_factor(x, model)))
   with_attributes(unlist(codes), model)
 }
 

@@ -56,3 +56,60 @@ sweep_workload <- function(workload) {
 times <- sapply(workloads, function(make) sweep_workload(make()))
 print(noquote(times))
 publish("sweep", data.frame(Call = rownames(times), times, check.names = FALSE))
+
+# Other packages' fits, at two sizes ten times apart. A call that keeps in step with its rows takes
+# at most ten times as long at the second.
+people <- function(rows) {
+  id <- gl(rows / 10, 10)
+  data <- data.frame(
+    x = rnorm(rows),
+    income = exp(rnorm(rows)),
+    treated = rbinom(rows, 1, 0.4),
+    region = factor(sample(4, rows, replace = TRUE)),
+    id = id
+  )
+  slope <- 0.5 + 0.6 * rnorm(nlevels(id))[id]
+  data$y <- rbinom(rows, 1, plogis(slope * data$x + 0.3 * data$treated + rnorm(nlevels(id))[id]))
+  data$answer <- factor(data$y)
+  data
+}
+
+outside_fits <- alist(
+  `lme4, an intercept` = lme4::glmer(update(formula, ~ . + (1 | id)), data, binomial()),
+  `lme4, a slope` = lme4::glmer(update(formula, ~ . + (x | id)), data, binomial()),
+  `glmmTMB, a slope` = glmmTMB::glmmTMB(update(formula, ~ . + (x | id)), data, binomial()),
+  logistf = logistf::logistf(formula, data, pl = FALSE),
+  WeightIt = WeightIt::glm_weightit(
+    formula,
+    data,
+    binomial(),
+    WeightIt::weightit(treated ~ x, data)
+  ),
+  estimatr = estimatr::lm_robust(formula, data, clusters = id, se_type = "stata"),
+  parsnip = parsnip::fit(parsnip::logistic_reg(), update(formula, answer ~ .), data)
+)
+outside_calls <- alist(
+  margins_fast(fit),
+  predictions_fast(fit, by = "region"),
+  unit_effects(fit, variables = "x"),
+  interaction_effects(fit, c("x", "treated")),
+  risk_table(fit, "treated")
+)
+
+sweep_outside <- function(fitting, rows) {
+  data <- people(rows)
+  formula <- y ~ x + log(income) + treated + region
+  seconds <- function(call) system.time(suppressWarnings(call))[["elapsed"]]
+  own <- seconds(fit <- eval(fitting))
+  first <- seconds(margins_fast(fit))
+  later <- sapply(outside_calls, function(call) time_call(eval(call), budget = 0.2))
+  show_seconds(c(own, first, later))
+}
+
+outside <- t(sapply(outside_fits, function(fitting) {
+  paste(sweep_outside(fitting, 2000), sweep_outside(fitting, 20000), sep = ", ")
+}))
+exports <- sapply(outside_calls, function(call) deparse(call[[1]]))
+colnames(outside) <- c("The fit", "The first call", paste0("`", exports, "()`"))
+print(noquote(outside))
+publish("sweep-outside", data.frame(Fit = rownames(outside), outside, check.names = FALSE))
