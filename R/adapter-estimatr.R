@@ -60,11 +60,10 @@ lm_robust_frame <- function(fit, data) {
 # The outcome was read from the data as it is now, so it must still give the fit's R-squared.
 check_same_outcome <- function(model, fit) {
   unexplained <- weighted_total(model$working$residuals^2, model$weights)
-  outcome <- as.vector(unclass(model$outcome))
-  weights <- model$weights %||% rep(1, length(outcome))
-  centre <- if (model$design$intercept) weighted.mean(outcome, weights) else 0
+  outcome <- core_dispersion(model$outcome, model$weights)
+  squares <- outcome$squares + if (model$design$intercept) 0 else outcome$total^2 / outcome$weight
   check_outcome_varies(model)
-  if (abs(1 - unexplained / sum(weights * (outcome - centre)^2) - fit$r.squared) > 1e-8) {
+  if (abs(1 - unexplained / squares - fit$r.squared) > 1e-8) {
     abort_changed_data("The fit kept no outcome")
   }
   model

@@ -24,9 +24,7 @@ as_margins_model.glmerMod <- function(fit, data = NULL, random = NULL, ...) {
     blocks = blocks,
     random_rows = function(rows) t(as.matrix(part("Zt")[, rows, drop = FALSE])),
     theta = fit@theta,
-    spreads = function(theta) {
-      lapply(pattern, function(places) tcrossprod(array(c(0, theta)[places + 1L], dim(places))))
-    },
+    spreads = function(theta) lapply(lapply(pattern, block_factor, theta), tcrossprod),
     covariance = function(model, pooled) lme4_covariance(fit, pattern, model, pooled)
   )
   foreign_mixed_model(fit, parts, random)
@@ -57,6 +55,8 @@ theta_pattern <- function(fit, blocks) {
   })
 }
 
+block_factor <- function(places, theta) array(c(0, theta)[places + 1L], dim(places))
+
 # The covariance of the coefficients and `theta`. lme4's own leaves out `theta`. Parameters that are
 # held on their boundary get no variance.
 lme4_covariance <- function(fit, pattern, model, pooled) {
@@ -83,7 +83,7 @@ lme4_covariance <- function(fit, pattern, model, pooled) {
 free_theta <- function(theta, pattern) {
   free <- rep(TRUE, length(theta))
   for (places in pattern) {
-    small <- array(abs(c(0, theta)[places + 1L]) < 1e-4, dim(places))
+    small <- abs(block_factor(places, theta)) < 1e-4
     empty <- diag(small)
     free[places[empty[col(places)] & (small | !empty[row(places)])]] <- FALSE
   }
@@ -137,9 +137,9 @@ remembered <- function(fit, curvature) {
 # Differences of lme4's deviance, in steps of a fraction of a standard error.
 differenced_curvature <- function(fit, free, pattern) {
   deviance <- lme4_deviance(fit)
-  at <- c(fit@beta, fit@theta)
-  rise <- function(step) deviance((at + step)[order(lme4_order(fit))]) / 2 - base
-  base <- deviance(at[order(lme4_order(fit))]) / 2
+  height <- function(step) deviance((c(fit@beta, fit@theta) + step)[order(lme4_order(fit))]) / 2
+  base <- height(0)
+  rise <- function(step) height(step) - base
   steps <- 0.1 *
     block_diagonal(list(
       backsolve(lme4::getME(fit, "RX"), diag(length(fit@beta))),
@@ -170,7 +170,7 @@ theta_errors <- function(fit, pattern) {
   errors <- numeric(length(fit@theta))
   for (k in seq_along(pattern)) {
     places <- pattern[[k]]
-    sizes <- sqrt(rowSums(array(c(0, fit@theta)[places + 1L]^2, dim(places))))
+    sizes <- sqrt(rowSums(block_factor(places, fit@theta)^2))
     errors[places[places > 0]] <- sizes[row(places)[places > 0]] / sqrt(2 * levels[k])
   }
   errors

@@ -27,35 +27,34 @@ as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
   model$original <- fit
   model$refit <- NULL
   model$cells <- cell_methods()
-  # The model travels with every piece, so its functions must not hold the frames of their callers.
-  environment(model$scores) <- environment(model$row_information) <- topenv()
   likelihood <- list(
     log_likelihood = fit$log_likelihood,
     deviance = fit$deviance,
     null_deviance = fit$null.deviance,
     saturated = stream$saturated
   )
-  model[c("likelihood", "check")] <- list(giving(likelihood), auditing(stream$audit))
-  model["covariance"] <- list(if (!is.null(fit[["covariance"]])) giving(fit[["covariance"]]))
-  model[c("counts", "separation", "separated")] <- list(
-    stream$counts,
-    stream$separation,
-    stream$separated
+  parts <- c(
+    recorded_parts(likelihood, stream$audit, fit[["covariance"]]),
+    list(counts = stream$counts, separation = stream$separation, separated = stream$separated)
   )
+  model[names(parts)] <- parts
+  # The scores of several outcomes would hold the frame that made their model.
+  environment(model$scores) <- topenv()
   model$stream <- stream[!names(stream) %in% c("data", "frame", "separated")]
   model
 }
 
-giving <- function(value) {
-  force(value)
-  function(...) value
-}
-
-# The audit of the stand-ins knows nothing of the true outcomes.
-auditing <- function(known) {
-  force(known)
-  function(model) {
-    model$audit[names(known)] <- known
-    model
-  }
+# What the stand-ins cannot tell, as the fit found it. The model goes to daemons with every piece,
+# so its functions must hold these values and not the frames of their callers.
+recorded_parts <- function(likelihood, audit, covariance) {
+  force(likelihood)
+  force(audit)
+  list(
+    likelihood = function(model) likelihood,
+    check = function(model) {
+      model$audit[names(audit)] <- audit
+      model
+    },
+    covariance = if (!is.null(covariance)) function() covariance
+  )
 }

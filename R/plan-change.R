@@ -8,7 +8,7 @@ read_changes <- function(change, scope, sample) {
   }
   ends <- rule_ends(sample)
   if (!is.list(change) && !names_variables(names(change), scope)) {
-    return(list(all = check_change(unname(change), "change"), ends = ends, weights = ends))
+    return(list(all = check_change(unname(change), "change"), ends = ends))
   }
   if (is.null(names(change)) || !all(nzchar(names(change))) || anyDuplicated(names(change))) {
     abort("A list in `change` must name each variable once, as in `list(age = 10)`.")
@@ -23,7 +23,7 @@ read_changes <- function(change, scope, sample) {
       check_change(entry, paste0("change$", name))
     }
   }
-  list(each = Map(check, as.list(change), names(change)), ends = ends, weights = ends)
+  list(each = Map(check, as.list(change), names(change)), ends = ends)
 }
 
 check_pair <- function(pair, name, scope) {

@@ -2,7 +2,7 @@
 
 # `NA` if the values do not tell. Whole numbers and fractions are one kind.
 column_kind <- function(x) {
-  if (!is.atomic(x) || !is.null(dim(x)) || is.complex(x) || is.raw(x)) {
+  if (!is_simple_column(x)) {
     describe_value(x[0L])
   } else if (is_blank(x) && (length(x) > 0L || is.logical(x))) {
     NA_character_
@@ -16,6 +16,8 @@ column_kind <- function(x) {
     switch(typeof(x), character = "text", logical = "logical", "numeric")
   }
 }
+
+is_simple_column <- function(x) is.atomic(x) && is.null(dim(x)) && !is.complex(x) && !is.raw(x)
 
 is_blank <- function(x) is.na(.subset(x, 1L)) && all(is.na(unclass(x)))
 
@@ -43,7 +45,7 @@ tidy_chunk <- function(chunk, columns) {
   values <- .subset(chunk, columns)
   for (k in which(!core_is_bare(values) | vapply(values, is_blank, NA))) {
     x <- values[[k]]
-    if (!is.atomic(x) || !is.null(dim(x)) || is.complex(x) || is.raw(x)) {
+    if (!is_simple_column(x)) {
       abort("`", columns[k], "` is ", describe_value(x), ", and not a simple column.")
     }
     x <- if (inherits(x, "integer64")) exact_numbers(x, columns[k]) else without_declared(x)

@@ -10,44 +10,42 @@ one_piece <- function(store, k) {
 # Gives the merged `value`, the columns' `kinds`, and their fingerprints, with a column of `prints`
 # for each piece. A check is a set of `columns` with such `prints`. The pass must agree with the
 # `checks` that are given, and with those of earlier passes.
-fold_store <- function(store, columns, visit, ...) {
+fold_store <- function(store, columns, visit, ..., merge, threads = 1L, checks = NULL, width = 0) {
+  fold <- function(visit, ...) fold_chunks(store, columns, visit, list(...), merge, threads, checks)
   if (store$distribute || length(store$pieces) <= 16L) {
-    return(fold_chunks(store, columns, visit, ...))
+    return(fold(visit, ...))
   }
-  # An error in a batch cannot name its piece, so the pass is made again without batches.
-  tryCatch(fold_batches(store, columns, visit, ...), error = function(error) {
-    fold_chunks(store, columns, visit, ...)
-  })
-}
-
-# Each visit has a fixed cost, which grows with the square of the model. So many small pieces are
-# visited in batches.
-fold_batches <- function(store, columns, visit, ..., merge, threads = 1L, checks = NULL) {
+  # Each visit has a fixed cost, which grows with the square of the model's `width`. So many small
+  # pieces are visited in batches, of enough rows to outweigh that.
+  least <- min(max(2e4, width^2 / 8), chunk_rows(columns))
   batch <- list()
   rows <- 0
+  refused <- FALSE
   flush <- function() {
     chunk <- if (length(batch) == 1L) batch[[1L]] else bind_rows(batch)
     batch <<- list()
     rows <<- 0
-    visit(chunk, ...)
+    withCallingHandlers(visit(chunk, ...), marginsfast_error = function(error) refused <<- TRUE)
   }
   gather <- function(chunk) {
     batch[[length(batch) + 1L]] <<- chunk
     rows <<- rows + row_count(chunk)
-    if (rows >= chunk_rows(columns) / 4) flush()
+    if (rows >= least) flush()
   }
-  pass <- fold_chunks(store, columns, gather, merge = merge, threads = threads, checks = checks)
-  pass$value <- merge_present(pass$value, if (rows > 0) flush(), merge)
-  pass
+  # A batch's refusal cannot name the piece and its row, but a pass without batches can.
+  withCallingHandlers(error = function(error) if (refused) fold(visit, ...), {
+    pass <- fold(gather)
+    replace(pass, "value", list(merge_present(pass$value, if (rows > 0) flush(), merge)))
+  })
 }
 
-fold_chunks <- function(store, columns, visit, ..., merge, threads = 1L, checks = NULL) {
+fold_chunks <- function(store, columns, visit, arguments, merge, threads, checks) {
   checks <- unique(c(checks, earlier_checks(store, columns)))
   checked <- lapply(checks, `[[`, "columns")
   sets <- unique(c(list(columns), checked))
   places <- match(checked, sets)
   expected <- do.call(rbind, lapply(checks, `[[`, "prints"))
-  reading <- list(sets = sets, visit = visit, arguments = list(...), threads = threads)
+  reading <- list(sets = sets, visit = visit, arguments = arguments, threads = threads)
   reading$kinds <- kinds <- store$kinds
   prints <- vector("list", length(store$pieces))
   value <- NULL

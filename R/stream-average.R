@@ -1,22 +1,32 @@
 # Sums and averages over a streamed sample. Each chunk is a sample like any other, with groups of
 # its own.
 
+# Merges `visit(sample, ...)` over the chunks of a sample. Data in memory is one chunk.
+over_sample <- function(sample, visit, ..., merge) {
+  if (!is_streamed(sample)) {
+    return(visit(sample, ...))
+  }
+  fold_sample(sample, visit, ..., merge = merge)$value$found
+}
+
+# One pass. Its value has what the visits have `found`, and the count of rows that were `dropped`.
 fold_sample <- function(sample, visit, ..., merge) {
   chunks <- sample$chunks
   fold_stream(
     sample$stream,
-    visit,
+    visit_sample,
     chunks,
+    visit,
     ...,
-    merge = merge,
+    merge = merging(merge, `+`),
     threads = chunks$model$threads,
     extra = names(chunks$extra)
   )
 }
 
-# `NULL` if the chunk has no rows to average. The sample also has its own `model`, and its `data` if
-# those are other rows than the fit's.
-chunk_sample <- function(chunk, chunks) {
+# The chunk's sample also has its own `model`, and its `data` if those are other rows than the
+# fit's. It is not visited if it has no rows to average.
+visit_sample <- function(chunk, chunks, visit, ...) {
   model <- chunks$model
   scope <- chunks$scope
   options <- chunks$options
@@ -30,23 +40,13 @@ chunk_sample <- function(chunk, chunks) {
   } else {
     options$data <- chunk
   }
-  tryCatch(
-    c(read_sample(model, scope, options), list(model = model, data = options$data)),
-    marginsfast_no_rows = function(error) NULL
+  unless_empty <- function(code) tryCatch(code, marginsfast_no_rows = function(error) NULL)
+  whole <- unless_empty(read_sample(model, scope, options))
+  sample <- if (!is.null(whole)) unless_empty(narrow_sample(whole, model, scope, options))
+  list(
+    found = if (!is.null(sample)) visit(c(sample, list(model = model, data = options$data)), ...),
+    dropped = as.double(whole$dropped %||% row_count(chunk))
   )
-}
-
-# Merges `visit(sample, ...)` over the chunks of a sample. Data in memory is one chunk.
-over_sample <- function(sample, visit, ..., merge) {
-  if (!is_streamed(sample)) {
-    return(visit(sample, ...))
-  }
-  fold_sample(sample, visit_sample, visit, ..., merge = merge)$value
-}
-
-visit_sample <- function(chunk, chunks, visit, ...) {
-  sample <- chunk_sample(chunk, chunks)
-  if (!is.null(sample)) visit(sample, ...)
 }
 
 # `visit(sample, ...)` gives a matrix whose columns run through the sample's groups, in one or more
@@ -62,7 +62,10 @@ sum_chunks <- function(sample, visit, ...) {
 tally_chunk <- function(sample, visit, ...) {
   sums <- visit(sample, ...)
   cells <- arrayInd(seq_len(ncol(sums)), c(sample$groups$count %||% 1L, ncol(sums)))
-  new_tally(c(list(cells[, 2L]), lapply(sample$groups$labels, pick_values, cells[, 1L])), sums)
+  new_tally(
+    c(list(turn = cells[, 2L]), lapply(sample$groups$labels, pick_values, cells[, 1L])),
+    sums
+  )
 }
 
 # The same for a visit that gives weighted means.

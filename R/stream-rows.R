@@ -15,6 +15,7 @@ over_chunks <- function(model, visit, ..., extra = NULL, merge = add_sums) {
     ...,
     merge = merge,
     threads = model$threads,
+    width = count_parameters(model$design, model$response),
     extra = all.vars(as.expression(extra))
   )$value
 }
@@ -30,16 +31,11 @@ visit_chunk <- function(chunk, whole, extra, visit, ...) {
   visit(model, ...)
 }
 
-first_index <- function(model) {
-  first <- first_index_parameters(model, model$coefficients)
-  design_product(model$design, first, model$threads, offset = TRUE)[, 1L]
-}
-
 # The model as chunks need it. Frozen code names this package's functions, so it is made afresh and
 # never saved.
 with_codes <- function(model) {
   stream <- model$stream
-  model["original"] <- list(NULL)
+  model[c("original", "cells")] <- list(NULL)
   model$stream$codes <- stream$codes %||%
     lapply(stream_expressions(stream), freeze_streamed, model$data, environment(stream$terms))
   model
@@ -75,7 +71,7 @@ chunk_model <- function(model, chunk, extra = NULL) {
   outcome <- chunk_outcome(model, stand_ins[[1L]])
   model[c("outcome", "weights", "trials")] <- outcome[c("values", "weights", "trials")]
   model$data <- chunk
-  model[c("stream", "counts", "index", "cells")] <- NULL
+  model[c("stream", "counts", "index")] <- NULL
   model
 }
 

@@ -15,6 +15,14 @@ streamed_sample <- function(model, scope, options) {
   if (!fitted) {
     stream$columns <- union(other_columns(model, scope, options, stream), extra)
   }
+  chunks <- list(
+    fitted = fitted,
+    model = if (fitted) with_codes(model) else model,
+    scope = scope,
+    options = options[c("weighted", "among", "by")],
+    factors = ranked_factors(options$among, stream, model$threads),
+    extra = sapply(extra, as.name, simplify = FALSE)
+  )
   sample <- list(
     design = model$design,
     values = scope$values,
@@ -22,14 +30,8 @@ streamed_sample <- function(model, scope, options) {
     weights = if (isTRUE(options$weighted)) model$weights,
     sampling = has_sampling_weights(model, options),
     stream = stream,
-    chunks = list(
-      fitted = fitted,
-      model = if (fitted) with_codes(model) else model,
-      scope = scope,
-      options = options[c("weighted", "among", "by")],
-      factors = ranked_factors(options$among, stream, model$threads),
-      extra = sapply(extra, as.name, simplify = FALSE)
-    ),
+    # A job has its sample in several places, but an environment is sent to daemons only once.
+    chunks = list2env(chunks, parent = emptyenv()),
     counts = model$counts,
     dropped = count_dropped(model)
   )
@@ -103,38 +105,28 @@ ranked_factors <- function(among, stream, threads) {
 
 # One pass for the groups and the counts.
 count_sample <- function(sample, options) {
-  pass <- fold_sample(sample, count_chunk, merge = merging(add_tallies, `+`))
-  if (is.null(pass$value$tally)) {
+  pass <- fold_sample(sample, tally_chunk, group_sizes, merge = add_tallies)
+  if (is.null(pass$value$found)) {
     if (is.null(options$among)) {
       abort("No row of `data` is complete and has weight.")
     }
     abort_none_among(options$among)
   }
-  tally <- join_tally(pass$value$tally$parts)
+  tally <- join_tally(pass$value$found$parts)
+  sizes <- tally$sums[1L, ]
   if (!sample$fitted) {
     sample$stream <- remember_pass(sample$stream, pass)
     sample$dropped <- pass$value$dropped
   }
-  sample$counts <- c(rows = sum(tally$sums[1L, ]))
+  sample$counts <- c(rows = sum(sizes))
   if (!is.null(options$by)) {
-    labels <- lapply(tally$labels, function(x) `attr<-`(x, "orders", NULL))
-    sample$groups <- list(labels = labels, count = ncol(tally$sums), sizes = tally$sums[1L, ])
+    labels <- lapply(tally$labels[-1L], `attr<-`, "orders", NULL)
+    sample$groups <- list(labels = labels, count = length(sizes), sizes = sizes)
   }
   sample
 }
 
-count_chunk <- function(chunk, chunks) {
-  sample <- chunk_sample(chunk, chunks)
-  sizes <- if (!is.null(sample)) count_groups(sample)$n %||% count_rows(sample)
-  tally <- if (!is.null(sample)) new_tally(sample$groups$labels %||% list(1L), rbind(sizes + 0))
-  if (is.null(sample) && !chunks$fitted) {
-    chunks$options[c("among", "by")] <- NULL
-    sample <- chunk_sample(chunk, chunks)
-  }
-  list(tally = tally, dropped = as.double(sample$dropped %||% nrow(chunk)))
-}
-
-settle_streamed_change <- function(targets, sample, options) options
+group_sizes <- function(sample) rbind(as.double(count_groups(sample)$n %||% count_rows(sample)))
 
 # The model, set to average over the store in `options`. That may be the data that it has lost.
 with_store <- function(model, options) {

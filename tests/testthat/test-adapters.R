@@ -117,6 +117,9 @@ test_that("lm_robust() fits keep their errors, rows and degrees of freedom", {
   table <- margins_fast(fit)
   expect_close(table[c("SE", "p", "lower")], c(fit$std.error[2], fit$p.value[2], fit$conf.low[2]))
 
+  fit <- estimatr::lm_robust(lfp ~ 0 + educ + age, women, weights = count)
+  expect_close(margins_fast(fit)$SE, fit$std.error)
+
   fit <- estimatr::lm_robust(lfp ~ educ + age + I(2 * age), women)
   expect_close(margins_fast(fit, variables = "educ")$SE, fit$std.error["educ"])
 })

@@ -28,9 +28,18 @@ test_that("many small pieces are visited in batches, and an error still names it
   expect_streams(margins_fast, grade ~ plan, data, pieces = pieces, family = ordered_logit())
   data$age[130L] <- 0L
   expect_error(glm_fast(y ~ log(age), data = in_pieces(data, 60L)), "piece 7: .* -Inf in row 5\\.")
-  long <- data_chunks(1:20, function(k) data.frame(x = rep(k, 10000)))
+  reads <- 0L
+  broken <- data_chunks(1:20, function(k) {
+    reads <<- reads + (k == 9L)
+    if (k == 9L) stop("no such file") else claims
+  })
+  expect_error(glm_fast(y ~ x, data = broken), "^Cannot read piece 9: no such file")
+  expect_identical(reads, 1L)
+  late <- data_chunks(1:20, function(k) transform(claims, x = replace(x, if (k == 3L) 8L, Inf)))
+  expect_error(glm_fast(y ~ x, data = late), "^In piece 3: `x` is Inf in row 8\\.")
+  long <- data_chunks(1:20, function(k) data.frame(x = rep(k, 3000)))
   sizes <- fold_store(as_store(long), "x", nrow, merge = c)$value
-  expect_identical(sizes, c(80000L, 80000L, 40000L))
+  expect_identical(sizes, c(21000L, 21000L, 18000L))
 })
 
 test_that("a piece that cannot be read, or changes type, is named", {

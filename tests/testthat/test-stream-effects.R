@@ -123,6 +123,40 @@ test_that("any fit can be averaged over other rows in pieces", {
   }
 })
 
+test_that("a piece of other rows with no weight counts as neither used nor incomplete", {
+  fit <- glm_fast(y ~ x, data = claims, weights = w)
+  other <- transform(claims, w = replace(w, 1:500, 0), x = replace(x, c(9L, 1400L), NA))
+  for (among in list(NULL, ~ region == "south")) {
+    ask <- function(data) margins_fast(fit, data, among = among)
+    expect_same_table(ask(in_pieces(other)), ask(other))
+  }
+})
+
+test_that("rows outside the sample do not spoil a proportional change", {
+  data <- transform(claims, kept = w * (x > -1))
+  fit <- lm(y ~ x + treated, data, weights = kept)
+  expect_lt(min(predict(fit, transform(data, treated = 0))), 0)
+  rows <- data[data$kept > 0, ]
+  at <- function(value) log(predict(fit, transform(rows, treated = value)))
+  ask <- function(...) {
+    expect_streams(margins_fast, y ~ x + treated, data, family = gaussian(), slope = "eydx", ...)
+  }
+  expect_equal(ask(weights = kept)$AME[2L], weighted.mean(at(1) - at(0), rows$kept))
+  expect_false(anyNA(suppressWarnings(ask(among = ~ x > 0))$SE))
+})
+
+test_that("a rule in `change` takes one pass for all variables", {
+  reads <- 0L
+  read <- function(piece) {
+    reads <<- reads + 1L
+    claims
+  }
+  fit <- glm_fast(y ~ x + age + income, data = data_chunks(1L, read))
+  reads <- 0L
+  margins_fast(fit, change = "sd")
+  expect_identical(reads, 2L)
+})
+
 test_that("questions that need all rows at once are refused by name", {
   fit <- glm_fast(usual, data = in_pieces(claims))
   refuses <- function(pattern, ...) expect_error(margins_fast(fit, ...), pattern)

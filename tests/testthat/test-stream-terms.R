@@ -86,7 +86,7 @@ test_that("terms that depend on other rows are refused, with the way out", {
     "rank(x)", "cumsum(x)", "centred(x)", "ave(x, region)", "reorder(region, x)", "lumped(region)",
     "poly(x, age, degree = 2)", "I(x - mean(x, trim = 0.1))", "I(x * outside)",
     "duplicated(family)", "I(x - mean(rank(x)))", "factor(region, unique(region))",
-    "I(x / length(x))"
+    "I(x / length(x))", "I(x - x[[1]])", "ecdf(x)(x)"
   )
   for (term in terms) {
     formula <- reformulate(term, "y")
