@@ -25,12 +25,12 @@ absorbed_options <- function(model, options, sample, predicts) {
 
 # Each group's average moves with the effect of every level, so time and memory grow with both.
 check_level_groups <- function(absorbed, sample) {
-  levels <- length(absorbed$effects)
-  most <- max(limits$level_groups, 10 * sample$design$rows) %/% levels
+  most <- most_level_columns(absorbed, sample$design$rows)
   if (isTRUE(sample$groups$count > most)) {
     abort(
-      "With ", counted(levels, "fixed effect"), ", `by` can have up to ", with_commas(most),
-      " groups, not ", with_commas(sample$groups$count), ". Take some at a time, with `among`."
+      "With ", counted(length(absorbed$effects), "fixed effect"), ", `by` can have up to ",
+      with_commas(most), " groups, not ", with_commas(sample$groups$count),
+      ". Take some at a time, with `among`."
     )
   }
 }

@@ -14,7 +14,8 @@ delete_absorbed <- function(model, choice, way) {
   nested <- core_nested_levels(model$absorbed$ways, way$codes, model$weights)
   loadings <- whitened_loadings(model)
   own <- level_values(model, solve_levels(model, rows$information, loadings, nested))
-  deleted <- if (sum(!nested) < min(way$count, 300L)) {
+  most <- min(way$count, 300L, most_level_columns(model$absorbed, model$design$rows))
+  deleted <- if (sum(!nested) < most) {
     delete_with_dummies(model, rows, way, nested, loadings)
   } else {
     delete_by_solving(model, rows, way, own, loadings)

@@ -28,6 +28,11 @@ within_directions <- function(model, directions) {
   rbind(directions, -crossprod(projection, directions[model$kept, , drop = FALSE]))
 }
 
+# The most columns that a table with a row for each level may have.
+most_level_columns <- function(absorbed, rows) {
+  max(limits$level_groups, 10 * rows) %/% length(absorbed$effects)
+}
+
 has_extra_columns <- function(model) isTRUE(model$absorbed$extra > 0L)
 
 # The model with the information that a Newton step has found.
