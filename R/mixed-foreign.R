@@ -31,8 +31,6 @@ foreign_mixed_model <- function(fit, parts, random) {
   mixed_model(model, variance, covariance, name, likelihood)
 }
 
-is_intercept_block <- function(block) identical(block$columns, "(Intercept)")
-
 read_fixed_part <- function(fit, parts) {
   family <- parts$family
   if (family$family != "binomial" || !any(known_link(family)$kind == probability_links)) {

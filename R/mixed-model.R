@@ -1,20 +1,6 @@
 # One form for every mixed model. Its random effects add a normal part to each row's index, so its
 # response has two indices: the mean x'b, and the variance z'Sz of that part.
 
-# Without `random`, this is the model of the coefficients alone, which is what the methods that the
-# fit inherits ask for.
-#' @export
-as_margins_model.glm_fast_mixed <- function(fit, data = NULL, random = NULL, ...) {
-  model <- NextMethod()
-  own <- fit$random
-  variance <- if (identical(random, "integrate") && own$variance > 0) {
-    list(coefficients = c(`(Variance)` = own$variance))
-  }
-  covariance <- function() fit$covariance$whole %||% mixed_covariance(fit)
-  name <- mixed_name(fit$family, "intercepts", own$name, random, own$variance == 0)
-  mixed_model(model, variance, covariance, name, logLik(fit))
-}
-
 # `model` is that of the fixed part. `variance` has the second index's `coefficients`, and with
 # slopes what `variance_design()` gives. With none, the random effects are at zero. `covariance()`
 # gives that of the kept fixed coefficients and then of the variance's, as a `new_covariance()`.

@@ -30,6 +30,8 @@ bar_sides <- function(code) {
   c(list(side), split)
 }
 
+is_intercept_block <- function(block) identical(block$columns, "(Intercept)")
+
 # What `read_side()` gives for each block, with the number of entries in the covariances `before`
 # its own. Blocks that are only an intercept are left out.
 read_sides <- function(parts) {

@@ -78,31 +78,6 @@ absorbed_part <- function(model, scores, triangle, within) {
   )
 }
 
-# A covariance that the fit brought, or that the user gave, is one of the coefficients alone. If the
-# fit's is of a kind that is known, ours of that kind fills in the rest, on the same scale.
-widen_covariance <- function(model, choice) {
-  own <- if (choice$own) own_covariance(model, choice)
-  if (choice$kind == "supplied" || isTRUE(model$absorbed$foreign_errors)) {
-    abort(
-      "These estimates depend on the fixed effects, and ",
-      if (choice$own) paste0("the fit's errors (", own$description, ")") else "a matrix in `vcov`",
-      " cannot say how precise those are. Use `vcov = \"model\"`, \"robust\" or clusters."
-    )
-  }
-  choice$own <- FALSE
-  if (!is.null(own$triangle)) {
-    return(coefficient_covariance(model, choice))
-  }
-  choice$cluster_type <- "conventional"
-  choice$kind <- if (is.null(choice$vcov)) "model" else choice$kind
-  inner <- seq_along(model$kept)
-  theirs <- covariances(t(model$triangle[inner, inner, drop = FALSE]), own$meat)
-  meat <- coefficient_covariance(model, choice)$meat %||% diag(nrow(model$triangle))
-  meat <- meat * sum(diag(theirs)) / sum(diag(meat)[inner])
-  meat[inner, inner] <- theirs
-  new_covariance(own$description, own$df, model$triangle, meat, clusters = own$clusters)
-}
-
 # Refuses what would need the whole covariance of the effects.
 check_no_levels <- function(model, what, instead) {
   if (!is.null(model$absorbed)) {
@@ -111,13 +86,6 @@ check_no_levels <- function(model, what, instead) {
       "Use ", instead, ", or add the effects as dummies, with `factor()`."
     )
   }
-}
-
-# As `nested_effects()`, for the fixed effects alone.
-nested_absorbed <- function(model, clusters) {
-  ways <- model$absorbed$ways
-  nested <- is_nested(ways, clusters, model$weights)
-  if (any(nested)) sum(way_ranks(ways[nested], model$weights)) - 1L else 0L
 }
 
 abort_absorbed <- function(what, remedy = "Add them as dummies, with `factor()`.") {

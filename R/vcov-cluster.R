@@ -102,3 +102,24 @@ nested_effects <- function(model, clusters) {
   design$intercept <- TRUE
   length(factorise_design(design, model$weights)$kept) - 1L
 }
+
+# As `nested_effects()`, for the fixed effects alone.
+nested_absorbed <- function(model, clusters) {
+  ways <- model$absorbed$ways
+  nested <- is_nested(ways, clusters, model$weights)
+  if (any(nested)) sum(way_ranks(ways[nested], model$weights)) - 1L else 0L
+}
+
+# Each deletion factorises the information of some `columns`, or reads some `rows`. The limits are
+# about a minute's work. They spare the default, whose clusters are too few for another method.
+check_jackknife_size <- function(way, columns = 0, rows = 0) {
+  most <- max(99, min(limits$jackknife_cubes %/% columns^3, limits$jackknife_rows %/% rows))
+  if (way$count > most) {
+    abort(
+      "The jackknife can delete up to ", with_commas(most), " clusters from a model with so many ",
+      if (rows > 0) "rows, and fixed effects that span clusters" else "coefficients",
+      ", but `", way$name, "` has ", with_commas(way$count), ". With that many, ",
+      "`cluster_type = \"conventional\"` gives nearly the same errors."
+    )
+  }
+}

@@ -40,20 +40,6 @@ delete_rows <- function(model, choice, triangle, way) {
   core_jackknife(jackknife_rows(model, choice), model$kept, triangle, way$codes, model$threads)
 }
 
-# Each deletion factorises the information of some `columns`, or reads some `rows`. The limits are
-# about a minute's work. They spare the default, whose clusters are too few for another method.
-check_jackknife_size <- function(way, columns = 0, rows = 0) {
-  most <- max(99, min(limits$jackknife_cubes %/% columns^3, limits$jackknife_rows %/% rows))
-  if (way$count > most) {
-    abort(
-      "The jackknife can delete up to ", with_commas(most), " clusters from a model with so many ",
-      if (rows > 0) "rows, and fixed effects that span clusters" else "coefficients",
-      ", but `", way$name, "` has ", with_commas(way$count), ". With that many, ",
-      "`cluster_type = \"conventional\"` gives nearly the same errors."
-    )
-  }
-}
-
 # The sets of rows whose scores and information the core adds up within clusters.
 jackknife_rows <- function(model, choice) {
   scores <- score_rows(model)

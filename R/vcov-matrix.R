@@ -1,38 +1,5 @@
 # Covariances that come as a plain matrix: from the user, or from the `vcov()` of the fit.
 
-# A fit from `glm_fast()` has its covariance in our own form already.
-own_covariance <- function(model, choice) {
-  own <- model$covariance()
-  if (is.null(own[["matrix"]])) {
-    return(own)
-  }
-  if (choice$information != model$information) {
-    abort(
-      "`information = \"", choice$information, "\"` is not available for a model of class \"",
-      class(model$original)[1L], "\"."
-    )
-  }
-  df <- own$df %||% if (is.null(own$clusters)) Inf else own$clusters - 1
-  meat <- match_covariance(own$matrix, model)
-  new_covariance(own$description, df, meat = meat, clusters = own$clusters)
-}
-
-supplied_covariance <- function(model, choice) {
-  supplied <- choice$vcov
-  if (is.function(supplied)) {
-    # While `glm_fast()` is still at work, the function must find the default errors in the fit.
-    fit <- model$original
-    if (!is.null(model$covariance_defaults) && is.null(model$covariance)) {
-      choice$kind <- default_kind(model, choice$weight_type, choice$binary)
-      fit$covariance <- coefficient_covariance(model, choice)
-      fit$df <- fit$covariance$df
-    }
-    supplied <- explain_failure(supplied(fit), "The function in `vcov` failed")
-  }
-  df <- if (is.null(model$survey)) residual_df(model, choice) else model$covariance()$df
-  new_covariance("supplied by the user", df, meat = match_covariance(supplied, model))
-}
-
 # The checked block of the kept coefficients, in the model's order.
 match_covariance <- function(given, model) {
   given <- attempt(as.matrix(given))

@@ -55,11 +55,6 @@ unit_values <- function(job, sample, effects) {
   zero_undefined(unlist(columns, recursive = FALSE))
 }
 
-zero_undefined <- function(columns) {
-  broken <- !core_is_finite(columns)
-  replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), 0)))
-}
-
 group_weights <- function(sample, codes) {
   core_group_sums(columns_design(1, sample$design$rows), sample$weights, codes, 1L)
 }

@@ -36,6 +36,64 @@ model_covariance <- function(model, choice) {
   new_covariance(describe_errors(choice), residual_df(model, choice), triangle, scale = scale)
 }
 
+# A fit from `glm_fast()` has its covariance in our own form already.
+own_covariance <- function(model, choice) {
+  own <- model$covariance()
+  if (is.null(own[["matrix"]])) {
+    return(own)
+  }
+  if (choice$information != model$information) {
+    abort(
+      "`information = \"", choice$information, "\"` is not available for a model of class \"",
+      class(model$original)[1L], "\"."
+    )
+  }
+  df <- own$df %||% if (is.null(own$clusters)) Inf else own$clusters - 1
+  meat <- match_covariance(own$matrix, model)
+  new_covariance(own$description, df, meat = meat, clusters = own$clusters)
+}
+
+supplied_covariance <- function(model, choice) {
+  supplied <- choice$vcov
+  if (is.function(supplied)) {
+    # While `glm_fast()` is still at work, the function must find the default errors in the fit.
+    fit <- model$original
+    if (!is.null(model$covariance_defaults) && is.null(model$covariance)) {
+      choice$kind <- default_kind(model, choice$weight_type, choice$binary)
+      fit$covariance <- coefficient_covariance(model, choice)
+      fit$df <- fit$covariance$df
+    }
+    supplied <- explain_failure(supplied(fit), "The function in `vcov` failed")
+  }
+  df <- if (is.null(model$survey)) residual_df(model, choice) else model$covariance()$df
+  new_covariance("supplied by the user", df, meat = match_covariance(supplied, model))
+}
+
+# A covariance that the fit brought, or that the user gave, is one of the coefficients alone. If the
+# fit's is of a kind that is known, ours of that kind fills in the rest, on the same scale.
+widen_covariance <- function(model, choice) {
+  own <- if (choice$own) own_covariance(model, choice)
+  if (choice$kind == "supplied" || isTRUE(model$absorbed$foreign_errors)) {
+    abort(
+      "These estimates depend on the fixed effects, and ",
+      if (choice$own) paste0("the fit's errors (", own$description, ")") else "a matrix in `vcov`",
+      " cannot say how precise those are. Use `vcov = \"model\"`, \"robust\" or clusters."
+    )
+  }
+  choice$own <- FALSE
+  if (!is.null(own$triangle)) {
+    return(coefficient_covariance(model, choice))
+  }
+  choice$cluster_type <- "conventional"
+  choice$kind <- if (is.null(choice$vcov)) "model" else choice$kind
+  inner <- seq_along(model$kept)
+  theirs <- covariances(t(model$triangle[inner, inner, drop = FALSE]), own$meat)
+  meat <- coefficient_covariance(model, choice)$meat %||% diag(nrow(model$triangle))
+  meat <- meat * sum(diag(theirs)) / sum(diag(meat)[inner])
+  meat[inner, inner] <- theirs
+  new_covariance(own$description, own$df, model$triangle, meat, clusters = own$clusters)
+}
+
 delta_inference <- function(run) {
   model <- run$job$model
   covariance <- coefficient_covariance(model, run$choice)
