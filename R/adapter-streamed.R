@@ -6,11 +6,8 @@ as_margins_model.glm_fast_streamed <- function(fit, data = NULL, ...) {
   outline <- fit
   class(outline) <- class(fit)[-1L]
   outcome <- if (is_choice_family(fit$family)) {
-    weights <- .subset2(stream$frame, "(weights)")
-    list(
-      values = read_choices(stream$frame, fit$family, NULL),
-      weights = if (!is.null(weights)) check_weights(weights, "weights")
-    )
+    weights <- choice_weights(stream$frame)
+    list(values = read_choices(stream$frame, fit$family, NULL), weights = weights)
   } else {
     read_outcome(stream$frame, is_binomial(fit$family))
   }

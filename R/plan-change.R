@@ -110,15 +110,9 @@ rule_ends <- function(sample) {
   spreads <- list()
   function(rule, name) {
     if (rule == "iqr") {
+      rows <- sample$design$rows
       weights <- unit_weights(sample)
-      return(drop(core_quantiles(
-        sample$values[name],
-        sample$design$rows,
-        weights,
-        NULL,
-        c(0.25, 0.75),
-        1L
-      )))
+      return(drop(core_quantiles(sample$values[name], rows, weights, NULL, c(0.25, 0.75), 1L)))
     }
     if (is.null(spreads[[name]])) {
       # One pass over chunks costs as much for one variable as for all.

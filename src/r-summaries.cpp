@@ -1,5 +1,6 @@
 // R's way in to the groups, quantiles, modes and spreads of columns.
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "numbering.h"
@@ -35,6 +36,32 @@ Rcpp::List number_rows(Index rows, const KeyOf& key_of_row) {
   return Rcpp::List::create(Rcpp::_["codes"] = codes, Rcpp::_["first"] = first);
 }
 
+// Ids and factors mostly span no more values than there are rows, so a table can stand in for the
+// hash. `NULL` if these do not.
+SEXP number_in_table(Column column, Index rows) {
+  const auto value = [&](Index row) { return Index{column.integers[column.place(row)]}; };
+  Index least = INT_MAX;
+  Index most = INT_MIN;
+  for (Index row = 0; row < rows; ++row) {
+    least = std::min(least, value(row));
+    most = std::max(most, value(row));
+  }
+  if (rows == 0 || most - least > rows) return R_NilValue;
+  Rcpp::IntegerVector codes = Rcpp::no_init(rows);
+  int* out = codes.begin();
+  std::vector<int> first;
+  std::vector<int> table(most - least + 1);
+  for (Index row = 0; row < rows; ++row) {
+    int& number = table[value(row) - least];
+    if (number == 0) {
+      first.push_back(static_cast<int>(row) + 1);
+      number = count_of(first);
+    }
+    out[row] = number;
+  }
+  return Rcpp::List::create(Rcpp::_["codes"] = codes, Rcpp::_["first"] = first);
+}
+
 }  // namespace
 
 // The `codes` of the values, in order of appearance, and the `first` row of each. Text in another
@@ -48,8 +75,11 @@ Rcpp::List core_number(SEXP values) {
                        [&](Index row) { return reinterpret_cast<std::uintptr_t>(strings[row]); });
   }
   const Column column = as_view(values, rows);
-  if (column.reals == nullptr)
+  if (column.reals == nullptr) {
+    const Rcpp::RObject numbered = number_in_table(column, rows);
+    if (!numbered.isNULL()) return Rcpp::List(numbered);
     return number_rows(rows, [&](Index row) { return column.integers[column.place(row)]; });
+  }
   return number_rows(rows, [&](Index row) {
     const double value = column[row];
     return key_of(!std::isnan(value) ? value : R_IsNA(value) != 0 ? NA_REAL : R_NaN);

@@ -66,7 +66,9 @@ test_that("spreads are those of sd() and range(), even beside a large mean", {
 test_that("values are numbered as match() numbers them", {
   accent <- c("caf\u00e9", iconv("caf\u00e9", "UTF-8", "latin1"), NA, "NA", "cafe")
   others <- list(c(NA, NaN, 0, -0, NA + 1), accent, paste(awkward$gappy_counts), 1i * (1:4 %% 2))
-  for (x in c(awkward, others)) {
+  largest <- .Machine$integer.max
+  ids <- list(c(2L, -1L, 2L, 0L), largest - c(0L, 1L, 0L), c(-largest, NA, NA), integer())
+  for (x in c(awkward, others, ids)) {
     expect_identical(
       number_values(x),
       list(codes = match(x, unique(x)), first = which(!duplicated(x)))
