@@ -79,9 +79,7 @@ check_cauchit <- function(model, core) {
 # The penalty is worth a fixed number of observations, so it scales with weights that do not count
 # any.
 firth_strength <- function(model, errors) {
-  # The choice depends on the fit's rows alone, and on its having scores.
-  choice <- choose_covariance(c(model, scores = identity), errors)
-  if (choice$weight_type == "sampling") sum(model$weights) / count_rows(model) else 1
+  if (fit_weight_type(model, errors) == "sampling") sum(model$weights) / count_rows(model) else 1
 }
 
 fit_plain <- function(frame, family, settings) {

@@ -91,7 +91,9 @@ double AbsorbedStep::read(const StepRequest& request) {
   pass.reserve(1);
   pass.totals += count * (count + 1);
   const SlotSums sums(columns_.ways.form(), width, 1, pass);
-  const AlignedVector totals = run_pass_with<Adder>(pass, workers_, this, sums);
+  pass.spare = &spare_totals_;
+  const AlignedVector& totals =
+      spare_totals_.emplace_back(run_pass_with<Adder>(pass, workers_, this, sums));
   products_ = Matrix::Map(totals.data() + 1, count, count + 1);
   if (!products_.allFinite()) throw std::overflow_error("the sums of squares overflow");
   columns_.ways.tabulate(sums, totals.data(), width, sums_);

@@ -69,6 +69,7 @@ class AbsorbedStep {
   double log_likelihood_ = 0;
   Matrix products_;  // The score, and then the information, of the working columns.
   Vector raw_squares_;
+  std::vector<AlignedVector> spare_totals_;
   LevelTable sums_;
   LevelTable solved_;
   Vector within_score_;

@@ -48,7 +48,8 @@ void Basis::rebuild() {
   for (const int coefficient : kept_) {
     const auto residual = residuals_.find(coefficient);
     if (residual == residuals_.end()) {
-      coding_.push_back(design_->coding(coefficient));
+      const Coding::List slots = design_->coding(coefficient);
+      coding_.emplace_back(slots.begin(), slots.end());
       continue;
     }
     Strip strip;

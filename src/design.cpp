@@ -14,19 +14,22 @@ int extent(const Variable& variable) {
 }
 
 // The levels or columns that each of a part's model-matrix columns draws on.
-std::vector<std::vector<SlotWeight>> part_coding(const Variable& variable, bool by_contrasts) {
-  std::vector<std::vector<SlotWeight>> columns;
+Coding part_coding(const Variable& variable, bool by_contrasts) {
+  Coding columns;
   const bool contrasted = variable.levels > 0 && by_contrasts;
   if (!contrasted || variable.contrasts == nullptr) {
-    for (int k = contrasted ? 1 : 0; k < extent(variable); ++k) columns.push_back({{k, 1.0}});
+    for (int k = contrasted ? 1 : 0; k < extent(variable); ++k) {
+      columns.add({k, 1.0});
+      columns.end_column();
+    }
     return columns;
   }
-  columns.resize(variable.contrast_count);
   const double* weight = variable.contrasts;
-  for (auto& column : columns) {
+  for (int k = 0; k < variable.contrast_count; ++k) {
     for (int level = 0; level < variable.levels; ++level, ++weight) {
-      if (*weight != 0) column.push_back({level, *weight});
+      if (*weight != 0) columns.add({level, *weight});
     }
+    columns.end_column();
   }
   return columns;
 }
@@ -116,8 +119,8 @@ Design::Design(std::vector<Variable> variables, std::vector<Term> terms,
   for (const Term& term : terms_) lay_out(term);
   fed_.resize(slots());
   fed_[offset_slot_] = 1;
-  for (const auto& column : coding_) {
-    for (const SlotWeight& entry : column) fed_[entry.slot] = 1;
+  for (int k = 0; k < coding_.size(); ++k) {
+    for (const SlotWeight& entry : coding_[k]) fed_[entry.slot] = 1;
   }
   for (const int variable : offsets) {
     terms_.push_back({{variable, false}});
@@ -135,20 +138,23 @@ void Design::lay_out(const Term& term) {
   int cells = 1;  // Factors take the small strides, so that the slots of a strip lie together.
   for (const TermPart& part : term) cells *= std::max(1, variable(part.variable).levels);
   int stride[2] = {1, cells};
-  std::vector<std::vector<SlotWeight>> columns{{{offset_slot_, 1.0}}};
+  Coding columns;
+  columns.add({offset_slot_, 1.0});
+  columns.end_column();
   for (const TermPart& part : term) {
     const Variable& holder = variable(part.variable);
     int& step = stride[holder.levels == 0];
     if (1.0 * step * extent(holder) + offset_slot_ > kMostSlots)
       throw std::length_error("too many cells");
-    std::vector<std::vector<SlotWeight>> crossed;
-    for (const auto& outer : part_coding(holder, part.by_contrasts)) {
-      for (const auto& inner : columns) {
-        auto& column = crossed.emplace_back();
-        for (const SlotWeight& a : outer) {
-          for (const SlotWeight& b : inner)
-            column.push_back({b.slot + step * a.slot, a.weight * b.weight});
+    const Coding outer = part_coding(holder, part.by_contrasts);
+    Coding crossed;
+    for (int j = 0; j < outer.size(); ++j) {
+      for (int i = 0; i < columns.size(); ++i) {
+        for (const SlotWeight& a : outer[j]) {
+          for (const SlotWeight& b : columns[i])
+            crossed.add({b.slot + step * a.slot, a.weight * b.weight});
         }
+        crossed.end_column();
       }
     }
     columns = std::move(crossed);
@@ -156,7 +162,10 @@ void Design::lay_out(const Term& term) {
   }
   first_slot_.push_back(offset_slot_);
   offset_slot_ += stride[1];
-  for (auto& column : columns) coding_.push_back(std::move(column));
+  for (int k = 0; k < columns.size(); ++k) {
+    for (const SlotWeight& entry : columns[k]) coding_.add(entry);
+    coding_.end_column();
+  }
 }
 
 std::vector<double> Design::theta(const double* coefficients, bool with_offset) const {

@@ -87,6 +87,29 @@ struct SlotWeight {
   double weight;
 };
 
+// The slots that each of some columns feeds. The lists lie end to end, since fixed effects have
+// millions of columns.
+class Coding {
+ public:
+  struct List {
+    const SlotWeight* first;
+    const SlotWeight* last;
+    const SlotWeight* begin() const { return first; }
+    const SlotWeight* end() const { return last; }
+  };
+
+  int size() const { return count_of(starts_) - 1; }
+  List operator[](int k) const {
+    return {entries_.data() + starts_[k], entries_.data() + starts_[k + 1]};
+  }
+  void add(SlotWeight entry) { entries_.push_back(entry); }
+  void end_column() { starts_.push_back(static_cast<Index>(entries_.size())); }
+
+ private:
+  std::vector<SlotWeight> entries_;
+  std::vector<Index> starts_{0};
+};
+
 class Design {
  public:
   // Each offset is a numeric variable. The intercept is a term with no parts.
@@ -102,7 +125,7 @@ class Design {
   const Variable& variable(int k) const { return variables_.at(k); }
 
   // The slots that one coefficient feeds.
-  const std::vector<SlotWeight>& coding(int coefficient) const { return coding_[coefficient]; }
+  Coding::List coding(int coefficient) const { return coding_[coefficient]; }
   std::vector<double> theta(const double* coefficients, bool with_offset = true) const;
   // Carries sums over slots to sums over coefficients.
   void collect(const double* by_slot, double* by_coefficient) const;
@@ -125,7 +148,7 @@ class Design {
   std::vector<Term> terms_;
   std::vector<std::vector<int>> terms_of_;
   std::vector<int> first_slot_;
-  std::vector<std::vector<SlotWeight>> coding_;
+  Coding coding_;
   std::vector<char> fed_;  // Whether any coefficient feeds each slot.
   int offset_slot_ = 0;
   Index rows_;

@@ -54,22 +54,19 @@ class GroupAdder {
     Column scores;
     Column information;
     Groups groups;
-    int first;
-    int count;
     Index width;  // Of one group's totals.
   };
 
   explicit GroupAdder(const Job& job)
-      : job_(job), block_(job.layout.form.size()), adder_(job.layout), members_(job.count) {}
+      : job_(job), block_(job.layout.form.size()), adder_(job.layout), members_(job.groups.count) {}
 
   void visit(Span start, double* totals) {
     const Index left = job_.basis.design().rows() - start.first;
     for (int i = 0; i < std::min<Index>(left, Index{kWindowBlocks} * kBlockRows); ++i) {
       const int* codes = job_.groups.codes;
-      const int group = codes != nullptr ? codes[start.first + i] - 1 - job_.first : 0;
-      if (group >= 0 && group < job_.count) members_[group].push_back(i);
+      members_[codes != nullptr ? codes[start.first + i] - 1 : 0].push_back(i);
     }
-    for (int group = 0; group < job_.count; ++group) {
+    for (int group = 0; group < job_.groups.count; ++group) {
       std::vector<int>& rows = members_[group];
       for (int done = 0; done < count_of(rows); done += kBlockRows) {
         const Span span{start.first, std::min(kBlockRows, count_of(rows) - done), &rows[done]};
@@ -106,21 +103,16 @@ Evaluation evaluate(const Basis& basis, const Objective& objective, const Vector
   return evaluation;
 }
 
-int GroupSums::most_groups(const Basis& basis) {
-  constexpr Index kMostTotals = 1 << 23;
-  return static_cast<int>(std::max<Index>(1, kMostTotals / GramLayout(basis, true).width()));
-}
-
 GroupSums::GroupSums(const Basis& basis, Column scores, Column information, Groups groups,
-                     int first, int count, Workers& workers)
+                     Workers& workers)
     : basis_(basis) {
   const GramLayout layout(basis, true);
   width_ = layout.width();
   Pass pass = layout.pass;
   pass.stride = GroupAdder::kWindowBlocks;
   pass.operations_per_row *= GroupAdder::kWindowBlocks;
-  pass.totals = width_ * count;
-  const GroupAdder::Job job{basis, layout, scores, information, groups, first, count, width_};
+  pass.totals = width_ * groups.count;
+  const GroupAdder::Job job{basis, layout, scores, information, groups, width_};
   totals_ = run_pass_with<GroupAdder>(pass, workers, job);
 }
 

@@ -13,14 +13,10 @@ namespace marginsfast {
 Evaluation evaluate(const Basis& basis, const Objective& objective, const Vector& working,
                     std::optional<Curvature> curvature, Workers& workers);
 
-// The score and information of `count` groups from `first` on, given each row's in its index.
+// The score and information of each group, given each row's in its index.
 class GroupSums {
  public:
-  GroupSums(const Basis& basis, Column scores, Column information, Groups groups, int first,
-            int count, Workers& workers);
-
-  // How many groups fit in a modest amount of memory.
-  static int most_groups(const Basis& basis);
+  GroupSums(const Basis& basis, Column scores, Column information, Groups groups, Workers& workers);
 
   Evaluation of(int group) const;
   Evaluation of_all() const;

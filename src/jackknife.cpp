@@ -158,8 +158,7 @@ std::vector<Evaluation> sum_clusters(const std::vector<ScoredRows>& sets, Groups
   const int size = sets.at(0).basis->size();
   std::vector<Evaluation> each(clusters.count, {0, Vector::Zero(size), Matrix::Zero(size, size)});
   for (const ScoredRows& set : sets) {
-    const GroupSums sums(*set.basis, set.scores, set.information, clusters, 0, clusters.count,
-                         workers);
+    const GroupSums sums(*set.basis, set.scores, set.information, clusters, workers);
     for (int k = 0; k < clusters.count; ++k) {
       const Evaluation more = sums.of(k);
       each[k].score += more.score;

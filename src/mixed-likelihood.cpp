@@ -206,7 +206,7 @@ Evaluation MixedLikelihood::evaluate(const Vector& point) {
   by_slots.diagonal() /= 2;
 
   const Evaluation rows = GroupSums(basis_, {moments_.score.data(), nullptr},
-                                    {moments_.curvature.data(), nullptr}, {}, 0, 1, workers_)
+                                    {moments_.curvature.data(), nullptr}, {}, workers_)
                               .of_all();
   const Vector cross = basis_.collect(Vector(by_slots.col(slots).head(slots)));
   Evaluation whole{totals.log_likelihood, Vector(size + 1), Matrix(size + 1, size + 1)};

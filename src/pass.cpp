@@ -60,7 +60,8 @@ class Merger {
   const Pass& pass_;
   std::mutex mutex_;
   std::vector<std::optional<AlignedVector>> waiting_;
-  std::vector<AlignedVector> spare_;
+  std::vector<AlignedVector> own_spare_;
+  std::vector<AlignedVector>& spare_ = pass_.spare != nullptr ? *pass_.spare : own_spare_;
   Index next_ = 0;
 };
 

@@ -17,6 +17,8 @@ struct Pass {
   Index totals = 0;
   int peaks = 0;   // The first few totals merge by their maximum; the others add up.
   int stride = 1;  // Visits one block in this many.
+  // If set, keeps the chunks' memory for the next pass. Fresh pages cost more than summing them.
+  std::vector<AlignedVector>* spare = nullptr;
 
   // Sets aside `count` totals, and returns where they start.
   Index reserve(Index count) {
