@@ -25,7 +25,7 @@ plot.marginsfast_units <- function(x, ..., bins = 30L, labels = TRUE) {
   corners <- ggplot2::aes(xmin = .data$from, xmax = .data$to, ymin = 0, ymax = .data$count)
   # Many panels have no room for the counts.
   counts <- if (length(effects) > 12L) {
-    ggplot2::scale_y_continuous(breaks = NULL, guide = "none")
+    ggplot2::scale_y_continuous(breaks = NULL, guide = ggplot2::guide_none())
   } else {
     ggplot2::scale_y_continuous(n.breaks = 4L, labels = with_commas, guide = clear_axis())
   }

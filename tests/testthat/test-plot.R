@@ -191,3 +191,10 @@ test_that("a single position is a point, since it makes no line", {
   one <- predictions_fast(fit, at = list(age = 40))
   expect_equal(drawn(plot(one, along = "age"), "GeomPoint")$y, one$Prediction)
 })
+
+test_that("many unit effects, and many groups, are all drawn", {
+  units <- unit_effects(deny ~ ., hmda)
+  expect_equal(nlevels(drawn(plot(units), "GeomRect")$PANEL), ncol(units) - 1L)
+  fan <- predictions_fast(fit, at = list(age = c(30, 40, 50), educ = seq(5, 17, 0.25)))
+  expect_length(unique(drawn(plot(fan, along = "age"), "GeomLine")$colour), 49)
+})
