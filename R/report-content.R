@@ -80,8 +80,7 @@ row_counts <- function(x, source) {
   groups <- lapply(source$keys[details$by], `[`, place)
   # Counts go by their position after the keys, since a group may be called `n` or `total`.
   look_up <- function(table, keys, position) {
-    found <- match(row_keys(keys), row_keys(table[seq_along(keys)]))
-    (table[[length(keys) + position]] %||% NA)[found]
+    if (is.null(table)) NA else table[[length(keys) + position]][match_keys(keys, table)]
   }
   words <- if (!is.null(details$counts)) effect_words(x, source, choose_labels(details))
   observed <- function(codes) {
@@ -101,6 +100,15 @@ row_counts <- function(x, source) {
     base_counts = observed(words$base_code)
   )
   lapply(counts, rep_len, nrow(x))
+}
+
+# The rows of `table` whose first columns hold these `keys`. As text, 0.3 would pass for 0.1 + 0.2.
+match_keys <- function(keys, table) {
+  numbers <- which(vapply(keys, function(key) is.double(key) && !is.object(key), NA))
+  text <- function(columns) {
+    row_keys(replace(columns, numbers, lapply(columns[numbers], sprintf, fmt = "%a")))
+  }
+  match(text(keys), text(table[seq_along(keys)]))
 }
 
 format_count <- function(counts) ifelse(is.na(counts), "", with_commas(counts))

@@ -226,3 +226,9 @@ test_that("what cannot be reported is refused", {
   refused(report_table(effects, statistic = "se"), "\"std.error\"")
   refused(report_table(margins_fast(fit, slope = "eyex"), percent = TRUE), "needs probabilities")
 })
+
+test_that("groups that print alike keep their own counts", {
+  rows <- transform(mroz87, dose = ifelse(city == 1, 0.3, 0.1 + 0.2))
+  cells <- report_cells(margins_fast(lfp ~ educ, rows, by = "dose"))
+  expect_identical(cells[, "N"], c("484", "269"))
+})
