@@ -149,15 +149,3 @@ Anova.glm_fast_choice <- function(mod, type = "II", ...) {
 vif.glm_fast_choice <- function(mod, ...) {
   check_one_index(mod, "method for `vif()`", "it on a linear model with the same terms")
 }
-
-# The methods that these fits inherit call this if they need a single index.
-check_one_index <- function(
-  fit,
-  what = "method for this package",
-  remedy = "`tidy()`, `glance()`, `predictions_fast()` or `margins_fast()`"
-) {
-  if (inherits(fit, "glm_fast_choice")) {
-    abort("An ordered or multinomial fit has no ", what, ". Use ", remedy, ".")
-  }
-  fit
-}

@@ -215,3 +215,15 @@ draw_outcome.glm_fast <- function(fit) {
     successes / pmax(trials, 1)
   }
 }
+
+# Ordered and multinomial fits inherit every method. Those that need a single index call this.
+check_one_index <- function(
+  fit,
+  what = "method for this package",
+  remedy = "`tidy()`, `glance()`, `predictions_fast()` or `margins_fast()`"
+) {
+  if (inherits(fit, "glm_fast_choice")) {
+    abort("An ordered or multinomial fit has no ", what, ". Use ", remedy, ".")
+  }
+  fit
+}

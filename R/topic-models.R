@@ -61,8 +61,8 @@
 #' | Levels of a variable that is not in memory | 10,000 |
 #' | Sums for the groups or clusters of data that is not in memory | 100,000,000 |
 #'
-#' Many fixed effects are 300, or as many as there are clusters. For too many groups, take some at a
-#' time with `among`. A cluster of data that is not in memory needs a sum for each coefficient, and
-#' several ways need as many for each cell that they cross in.
+#' If there are too many groups, take some at a time with `among`. A cluster of data that is not in
+#' memory needs a sum for each coefficient, and several ways need as many for each cell that they
+#' cross in.
 #' @name marginsfast-models
 NULL

@@ -72,8 +72,8 @@ Input past a limit is refused at once.\tabular{ll}{
 }
 
 
-Many fixed effects are 300, or as many as there are clusters. For too many groups, take some at a
-time with \code{among}. A cluster of data that is not in memory needs a sum for each coefficient, and
-several ways need as many for each cell that they cross in.
+If there are too many groups, take some at a time with \code{among}. A cluster of data that is not in
+memory needs a sum for each coefficient, and several ways need as many for each cell that they
+cross in.
 }
 
