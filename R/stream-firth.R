@@ -1,8 +1,7 @@
 # Firth's logit for a streamed model, which gives a risk of 0 or 1 its interval.
 #
 # It is the plain logit of data in which each row has an extra half success and half failure, times
-# its leverage. Taking the leverages from the step before leaves one pass
-# for each step.
+# its leverage. Taking the leverages from the step before leaves one pass for each step.
 
 # The `coefficients`, `kept` and `triangle`, with every weight multiplied by `scale`.
 streamed_firth <- function(model, scale) {

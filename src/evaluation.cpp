@@ -23,7 +23,8 @@ class Evaluator {
   void visit(Span span, double* totals) {
     basis_.read(block_, span);
     block_.index(theta_.data(), index_[0]);
-    totals[layout_.log_likelihood] += contributions_.evaluate(index_[0], span, curvature_);
+    totals[layout_.log_likelihood] +=
+        contributions_.evaluate(index_[0], span, curvature_, columns_ahead());
     adder_.add(block_, contributions_.score(), contributions_.curvature(), totals);
     if (!threshold_) return;
     totals[hits_] += kernels().weigh_hits(index_[0], *threshold_, contributions_.outcome(),
@@ -31,6 +32,14 @@ class Evaluator {
   }
 
  private:
+  // Memory can fetch about a dozen columns while the link is worked out. The products that follow
+  // ask for the others, from the first on.
+  Columns columns_ahead() const {
+    const Columns dense = block_.dense();
+    const int count = std::min(dense.count, 12);
+    return {dense.values + dense.count - count, count};
+  }
+
   const Basis& basis_;
   std::optional<double> threshold_;
   Index hits_;

@@ -37,6 +37,11 @@ struct Curve {
 
 enum class Curvature { kExpected, kObserved };
 
+struct Columns {
+  const double* const* values;
+  int count;
+};
+
 // Bernoulli rows, or least-squares rows under the identity link.
 struct LikelihoodRows {
   const double* index;
@@ -46,11 +51,7 @@ struct LikelihoodRows {
   double* log_likelihood;
   double* score;
   double* curvature;
-};
-
-struct Columns {
-  const double* const* values;
-  int count;
+  Columns ahead{};  // The arithmetic leaves memory idle, so it asks for the next block of these.
 };
 
 struct GramRows {

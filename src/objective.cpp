@@ -2,7 +2,7 @@
 
 namespace marginsfast {
 
-double Contributions::evaluate(const double* index, Span span, Curvature curvature) {
+double Contributions::evaluate(const double* index, Span span, Curvature curvature, Columns ahead) {
   const int rows = span.padded();
   double* outcome = buffers_[kOutcome];
   read_values(objective_.outcome, span, outcome);
@@ -15,7 +15,7 @@ double Contributions::evaluate(const double* index, Span span, Curvature curvatu
   if (penalty != nullptr) read_weights({objective_.penalty, nullptr}, span, penalty);
   return kernels().likelihood(objective_.link, curvature,
                               {index, outcome, weight(), penalty, buffers_[kLogLikelihood],
-                               buffers_[kScore], buffers_[kCurvature]},
+                               buffers_[kScore], buffers_[kCurvature], ahead},
                               rows);
 }
 

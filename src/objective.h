@@ -32,7 +32,7 @@ class Contributions {
   explicit Contributions(const Objective& objective) : objective_(objective) {}
 
   // Returns the block's log-likelihood.
-  double evaluate(const double* index, Span span, Curvature curvature);
+  double evaluate(const double* index, Span span, Curvature curvature, Columns ahead = {});
 
   const double* outcome() const { return buffers_[kOutcome]; }
   const double* weight() const { return buffers_[kWeight]; }

@@ -2,6 +2,7 @@
 #ifndef MARGINSFAST_SIMD_CURVES_H
 #define MARGINSFAST_SIMD_CURVES_H
 
+#include "simd-algebra.h"
 #include "simd-links.h"
 
 namespace marginsfast::MARGINSFAST_TARGET {
@@ -137,6 +138,7 @@ template <class Distribution>
 __attribute__((flatten)) double bernoulli(Curvature kind, LikelihoodRows data, int rows) {
   Vec total{};
   for (int i = 0; i < rows; i += kLanes) {
+    for (int k = 0; k < data.ahead.count; ++k) prefetch(data.ahead.values[k], rows + i);
     const Distribution at(load(data.index + i));
     const Tails tails = at.tails();
     const Vec up = tails.success.hazard;
