@@ -49,8 +49,13 @@ without_own_data <- function(formula, data) {
   if (is.null(env) || identical(env, topenv(env)) || is_running(env)) {
     return(formula)
   }
-  # `substitute()` gives a variable's value without running an argument that was never used.
-  is_data <- function(name) identical(eval(call("substitute", as.name(name)), env), data)
+  is_data <- function(name) {
+    # `substitute()` gives a variable's value without running an argument that was never used.
+    value <- eval(call("substitute", as.name(name)), env)
+    # Comparing the values of an equal copy would take longer than the fit.
+    shares <- is.list(value) && is.list(data) && !anyNA(core_find_sources(value, data))
+    shares && identical(value, data)
+  }
   own <- setdiff(Filter(is_data, names(env)), all.vars(formula))
   others <- if (length(own) > 0L) attempt(mget(setdiff(names(env), own), env))
   if (is.null(others) || inherits(others, "error")) {

@@ -27,24 +27,21 @@ template <int Left, int Right>
 __attribute__((flatten)) inline void cross_tile(const double* const* left,
                                                 const double* const* right, const double* ahead,
                                                 int rows, double* out, int stride) {
-  // A small tile keeps several sets of sums, or each addition would wait for the one before.
-  constexpr int kSets = Left * Right <= 2 ? 4 : Left * Right <= 4 ? 2 : 1;
+  // A small tile keeps two sets of sums, or each addition would wait for the one before.
+  constexpr int kSets = Left * Right <= 4 ? 2 : 1;
   Vec sums[kSets][Right][Left] = {};
   int row = 0;
-  while (row + kSets * kLanes <= rows) {
-#pragma GCC unroll 4
-    for (int set = 0; set < kSets; ++set, row += kLanes) {
-      prefetch(ahead, rows + row);
-      add_products(left, right, row, sums[set]);
-    }
+  for (; row + kSets * kLanes <= rows; row += kSets * kLanes) {
+    if (kSets == 1) prefetch(ahead, rows + row);
+    add_products(left, right, row, sums[0]);
+    if constexpr (kSets > 1) add_products(left, right, row + kLanes, sums[1]);
   }
-  for (; kSets > 1 && row < rows; row += kLanes) add_products(left, right, row, sums[0]);
+  if (kSets > 1 && row < rows) add_products(left, right, row, sums[0]);
 #pragma GCC unroll 5
   for (int j = 0; j < Right; ++j) {
 #pragma GCC unroll 4
     for (int i = 0; i < Left; ++i) {
-#pragma GCC unroll 4
-      for (int set = 1; set < kSets; ++set) sums[0][j][i] += sums[set][j][i];
+      if constexpr (kSets > 1) sums[0][j][i] += sums[1][j][i];
       out[i + std::int64_t{stride} * j] += sum_lanes(sums[0][j][i]);
     }
   }
