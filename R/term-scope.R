@@ -49,7 +49,8 @@ add_columns <- function(scope, positions, model, data) {
   for (k in positions) {
     leaf <- own_variable(scope$expressions, k)
     if (is.null(leaf)) {
-      computed <- c(computed, k)
+      code <- arithmetic_code(scope$expressions[[k]], scope$values, columns[[k]])
+      if (is.null(code)) computed <- c(computed, k) else scope$codes[[k]] <- code
     } else {
       variable <- new_leaf(leaf, plain_values(columns[[k]]))
       scope$values[names(variable$values)] <- variable$values
@@ -75,6 +76,18 @@ own_variable <- function(expressions, k) {
   wrappers <- c("factor", "as.factor", "ordered", "as.ordered", "offset")
   inner <- if (length(expression) == 2L && is_call_to(expression, wrappers)) expression[[2L]]
   if (is.symbol(inner) && !as.character(inner) %in% variables_in(expressions[-k])) inner
+}
+
+# The commonest term, such as `I(age^2)`, is arithmetic on numbers that are columns already, and so
+# is frozen as it stands. `NULL` for any other, and if it does not give the `column`.
+arithmetic_code <- function(expression, values, column) {
+  code <- if (length(expression) == 2L && identical(expression[[1L]], quote(I))) expression[[2L]]
+  names <- all.vars(code, unique = FALSE)
+  others <- sum(!all.names(code) %in% c("+", "-", "*", "/", "^")) - length(names)
+  simple <- is.call(code) && others == 0L && all(core_is_bare(values[names]))
+  # A vector that was spliced into the formula would not follow the variables to other rows.
+  rowwise <- simple && length(run_code(code, lapply(values[names], `[`, 1L))) == 1L
+  if (rowwise && core_agree(run_code(code, values), column)) code
 }
 
 add_frozen_terms <- function(scope, positions, frozen) {

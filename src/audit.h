@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "slot-sums.h"
+#include "pass.h"
 
 namespace marginsfast {
 
@@ -31,15 +31,15 @@ struct AuditReport {
 
 class Audit {
  public:
-  struct Space {
-    Buffers buffers{5};
-    SumSpace sums;
-  };
-
   // Must be the first to reserve totals, since it has a peak.
-  Audit(const Design& design, StoredRows stored, Pass& pass);
+  Audit(StoredRows stored, Pass& pass);
 
-  void add(Block& block, const double* index, Span span, Space& space, double* totals) const;
+  bool has_scores() const { return static_cast<bool>(stored_.residuals); }
+
+  // Writes each row's `score` in its index, if there are scores. `space` has four buffers.
+  void add(const double* index, Span span, const Buffers& space, double* score,
+           double* totals) const;
+  // All but the score, which the caller sums against the design.
   AuditReport report(const double* totals) const;
 
  private:
@@ -54,9 +54,7 @@ class Audit {
     kPearson,
     kCount
   };
-  const Design& design_;
   StoredRows stored_;
-  SlotSums score_;
 };
 
 }  // namespace marginsfast

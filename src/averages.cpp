@@ -17,7 +17,7 @@ class Averages::Adder {
 
   void visit(Span span, double* totals) {
     read(span);
-    if (job_.audit_) job_.audit_->add(rows_.block(), rows_.index(), span, audit_space_, totals);
+    if (job_.audit_) audit(span, totals);
     add(totals);
   }
 
@@ -40,6 +40,12 @@ class Averages::Adder {
     for (int i = 0; has_gaps_ && i < ones_.rows(); ++i) weight_[1][i] = weight_[0][i] > 0 ? 1 : 0;
   }
 
+  void audit(Span span, double* totals) {
+    job_.audit_->add(rows_.index(), span, audit_space_, by_index_[job_.score_column_], totals);
+    if (job_.audit_->has_scores() && !job_.score_rides())
+      job_.score_.add(rows_.block(), by_index_.first(1), space_, totals);
+  }
+
   void add(double* totals) {
     job_.weight_.add(ones_, weight_.first(1), space_, totals);
     const int stages = count_of(job_.plan_.stages);
@@ -49,8 +55,7 @@ class Averages::Adder {
       const Batch& batch = job_.batches_[first / job_.batch_];
       batch.values.add(ones_, values_.first(count * job_.plain_sums_), space_, totals);
       if (job_.with_jacobian_)
-        batch.by_index.add(rows_.block(), by_index_.first(count * job_.full_pairs_), space_,
-                           totals);
+        batch.by_index.add(rows_.block(), by_index_.first(batch.columns), space_, totals);
     }
   }
 
@@ -86,9 +91,9 @@ class Averages::Adder {
   bool has_gaps_ = false;
   Buffers scratch_{job_.full_pairs_};
   Buffers values_{job_.batch_ * job_.plain_sums_};
-  Buffers by_index_{job_.batch_ * job_.full_pairs_};
+  Buffers by_index_{job_.batch_ * job_.full_pairs_ + 1};
   SumSpace space_;
-  Audit::Space audit_space_;
+  Buffers audit_space_{4};
 };
 
 Averages::Averages(const Plan& plan, Groups groups, bool with_jacobian, StoredRows stored)
@@ -100,16 +105,21 @@ Averages::Averages(const Plan& plan, Groups groups, bool with_jacobian, StoredRo
                   (with_jacobian ? count_of(plan.shape().pairs) - full_pairs_ : 0)),
       batch_(std::max(1, 16 / full_pairs_)),
       pass_{plan.design.rows(), plan.operations_per_row()} {
-  if (stored.index) audit_.emplace(plan.design, stored, pass_);
+  if (stored.index) audit_.emplace(stored, pass_);
   weight_ = SlotSums(ones_, 1, groups.count, pass_);
   const int stages = count_of(plan.stages);
   for (int first = 0; first < stages; first += batch_) {
     const int count = std::min(batch_, stages - first);
     Batch& batch = batches_.emplace_back();
     batch.values = SlotSums(ones_, count * plain_sums_, groups.count, pass_);
+    batch.columns = count * full_pairs_;
+    if (first == 0 && audit_ && audit_->has_scores() && with_jacobian && groups.count == 1)
+      score_column_ = batch.columns++;
     if (with_jacobian)
-      batch.by_index = SlotSums(plan.design.form(), count * full_pairs_, groups.count, pass_);
+      batch.by_index = SlotSums(plan.design.form(), batch.columns, groups.count, pass_);
   }
+  if (audit_)
+    score_ = score_rides() ? batches_[0].by_index : SlotSums(plan.design.form(), 1, 1, pass_);
   for (int stage = 0; with_jacobian && stage < stages; ++stage) {
     auto& sums = parts_.emplace_back();
     for (int part = 0; part < kParts; ++part)
@@ -215,7 +225,12 @@ std::optional<AuditReport> Averages::compute(const double* coefficients, Column 
   const AlignedVector totals = run_pass_with<Adder>(pass_, workers, *this, thetas, weights);
   assemble(totals.data(), thetas, out);
   if (!audit_) return std::nullopt;
-  return audit_->report(totals.data());
+  AuditReport report = audit_->report(totals.data());
+  std::vector<double> by_slot(plan_.design.slots());
+  score_.add_to_slots(totals.data(), score_column_, 0, 1, by_slot.data());
+  report.score.resize(plan_.design.coefficients());
+  plan_.design.collect(by_slot.data(), report.score.data());
+  return report;
 }
 
 // A block is read once for a batch of replicates. Each replicate's sums run through the rows in

@@ -7,6 +7,7 @@
 
 #include "audit.h"
 #include "plan.h"
+#include "slot-sums.h"
 
 namespace marginsfast {
 
@@ -39,9 +40,11 @@ class Averages {
   struct Batch {
     SlotSums values;
     SlotSums by_index;
+    int columns = 0;  // Of `by_index`.
   };
   class Adder;
 
+  bool score_rides() const { return score_column_ > 0; }
   double plain_sum(const double* totals, int stage, int column, int group) const;
   // Writes a column for each outcome.
   void stage_jacobian(const double* totals, int stage, int group, std::vector<double>& by_slot,
@@ -58,6 +61,10 @@ class Averages {
   Form ones_{{Strip{}}, {}};
   Pass pass_;
   std::optional<Audit> audit_;
+  // Without groups, the audit's score is the first batch's last column, which spares reading the
+  // block once more. Otherwise it has sums of its own.
+  SlotSums score_;
+  int score_column_ = 0;
   SlotSums weight_;
   std::vector<Batch> batches_;
   std::vector<std::array<SlotSums, kParts>> parts_;

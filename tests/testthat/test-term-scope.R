@@ -147,3 +147,15 @@ test_that("empty and padded levels can be seen", {
   expect_identical(effects$factor, c("ga", "g\"a \""))
   expect_identical(effects$contrast, c("a - \"\"", "\"a \" - \"\""))
 })
+
+test_that("arithmetic on columns is taken as it stands only if it treats each row alike", {
+  data <- transform(mroz87, rank = age)
+  spliced <- eval(bquote(lfp ~ age + I(age * .(rep_len(1:3, nrow(data))))))
+  for (formula in c(lfp ~ rank + I(rank * rank(rank)), spliced)) {
+    expect_refusal(margins_fast(glm(formula, binomial(), data)), "each row on its own")
+  }
+  expect_same_numbers(
+    margins_fast(glm(lfp ~ exper + I(-exper^2 / 2), binomial(), data)),
+    margins_fast(glm(lfp ~ poly(exper, 2), binomial(), data))
+  )
+})
