@@ -8,8 +8,9 @@ new_mix <- function(levels, shares) {
 }
 
 # The code's value as the core takes it for column `k`. With `apart`, a matrix may come as a list of
-# its columns, which spares a copy of those that have not changed.
-column_values <- function(scope, k, code, values, apart = FALSE) {
+# its columns, which spares a copy of those that have not changed. Rows whose `weights` are 0
+# need not have a value.
+column_values <- function(scope, k, code, values, apart = FALSE, weights = NULL) {
   if (is.call(code)) {
     inputs <- values[all.vars(code)]
     if (any(vapply(inputs, is.list, NA))) {
@@ -33,15 +34,16 @@ column_values <- function(scope, k, code, values, apart = FALSE) {
       return(mixed_column_values(scope, k, code, values[as.character(code)]))
     }
   }
-  as_column(scope$design, k, value)
+  as_column(scope$design, k, value, weights)
 }
 
-as_column <- function(design, k, value) {
+as_column <- function(design, k, value, weights = NULL) {
   levels <- design$levels[[k]]
   if (is.null(levels)) {
     if (!is.double(value) && anyNA(value)) {
       value <- value + 0
     }
+    value <- finite_where_unweighted(value, weights)
     width <- NCOL(design$values[[k]])
     return(if (width > 1L && NCOL(value) == 1L) matrix(value, length(value), width) else value)
   }
@@ -50,7 +52,10 @@ as_column <- function(design, k, value) {
   } else if (!identical(attr(value, "levels"), levels)) {
     value <- as_levels(value, levels)
   }
-  # A level that the fit never saw has no coefficient, so whatever uses it is undefined.
+  # A level that the fit never saw has no coefficient, so whatever gives it weight is undefined.
+  if (length(value) == length(weights) && anyNA(value)) {
+    value[weights == 0] <- if (is.logical(value)) FALSE else levels[1L]
+  }
   if (anyNA(value)) matrix(NaN, 1L, length(levels)) else value
 }
 
@@ -109,10 +114,7 @@ changed_columns <- function(scope, values, names, weights, also = NULL) {
   positions <- unique.default(c(columns_fed(scope, names), also))
   check_unblocked(scope, positions)
   columns <- lapply(positions, function(k) {
-    finite_where_unweighted(
-      column_values(scope, k, scope$codes[[k]], values, apart = TRUE),
-      weights
-    )
+    column_values(scope, k, scope$codes[[k]], values, apart = TRUE, weights = weights)
   })
   list(positions = positions, values = columns)
 }

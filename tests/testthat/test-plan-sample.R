@@ -150,3 +150,22 @@ test_that("a term that is not defined outside `among` leaves the average as it i
     expect_false(anyNA(effects(among = ~ exper > 5)$SE))
   }
 })
+
+test_that("a level that is unknown outside `among` leaves the average as it is", {
+  rows <- mroz87[mroz87$exper > 5, ]
+  formulas <- list(
+    lfp ~ educ + cut(exper, c(-1, 5, 12, 50)),
+    lfp ~ educ + exper + I(sqrt(exper) > 3),
+    lfp ~ educ + factor(pmin(exper, 4))
+  )
+  for (formula in formulas) {
+    fit <- glm(formula, binomial(), mroz87)
+    effect <- function(...) margins_fast(fit, variables = "exper", change = -3, ...)
+    moved <- predict(fit, transform(rows, exper = exper - 3), type = "response")
+    expected <- mean(moved - predict(fit, rows, type = "response"))
+    expect_equal(effect(among = ~ exper > 5)$AME, expected)
+    expect_same_numbers(effect(among = ~ exper > 5), effect(data = rows))
+    expect_warning(undefined <- effect(among = ~ exper > 1), "`NA`")
+    expect_identical(undefined$AME, NA_real_)
+  }
+})
