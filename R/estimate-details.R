@@ -69,6 +69,7 @@ describe_weighting <- function(sample, weighted, weight_type, model) {
 }
 
 fit_measures <- function(model, binary) {
+  # This spares the likelihood another look at the outcome.
   model$binary <- binary
   fit <- if (!is.null(model$likelihood)) model$likelihood(model)
   rows <- count_rows(model)

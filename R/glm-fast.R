@@ -34,7 +34,8 @@
 #'   penalty. For every link it equals `type = "AS_mean"` in brglm2.
 #' @param correction,lags The correction for the bias of fixed effects: see
 #'   [marginsfast-fixed-effects]. `correction` is `"coefficients"`, `"analytical"`, `"none"`, or
-#'   `NULL` to choose. `lags` is a whole number: how many past outcomes the regressors may depend on.
+#'   `NULL` to choose. `lags` is a whole number: how many past outcomes the regressors may
+#'   depend on.
 #' @param start A numeric vector of starting coefficients, or `NULL`. The package's own start is
 #'   used if it is better, except for the cauchit, which can have several maxima.
 #' @param control A list. `maxit` is the most Newton steps (100; Firth's method gets ten times as

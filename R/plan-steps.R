@@ -39,8 +39,8 @@ comparisons_behind <- function(scope, k, name) {
   }
 }
 
-# In `educ * (age > 40)`, the comparison is a step too, and gets a row of its own. It gets none if it
-# is also a column by itself, whose row then stands for both.
+# In `educ * (age > 40)`, the comparison is a step too, and gets a row of its own. It gets none if
+# it is also a column by itself, whose row then stands for both.
 inner_steps <- function(scope, name, steps) {
   columns <- columns_fed(scope, name)
   if (!any(all.names(as.vector(scope$codes[columns], "expression")) %in% comparisons)) {

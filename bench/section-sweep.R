@@ -97,12 +97,12 @@ outside_calls <- alist(
 )
 
 sweep_outside <- function(fitting, rows) {
-  data <- people(rows)
-  formula <- y ~ x + log(income) + treated + region
+  place <- list2env(list(data = people(rows)))
+  place$formula <- evalq(y ~ x + log(income) + treated + region, place)
   seconds <- function(call) system.time(suppressWarnings(call))[["elapsed"]]
-  own <- seconds(fit <- eval(fitting))
-  first <- seconds(margins_fast(fit))
-  later <- sapply(outside_calls, function(call) time_call(eval(call), budget = 0.2))
+  own <- seconds(place$fit <- eval(fitting, place))
+  first <- seconds(margins_fast(place$fit))
+  later <- sapply(outside_calls, function(call) time_call(eval(call, place), budget = 0.2))
   show_seconds(c(own, first, later))
 }
 

@@ -60,7 +60,8 @@ penalty. For every link it equals \code{type = "AS_mean"} in brglm2.}
 
 \item{correction, lags}{The correction for the bias of fixed effects: see
 \link{marginsfast-fixed-effects}. \code{correction} is \code{"coefficients"}, \code{"analytical"}, \code{"none"}, or
-\code{NULL} to choose. \code{lags} is a whole number: how many past outcomes the regressors may depend on.}
+\code{NULL} to choose. \code{lags} is a whole number: how many past outcomes the regressors may
+depend on.}
 
 \item{start}{A numeric vector of starting coefficients, or \code{NULL}. The package's own start is
 used if it is better, except for the cauchit, which can have several maxima.}

@@ -72,8 +72,8 @@ struct Kernels {
   // The values at rising `places`, which start from 1. It too asks for the next block.
   void (*pick)(const double* values, const int* places, int rows, double* out);
   void (*pick_integers)(const int* values, const int* places, int rows, double* out);
-  // Adds `stride` times each row's level, which is at most the last. Takes twice as many rows at a
-  // time.
+  // Adds `stride` times each row's level, which is at most the last. `rows` must be a multiple of
+  // twice the lanes.
   void (*add_cells)(const int* codes, int first_code, int levels, int stride, int rows, int* out);
   void (*multiply)(const double* left, const double* right, int rows, double* out);
   // out += scale * left * right
