@@ -157,15 +157,14 @@ std::vector<int> still_moving(const AbsorbedStep& newton, const Vector& spreads)
   return moving;
 }
 
-void maximise(const Objective& objective, const AbsorbedControl& control, double total_weight,
+void maximise(const Objective& objective, double tolerance, int most_steps, double total_weight,
               AbsorbedStep& newton, AbsorbedFit& fit) {
   constexpr double kRounding = 1e-9;  // Generous, since large columns can cancel in the index.
   constexpr double kShortest = 1e-9;
   constexpr int kMostLastSteps = 12;
   // The cauchit's curvature has to be kept from being negative, so it converges only linearly.
   const bool linear = objective.link.kind == LinkKind::kCauchit;
-  const int most_iterations = control.most_iterations * (linear ? 20 : 1);
-  const double tolerance = control.tolerance * total_weight;
+  const int most_iterations = most_steps * (linear ? 20 : 1);
   const double near = linear ? tolerance / 10 : std::sqrt(tolerance * total_weight) / 100;
   StepRequest request{&objective, &fit.point, Curvature::kExpected, {}, {}, true};
   fit.log_likelihood = newton.read(request);
@@ -237,9 +236,8 @@ AbsorbedFit fit_absorbed(const Design& design, const Ways& ways, Objective objec
   }
   // On many rows a further pass is dear, and the step that ends the search makes up for it.
   constexpr Index kManyRows = 200000;
-  AbsorbedControl rule{control.tolerance, control.most_iterations, {}};
-  if (design.rows() > kManyRows) rule.tolerance *= 1e6;
-  maximise(objective, rule, total, newton, fit);
+  const double tolerance = control.tolerance * (design.rows() > kManyRows ? 1e6 : 1);
+  maximise(objective, tolerance * total, control.most_iterations, total, newton, fit);
   if (certainty.rows > 0) {
     // The Cauchy's tails are heavy, so it has to go much further.
     const double reach = objective.link.kind == LinkKind::kCauchit ? 1e9 : 1e3;
