@@ -67,7 +67,8 @@ double dot(const double* left, const double* right, int rows);
 void add_scaled(const double* values, double scale, int rows, double* out);
 
 // Says that all of some fresh memory is about to be written. Linux then supplies it in large pages,
-// where faulting in the small ones would take longer than the writing.
+// where faulting in the small ones would take longer than the writing. A virtual machine can be
+// slow to find large pages, so a pass whose threads share the faults is better off without them.
 void expect_writes(void* start, Index bytes);
 
 // A vector that starts on a cache line. A load that straddles two cannot take its value from a

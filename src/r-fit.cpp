@@ -36,8 +36,6 @@ Rcpp::List core_fit(const Rcpp::List& design, const Rcpp::List& link, SEXP outco
   Workers workers = make_workers(threads);
   Rcpp::NumericVector index = Rcpp::no_init(model.rows());
   Rcpp::NumericVector mean = Rcpp::no_init(model.rows());
-  for (double* fitted : {index.begin(), mean.begin()})
-    expect_writes(fitted, model.rows() * Index{sizeof(double)});
   const FitControl settings = as_control(control, model);
   Fit fit = fit_model(model, as_objective(link, outcome, weights, model.rows()), settings,
                       {index.begin(), mean.begin()}, workers);
