@@ -15,17 +15,17 @@ goodness_of_fit <- function(model, objective, parts, rows, rank) {
   )
 }
 
-likelihood_parts <- function(model, trials) {
-  c(likelihood_constants(model, trials), null = null_objective(model))
+likelihood_parts <- function(model) {
+  c(likelihood_constants(model), null = null_objective(model))
 }
 
 # The sums over rows that no coefficient moves.
-likelihood_constants <- function(model, trials) {
+likelihood_constants <- function(model) {
   binomial <- model$family$family == "binomial"
   list(
     saturated = saturated_objective(model),
     constant = if (binomial) {
-      log_binomial_coefficients(model, trials)
+      log_binomial_coefficients(model)
     } else {
       log_weights(model$weights)
     }
@@ -33,11 +33,11 @@ likelihood_constants <- function(model, trials) {
 }
 
 # Counts of successes have a binomial likelihood, as in `glm()`.
-log_binomial_coefficients <- function(model, trials) {
+log_binomial_coefficients <- function(model) {
   if (is.null(model$weights) || has_binary_outcome(model)) {
     return(0)
   }
-  trials <- trials %||% model$weights
+  trials <- model$trials %||% model$weights
   successes <- trials * model$outcome
   sum((model$weights /
     trials *

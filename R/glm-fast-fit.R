@@ -12,7 +12,7 @@ fit_frame <- function(frame, family, settings) {
   rank <- length(core$kept)
   rows <- settings$stream$rows %||% count_rows(model)
   parts <- if (is.null(settings$stream)) {
-    likelihood_parts(model, model$trials)
+    likelihood_parts(model)
   } else {
     settings$stream$parts(model)
   }
@@ -26,15 +26,8 @@ fit_frame <- function(frame, family, settings) {
     iter = core$iterations,
     errors = settings$errors
   )
-  new_fit(
-    model,
-    control,
-    c(
-    own,
-    core[c("kept", "triangle", "aliased", "diverging")],
-    goodness_of_fit(model, core$log_likelihood, parts, rows, rank)
-  )
-  )
+  goodness <- goodness_of_fit(model, core$log_likelihood, parts, rows, rank)
+  new_fit(model, control, c(own, core[c("kept", "triangle", "aliased", "diverging")], goodness))
 }
 
 maximise <- function(model, control) {

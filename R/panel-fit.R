@@ -80,7 +80,7 @@ new_panel_fit <- function(model, errors) {
   )
   # The null model has an intercept, as that of the fit with dummies has.
   model$design$intercept <- TRUE
-  parts <- likelihood_parts(model, model$trials)
+  parts <- likelihood_parts(model)
   goodness <- goodness_of_fit(model, model$objective, parts, rows, parameter_count(model))
   own <- c(own, model[c("kept", "triangle", "aliased", "absorbed")], goodness)
   new_fit(model, absorbed$control, own, "glm_fast_panel")

@@ -36,7 +36,7 @@ search_chunk <- function(model, request, first) {
   outcome <- if (first && has_choices(model)) {
     outcome_totals(model$outcome, model$weights, count_outcomes(model$response)) + 0
   } else if (first) {
-    c(core_dispersion(model$outcome, model$weights), likelihood_constants(model, model$trials))
+    c(core_dispersion(model$outcome, model$weights), likelihood_constants(model))
   }
   list(sums = evaluate_chunk(model, request), outcome = outcome)
 }
