@@ -252,17 +252,22 @@ Rcpp::NumericMatrix core_piecewise(const Rcpp::NumericVector& x, const Rcpp::Num
   double* output = out.begin();
   expect_writes(output, rows * functions * Index{sizeof(double)});
   const std::vector<double> ends(breaks.begin(), breaks.end());
-  for (Index i = 0; i < rows; ++i) {
-    Index piece = 0;
-    for (const double end : ends) piece += static_cast<Index>(input[i] >= end);
-    const double distance = input[i] - origins.begin()[piece];
-    const double* polynomial = coefficients.begin() + piece * functions * powers;
-    for (Index k = 0; k < functions; ++k, polynomial += powers) {
-      double value = 0;
-      for (int power = powers - 1; power >= 0; --power)
-        value = value * distance + polynomial[power];
-      output[i + rows * k] = value;
+  const auto evaluate = [&](auto terms) {
+    for (Index i = 0; i < rows; ++i) {
+      Index piece = 0;
+      for (const double end : ends) piece += static_cast<Index>(input[i] >= end);
+      const double distance = input[i] - origins.begin()[piece];
+      const double* polynomial = coefficients.begin() + piece * functions * terms;
+      for (Index k = 0; k < functions; ++k, polynomial += terms) {
+        double value = 0;
+#pragma GCC unroll 4
+        for (int power = terms - 1; power >= 0; --power)
+          value = value * distance + polynomial[power];
+        output[i + rows * k] = value;
+      }
     }
-  }
+  };
+  // Nearly all splines are cubic, and a loop of known length is twice as fast.
+  powers == 4 ? evaluate(std::integral_constant<int, 4>()) : evaluate(powers);
   return out;
 }

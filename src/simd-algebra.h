@@ -90,7 +90,7 @@ inline void keep_matches(const double* codes, double code, int rows, double* out
 inline double least_positive(const double* values, int rows) {
   Vec least = all(__builtin_inf());
   for (int i = 0; i < rows; i += kLanes) {
-    const Vec next = load(values + i) > 0.0 ? load(values + i) : least;
+    const Vec next = load(values + i) > 0.0 ? load(values + i) : all(__builtin_inf());
     least = next < least ? next : least;
   }
   double result = least[0];
@@ -102,7 +102,7 @@ inline bool all_within(const double* values, double low, double high, int rows) 
   Vec outside{};
   for (int i = 0; i < rows; i += kLanes) {
     const Vec next = load(values + i);
-    outside = next >= low ? (next <= high ? outside : all(1.0)) : all(1.0);
+    outside += next >= low ? (next <= high ? all(0.0) : all(1.0)) : all(1.0);
   }
   return sum_lanes(outside) == 0;
 }
@@ -125,29 +125,32 @@ inline double weigh_hits(const double* index, double threshold, const double* ou
   return sum_lanes(hits);
 }
 
-template <int Count>
-inline void combine_some(const double* const* columns, const double* coefficients, int rows,
-                         double* out) {
+// Memory keeps up best when it is asked for many columns at once.
+constexpr int kCombined = 10;
+
+template <int Count = kCombined>
+inline void combine_some(Columns columns, const double* coefficients, int rows, double* out) {
+  if constexpr (Count > 1) {
+    if (columns.count < Count) return combine_some<Count - 1>(columns, coefficients, rows, out);
+  }
   const double* column[Count];
   Vec coefficient[Count];
-#pragma GCC unroll 4
+#pragma GCC unroll 10
   for (int k = 0; k < Count; ++k) {
-    column[k] = columns[k];
+    column[k] = columns.values[k];
     coefficient[k] = all(coefficients[k]);
   }
   for (int i = 0; i < rows; i += kLanes) {
     Vec sum = load(out + i);
-#pragma GCC unroll 4
+#pragma GCC unroll 10
     for (int k = 0; k < Count; ++k) sum += coefficient[k] * load(column[k] + i);
     store(sum, out + i);
   }
 }
 
 inline void combine(Columns columns, const double* coefficients, int rows, double* out) {
-  int k = 0;
-  for (; k + 4 <= columns.count; k += 4)
-    combine_some<4>(columns.values + k, coefficients + k, rows, out);
-  for (; k < columns.count; ++k) combine_some<1>(columns.values + k, coefficients + k, rows, out);
+  for (int k = 0; k < columns.count; k += kCombined)
+    combine_some({columns.values + k, columns.count - k}, coefficients + k, rows, out);
 }
 
 // Interleaves the lower or the upper halves of two vectors.

@@ -30,21 +30,27 @@ void Workers::checkpoint() {
 }
 
 void Workers::run(Index count, const std::function<Task()>& start) {
-  std::atomic<Index> next{0};
-  const auto work = [&] {
+  // Each thread starts on a share of its own, since memory is fastest when read in order. It then
+  // helps with what is left of the others.
+  const Index shares = std::clamp<Index>(count, 1, threads_);
+  std::vector<std::atomic<Index>> next(shares);
+  for (Index share = 0; share < shares; ++share) next[share] = count * share / shares;
+  const auto work = [&](Index own) {
     const Task task = start();
-    for (Index k = next++; k < count; k = next++) {
-      checkpoint();
-      task(k);
+    for (Index turn = 0; turn < shares; ++turn) {
+      const Index share = (own + turn) % shares;
+      for (Index k = next[share]++; k < count * (share + 1) / shares; k = next[share]++) {
+        checkpoint();
+        task(k);
+      }
     }
   };
   // A future's destructor waits for its thread, so none outlives an exception.
   std::vector<std::future<void>> helpers;
   try {
-    for (Index k = 1; k < std::min<Index>(threads_, count); ++k) {
-      helpers.push_back(std::async(std::launch::async, work));
-    }
-    work();
+    for (Index share = 1; share < shares; ++share)
+      helpers.push_back(std::async(std::launch::async, work, share));
+    work(0);
     for (auto& helper : helpers) {
       while (helper.wait_for(kPollInterval) != std::future_status::ready) checkpoint();
       helper.get();
