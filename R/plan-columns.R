@@ -148,7 +148,7 @@ column_slope <- function(k, scope, values, names, elastic, weights) {
     return(NULL)
   }
   slope <- column_values(scope, k, code, values)
-  if (is.call(code) && length(names) == 1L && anyNA(slope)) {
+  if (is.call(code) && length(names) == 1L && !core_is_finite(list(slope)) && anyNA(slope)) {
     slope <- settle_slope(slope, scope$codes[[k]], names, values, elastic)
   }
   finite_where_unweighted(slope, weights)
