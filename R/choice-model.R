@@ -43,7 +43,7 @@ null_choice_deviance <- function(totals) -2 * sum(totals * log(totals / sum(tota
 # The derivatives of each row's log-probability of `outcome`, as a design with a column for each
 # coefficient.
 gradient_design <- function(model, outcome) {
-  plan <- c(plan_prediction(), list(response = model$response, logarithm = TRUE))
+  plan <- plan_prediction(response = model$response, logarithm = TRUE)
   gradients <- core_index_gradients(model$design, plan, model$coefficients, outcome, model$threads)
   # A probability that underflows to zero has no logarithm, and no weight either.
   gradients <- zero_undefined(gradients)
@@ -54,7 +54,7 @@ gradient_design <- function(model, outcome) {
 }
 
 choice_probabilities <- function(model) {
-  plan <- c(plan_prediction(), list(response = model$response, logarithm = FALSE))
+  plan <- plan_prediction(response = model$response)
   do.call(cbind, core_units(model$design, plan, model$coefficients, model$threads))
 }
 

@@ -62,7 +62,7 @@ predict.glm_fast_choice <- function(
 
 # The matrix of the `fit`, and with `errors` that of `se.fit`.
 predict_choices <- function(model, design, response, errors) {
-  plan <- c(plan_prediction(), list(link = model$link, response = response, logarithm = FALSE))
+  plan <- plan_prediction(model$link, response)
   run <- function(spread) {
     do.call(cbind, core_units(design, plan, model$coefficients, model$threads, spread))
   }

@@ -8,7 +8,8 @@ over_points <- function(job, run, sample = job$sample) {
     if (!is.null(values)) {
       sample <- set_variables(sample, job$scope, lapply(values, `[`, point))
     }
-    run(sample, c(job$plan(sample), job[c("link", "response", "logarithm")]))
+    curve <- c("link", "response", "logarithm")
+    run(sample, replace(job$plan(sample), curve, job[curve]))
   })
 }
 

@@ -13,7 +13,7 @@ stored_rows <- function(model) {
 }
 
 audit_alone <- function(model) {
-  plan <- list(link = identity_link, logarithm = FALSE, quantities = list(), effects = integer())
+  plan <- new_plan(list(), integer())
   stored <- stored_rows(model)
   first <- first_index_parameters(model, all_parameters(model))
   core_averages(whole_design(model), plan, first, NULL, NULL, stored, model$threads)$audit

@@ -1,6 +1,5 @@
-# What the core needs in place of a model matrix: the predictors' columns, their contrast coding,
-# and which terms hold them. `positions` are the columns' places in the frame. In `coding`, which
-# has a row for each column and a column for each term, 1 is contrasts and 2 is every level.
+# The design of a formula, and what it says of the coefficients.
+
 make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
   coding <- attr(terms, "factors")
   if (length(coding) == 0L) {
@@ -21,16 +20,13 @@ make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
     coding <- rbind(coding, integer(size[2L]))
   }
   positions <- c(predictors, offsets)
-  design <- list(
-    values = .subset(frame, positions),
-    positions = positions,
-    coding = coding,
+  design <- new_design(
+    .subset(frame, positions),
+    coding,
+    .row_names_info(frame, 2L),
     intercept = attr(terms, "intercept") == 1L,
     offsets = length(predictors) + seq_along(offsets),
-    rows = .row_names_info(frame, 2L),
-    levels = vector("list", length(positions)),
-    level_counts = integer(length(positions)),
-    contrasts = vector("list", length(positions)),
+    positions = positions,
     widths = rep(1, size[2L])
   )
   bare <- core_is_bare(design$values)

@@ -94,12 +94,11 @@ judge_absorbed <- function(model, plan, sample) {
 
 # `design` with each row as a group of its own.
 row_by_row <- function(design, fitted = FALSE) {
-  list(design = design, groups = list(codes = seq_len(design$rows)), fitted = fitted)
+  new_sample(design, fitted = fitted, groups = list(codes = seq_len(design$rows)))
 }
 
 row_verdicts <- function(model, design) {
-  curve <- list(link = new_link("logit"), logarithm = FALSE, response = model$response)
-  plan <- c(plan_prediction(), curve)
+  plan <- plan_prediction(new_link("logit"), model$response)
   judge_plan(model, plan, row_by_row(design))[seq_len(design$rows)]
 }
 

@@ -81,13 +81,7 @@ change_target <- function(name, change, values, ends, options) {
     labels <- as_label(if (is.object(levels)) levels else signif(levels, 6L))
     labels <- ifelse(startsWith(labels, "-"), paste0("(", labels, ")"), labels)
   }
-  list(
-    variable = name,
-    factor = name,
-    relative = relative,
-    levels = levels,
-    contrast = difference_label(labels[2L], labels[1L], options)
-  )
+  new_target(name, name, difference_label(labels[2L], labels[1L], options), levels, relative)
 }
 
 # A change as plain numbers. A duration is converted to the units that the variable is stored in.

@@ -36,16 +36,7 @@ sort_key <- function(values) {
 # The weighted mean of each column in each group, as a matrix with a column for each group. A factor
 # gives the shares of all its levels.
 group_means <- function(columns, sample, threads) {
-  count <- length(columns)
-  design <- list(
-    values = columns,
-    level_counts = vapply(columns, nlevels, 0L),
-    contrasts = vector("list", count),
-    coding = diag(2L, count),
-    intercept = TRUE,
-    offsets = integer(),
-    rows = sample$design$rows
-  )
+  design <- with_terms(columns_design(1, sample$design$rows), columns)
   sums <- core_group_sums(design, sample$weights, sample$groups$codes, threads)
   sums[-1L, , drop = FALSE] / rep(sums[1L, ], each = nrow(sums) - 1L)
 }

@@ -31,13 +31,7 @@ read_new_rows <- function(model, scope, data, argument = "data") {
   for (k in seq_along(design$values)) {
     design$values[[k]] <- new_column(model$design, k, design$values[[k]], argument)
   }
-  list(
-    design = design,
-    values = values,
-    fitted = FALSE,
-    rows = rows,
-    dropped = nrow(data) - design$rows
-  )
+  new_sample(design, values, rows = rows, dropped = nrow(data) - design$rows)
 }
 
 new_values <- function(scope, data, argument) {

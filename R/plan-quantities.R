@@ -1,5 +1,4 @@
-# From targets to the core's plan: a list of `quantities`, and a column of `effects` for each row of
-# the table. A column numbers up to four quantities, which enter with the signs +, -, -, +.
+# From targets to the core's plan.
 
 # The states that a target passes through. A slope has just one. An empty state leaves the rows as
 # they are.
@@ -51,13 +50,6 @@ make_quantity <- function(states, scope, sample, elastic) {
   )
 }
 
-# A prediction with some of the design's columns `changed`. Given the columns' derivatives in a
-# `first` variable it is a slope, and with those in a `second` and in both, a cross-derivative. Each
-# part has the `positions` of some columns, and their `values`.
-new_quantity <- function(changed = NULL, first = NULL, second = NULL, mixed = NULL) {
-  list(changed = changed, first = first, second = second, mixed = mixed)
-}
-
 target_quantities <- function(target, scope, sample, elastic) {
   if (!is.null(target$own_column)) {
     return(lapply(target$own_column, function(k) {
@@ -93,10 +85,8 @@ plan_effects <- function(targets, scope, sample, options, differences = TRUE) {
     quantities[[k]] <- states
     count <- count + length(states)
   }
-  list(quantities = unlist(quantities, recursive = FALSE), effects = unlist(effects))
+  new_plan(unlist(quantities, recursive = FALSE), unlist(effects))
 }
-
-plan_prediction <- function() list(quantities = list(new_quantity()), effects = c(1L, 0L, 0L, 0L))
 
 # The change in each effect of `first` with `second`. Rows run through `second` within `first`.
 plan_interaction <- function(first, second, scope, sample, options) {
@@ -118,7 +108,7 @@ plan_interaction <- function(first, second, scope, sample, options) {
   })
   # An interaction that cannot exist is left empty, since its four parts cancel only to rounding.
   exists <- !options$linear || share_a_term(first, second, scope)
-  list(quantities = quantities, effects = unlist(effects) * exists)
+  new_plan(quantities, unlist(effects) * exists)
 }
 
 share_a_term <- function(first, second, scope) {
@@ -137,10 +127,7 @@ join_plans <- function(plans) {
     plans,
     cumsum(counts) - counts
   )
-  list(
-    quantities = unlist(lapply(plans, `[[`, "quantities"), recursive = FALSE),
-    effects = unlist(effects)
-  )
+  new_plan(unlist(lapply(plans, `[[`, "quantities"), recursive = FALSE), unlist(effects))
 }
 
 target_labels <- function(targets) {

@@ -1,6 +1,5 @@
-# The rows that are averaged over: their `design`, the variables' `values`, `weights` and `groups`.
-# `fitted` says that they are the estimation sample, as it was, and `sampling` that the weights do
-# not count observations.
+# The sample that a question asks for: the fit's rows or other data, with its weights and groups.
+
 make_sample <- function(model, scope, options) {
   note_data(model, scope, options)
   sample <- narrow_sample(read_sample(model, scope, options), model, scope, options)
@@ -16,12 +15,7 @@ has_sampling_weights <- function(model, options) {
 
 read_sample <- function(model, scope, options) {
   sample <- if (is.null(options$data)) {
-    list(
-      design = model$design,
-      values = scope$values,
-      fitted = TRUE,
-      dropped = length(model$omitted)
-    )
+    new_sample(model$design, scope$values, fitted = TRUE, dropped = length(model$omitted))
   } else {
     read_new_rows(model, scope, options$data)
   }

@@ -1,7 +1,4 @@
-# A target is something whose effect is asked for. It labels its rows with `factor` and `contrast`.
-# A slope has no `levels`. Any other target moves its `variable`, or else a step (its `column`, or
-# its `code` inside other columns), from the first of its `levels` to each of the others; with
-# `relative`, they add to its values.
+# The targets of a question about effects, in the order of the formula.
 
 effect_targets <- function(scope, sample, options) {
   names <- options$variables %||% model_variables(scope)
@@ -39,7 +36,8 @@ effect_targets <- function(scope, sample, options) {
         targets[[length(targets) + 1L]] <- step_target(scope, k, options)
       }
       for (code in inner_steps(scope, name, steps)) {
-        targets[[length(targets) + 1L]] <- inner_step_target(code, name, options)
+        step <- level_target(deparse1(code), c(FALSE, TRUE), options, variable = name, code = code)
+        targets[[length(targets) + 1L]] <- step
       }
       listed <- c(listed, own_steps)
     }
@@ -70,7 +68,7 @@ variable_target <- function(scope, sample, name, steps, changes, options) {
     return(level_target(name, levels, options))
   }
   if (is.factor(change)) {
-    return(c(level_target(name, change, options), column = steps))
+    return(level_target(name, change, options, column = steps))
   }
   if (is.null(change) && is_discrete_variable(scope, name, options)) {
     return(level_target(name, 0:1, options, suffix = FALSE))
@@ -90,30 +88,24 @@ variable_target <- function(scope, sample, name, steps, changes, options) {
 }
 
 slope_target <- function(name, options, own_column = NULL) {
-  list(
-    variable = name,
-    factor = name,
-    contrast = rep(slope_labels[[options$slope]], length(name)),
-    own_column = own_column
-  )
+  new_target(name, name, rep(slope_labels[[options$slope]], length(name)), own_column = own_column)
 }
 
+# The rows go by `name`, and with a `suffix` by their levels too.
 level_target <- function(
   name,
   levels,
   options,
-  suffix = !is.logical(levels) || length(levels) > 2L
+  suffix = !is.logical(levels) || length(levels) > 2L,
+  variable = name,
+  ...
 ) {
   labels <- level_labels(levels)
   if (length(levels) < 2L) {
     abort("`", name, "` has only the level ", quoted(levels), " in the estimation sample.")
   }
-  list(
-    variable = name,
-    levels = levels,
-    factor = if (suffix) paste0(name, labels[-1L]) else name,
-    contrast = difference_label(labels[-1L], labels[1L], options)
-  )
+  factor <- if (suffix) paste0(name, labels[-1L]) else name
+  new_target(variable, factor, difference_label(labels[-1L], labels[1L], options), levels, ...)
 }
 
 step_target <- function(scope, k, options) {
@@ -133,18 +125,10 @@ step_target <- function(scope, k, options) {
     )
   }
   levels <- counted_levels(levels, column, scope$counted)
-  target <- level_target(name, levels, options, suffix = is.factor(levels) || length(levels) > 2L)
   parents <- scope$parent[scope$owner == k]
-  if (length(parents) == 1L) {
-    target$variable <- parents
-  }
-  c(target, column = k)
-}
-
-inner_step_target <- function(code, name, options) {
-  target <- level_target(deparse1(code), c(FALSE, TRUE), options)
-  target[c("variable", "code")] <- list(name, code)
-  target
+  suffix <- is.factor(levels) || length(levels) > 2L
+  variable <- if (length(parents) == 1L) parents else name
+  level_target(name, levels, options, suffix, variable, column = k)
 }
 
 is_elastic <- function(options) endsWith(options$slope, "ex")

@@ -1,4 +1,4 @@
-# The sample reduced to one typical row for each group. `point` describes those rows.
+# The sample reduced to one typical row for each group.
 typical_sample <- function(sample, scope, where, threads) {
   # A step is a factor in all but name, so it is at its shares and not at the step of the mean.
   steps <- if (where == "means") step_columns(scope, option_defaults)
@@ -12,22 +12,13 @@ typical_sample <- function(sample, scope, where, threads) {
   at_steps <- lapply(steps, step_means, sample, threads)
   names(at_steps) <- names(sample$design$values)[steps]
   smooth <- setdiff(seq_along(scope$codes), steps)
-  typical <- list(
-    design = sample$design,
-    values = values,
-    fitted = FALSE,
-    groups = sample$groups,
-    point = describe_point(c(values, at_steps))
-  )
-  typical$design$rows <- count
-  typical$design$values[steps] <- lapply(at_steps, function(x) if (is.list(x)) x$shares else x)
-  typical$design$values[smooth] <- lapply(smooth, function(k) {
+  design <- replace(sample$design, "rows", count)
+  design$values[steps] <- lapply(at_steps, function(x) if (is.list(x)) x$shares else x)
+  design$values[smooth] <- lapply(smooth, function(k) {
     column_values(scope, k, scope$codes[[k]], values)
   })
-  if (!is.null(typical$groups)) {
-    typical$groups$codes <- seq_len(count)
-  }
-  typical
+  groups <- if (!is.null(sample$groups)) replace(sample$groups, "codes", list(seq_len(count)))
+  new_sample(design, values, groups = groups, point = describe_point(c(values, at_steps)))
 }
 
 step_means <- function(k, sample, threads) {

@@ -118,7 +118,7 @@ exposure_target <- function(variable, values, scope, sample, options) {
     if (!is_categorical_variable(scope, variable)) {
       note_extrapolation(variable, values, scope$values[[variable]], "values")
     }
-    return(list(variable = variable, levels = values))
+    return(new_target(variable, levels = values))
   }
   targets <- effect_targets(scope, sample, replace(options, "variables", variable))
   if (length(targets) > 1L || is.null(targets[[1L]]$levels)) {

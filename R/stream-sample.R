@@ -23,10 +23,10 @@ streamed_sample <- function(model, scope, options) {
     factors = ranked_factors(options$among, stream, model$threads),
     extra = sapply(extra, as.name, simplify = FALSE)
   )
-  sample <- list(
-    design = model$design,
-    values = scope$values,
-    fitted = fitted,
+  sample <- new_sample(
+    model$design,
+    scope$values,
+    fitted,
     weights = if (isTRUE(options$weighted)) model$weights,
     sampling = has_sampling_weights(model, options),
     stream = stream,

@@ -112,8 +112,7 @@ estimate_units <- function(run, se) {
 # The fitted value and each effect, and then their standard errors. Each has a column for every
 # outcome.
 unit_columns <- function(job, sample, plan, spread, blind, resting) {
-  prediction <- c(plan_prediction(), plan[c("link", "response")], logarithm = FALSE)
-  fitted <- unit_estimates(job, sample, prediction, spread)
+  fitted <- unit_estimates(job, sample, plan_prediction(job$link, job$response), spread)
   effects <- unit_estimates(job, sample, plan, spread)
   if (!is.null(blind)) {
     job$model$aliased <- cbind(job$model$aliased, blind)
