@@ -31,12 +31,12 @@ as_margins_model.fixest <- function(fit, data = NULL, ...) {
 }
 
 fixest_family <- function(fit) {
-  called <- all.names(fit$fml)
+  called <- called_functions(fit$fml)
   lacking <- c(
     "instrumental variables" = isTRUE(fit[["is_iv"]]) || isTRUE(fit[["iv"]]),
     "varying slopes" = any(fit[["slope_flag"]] != 0L),
     "`sunab()`" = "sunab" %in% called,
-    "lags from `panel.id`" = any(c("l", "f", "d") %in% setdiff(called, all.vars(fit$fml))),
+    "lags from `panel.id`" = any(c("l", "f", "d") %in% called),
     "`split`" = any(c("split", "fsplit") %in% names(fit$call))
   )
   if (any(lacking)) {
@@ -138,7 +138,7 @@ read_indicators <- function(formula) {
     }
     if (is.null(other)) first else call("(", call(":", first, other))
   }
-  plain <- vapply(as.list(attr(terms(formula), "variables"))[-1L], deparse1, "")
+  plain <- vapply(written_variables(terms(formula)), deparse1, "")
   formula[[3L]] <- rewrite(formula[[3L]])
   list(formula = formula, calls = calls)
 }

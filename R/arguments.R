@@ -56,6 +56,16 @@ check_names <- function(value, name) {
   value
 }
 
+# Refuses the first of `names` that is not `known`, and says `what` it should have been.
+check_known <- function(names, known, argument, what) {
+  for (name in names[!names %in% known]) {
+    abort("`", argument, "` names `", name, "`, which is not ", what, ".", suggestion(name, known))
+  }
+  names
+}
+
+has_distinct_names <- function(x) length(setdiff(names(x), c("", NA))) == length(x)
+
 check_data <- function(data, name = "data") {
   if (!is.data.frame(data)) {
     abort("`", name, "` must be a data frame, not ", describe_value(data), ".")
@@ -123,8 +133,10 @@ option_defaults <- list(
 # The checked arguments of an estimating function, read from its frame, with defaults for those it
 # lacks.
 read_options <- function(frame) {
-  options <- explain_failure(mget(option_names, frame, ifnotfound = list(NULL)),
- "An argument cannot be evaluated. Columns are named in quotes, or in a formula after `~`")
+  options <- explain_failure(
+    mget(option_names, frame, ifnotfound = list(NULL)),
+    "An argument cannot be evaluated. Columns are named in quotes, or in a formula after `~`"
+  )
   own <- options[names(option_defaults)]
   for (name in if (!identical(own, option_defaults)) names(own)) {
     if (is.null(own[[name]])) {
@@ -149,6 +161,10 @@ read_options <- function(frame) {
     options$by <- unique(check_names(options$by, "by"))
   }
   options
+}
+
+has_functions <- function(options) {
+  any(vapply(c(as.list(options$at), options$values), is.function, NA))
 }
 
 formula_columns <- function(formula) {

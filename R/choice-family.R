@@ -89,8 +89,7 @@ read_choices <- function(frame, family, weights) {
   }
   if (!is.factor(values)) {
     groups <- find_groups(list(plain_values(values)))
-    labels <- as_label(groups$labels[[1L]])
-    values <- structure(as.vector(groups$codes), levels = labels, class = "factor")
+    values <- new_factor(groups$codes, as_label(groups$labels[[1L]]))
   }
   if (nlevels(values) == 1L) {
     abort_constant(name, levels(values))
@@ -120,6 +119,6 @@ outcome_totals <- function(codes, weights, count) {
   if (is.null(weights)) {
     return(tabulate(codes, count))
   }
-  totals <- core_group_sums(columns_design(1, length(codes)), weights, codes, 1L)
+  totals <- group_totals(weights, codes)
   c(totals, numeric(count - length(totals)))
 }

@@ -65,8 +65,14 @@ threshold_triangle <- function(triangle, rank) {
 choice_divergence <- function(problem) {
   pairs <- binary_choices(problem)
   weights <- if (!is.null(problem$weights)) as.double(problem$weights[pairs$rows] > 0)
-  link <- new_link("logit")
-  logit <- core_fit(pairs$design, link, pairs$outcome, weights, read_control(), problem$threads)
+  logit <- core_fit(
+    pairs$design,
+    logit_link,
+    pairs$outcome,
+    weights,
+    read_control(),
+    problem$threads
+  )
   name <- names(problem$frame)[1L]
   if (logit$status == "completely separated") {
     abort(

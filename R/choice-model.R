@@ -46,7 +46,7 @@ gradient_design <- function(model, outcome) {
   plan <- plan_prediction(response = model$response, logarithm = TRUE)
   gradients <- core_index_gradients(model$design, plan, model$coefficients, outcome, model$threads)
   # A probability that underflows to zero has no logarithm, and no weight either.
-  gradients <- zero_undefined(gradients)
+  gradients <- replace_undefined(gradients, 0)
   # A threshold is an index with only an intercept.
   designs <- list(model$design, columns_design(1, model$design$rows))
   designs <- rep(designs, c(model$response$full, model$response$constants))

@@ -30,7 +30,7 @@ outside_choice_model <- function(
     attr(problem$frame, "terms"),
     problem$frame,
     family,
-    structure(problem$outcome, levels = reported$levels, class = "factor"),
+    new_factor(problem$outcome, reported$levels),
     `names<-`(utils::tail(problem$coefficients, length(names)), names),
     first_index(problem),
     maximum,
@@ -112,7 +112,7 @@ place_coefficients <- function(fit, coefficients, problem) {
 gives_fitted <- function(problem, reported) {
   probabilities <- choice_probabilities(problem)
   observed <- observed_probabilities(problem, probabilities)
-  own <- if (is.matrix(reported$fitted)) probabilities else observed[(problem$weights %||% 1) > 0]
+  own <- if (is.matrix(reported$fitted)) probabilities else observed[has_weight(problem)]
   expected <- reported$log_likelihood
   # nnet rounds probabilities within 3e-7 of 0 or 1.
   total <- sum(problem$weights %||% problem$design$rows)

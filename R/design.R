@@ -28,6 +28,11 @@ columns_design <- function(columns, rows, groups = NULL) {
   new_design(values, matrix(2L, length(values)), rows, c(groups$count, 0L))
 }
 
+# The total of the `weights` of so many `rows`, in each group up to the last of the `codes`.
+group_totals <- function(weights, codes, rows = length(codes), threads = 1L) {
+  core_group_sums(columns_design(1, rows), weights, codes, threads)
+}
+
 # Designs of the same rows side by side. Each of `reads` has a `design`, and perhaps a `multiplier`
 # for all its columns.
 stack_designs <- function(reads) {

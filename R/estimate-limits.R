@@ -33,7 +33,7 @@ independent_sizes <- function(run) {
   model <- job$model
   counted <- any(run$choice$weight_type == c("frequency", "trials"))
   scale <- if (counted) 1 else count_rows(model) / count_rows(model, frequencies = TRUE)
-  job$link <- new_link("logit")
+  job$link <- logit_link
   firth <- if (is_streamed(model)) streamed_firth(model, scale) else rough_firth(model, scale)
   job$coefficients <- firth$coefficients
   averages <- job_averages(job)
@@ -44,5 +44,5 @@ independent_sizes <- function(run) {
 rough_firth <- function(model, scale) {
   weights <- if (!is.null(model$weights)) model$weights * scale
   control <- read_control(list(epsilon = 1e-4 / sum(weights %||% model$design$rows)), firth = 1)
-  core_fit(model$design, new_link("logit"), model$outcome, weights, control, model$threads)
+  core_fit(model$design, logit_link, model$outcome, weights, control, model$threads)
 }

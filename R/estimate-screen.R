@@ -46,10 +46,6 @@ apply_verdicts <- function(values, verdict) {
   values
 }
 
-warn_of_rows <- function(job, rows, before, ...) {
-  if (length(rows) > 0L) warn(before, describe_rows(job_key(job), rows), ...)
-}
-
 leave_missing <- function(job, rows, cause) {
   warn_of_rows(job, rows, paste0(cause, " That leaves `NA` for "), ".")
 }
@@ -89,7 +85,7 @@ screen_logarithms <- function(model, estimate) {
 }
 
 count_low_rows <- function(model, rounding) {
-  index <- model$index[(model$weights %||% 1) > 0]
+  index <- model$index[has_weight(model)]
   c(low = sum(index < rounding), zero = sum(abs(index) < rounding)) + 0
 }
 

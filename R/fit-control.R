@@ -35,13 +35,7 @@ check_contrasts <- function(contrasts, frame) {
     abort("`contrasts` must be a list named by factors of the model.")
   }
   factors <- names(frame)[vapply(frame, is_categorical, NA)]
-  unknown <- setdiff(names(contrasts), factors)
-  if (length(unknown) > 0L) {
-    abort(
-      "`contrasts` names `", unknown[1L], "`, which is not a factor of the model.",
-      suggestion(unknown[1L], factors)
-    )
-  }
+  check_known(names(contrasts), factors, "contrasts", "a factor of the model")
   contrasts
 }
 

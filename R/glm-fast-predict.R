@@ -37,6 +37,7 @@ predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FAL
 }
 
 # The `design` of the rows, and a function to `place` their values among those that were dropped.
+# Other rows are the `complete` ones of their `data`.
 prediction_rows <- function(model, newdata) {
   if (is.null(newdata)) {
     return(list(design = model$design, place = function(values) by_row(model$original, values)))
@@ -48,6 +49,8 @@ prediction_rows <- function(model, newdata) {
   places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
   list(
     design = sample$design,
+    data = newdata,
+    complete = sample$rows,
     place = function(values) name_rows(take_rows(values, places), newdata)
   )
 }

@@ -3,8 +3,7 @@
 
 # The options for each fit.
 settle_options <- function(fits, ask, options) {
-  rules <- any(unlist(options$change) %in% c("sd", "iqr", "minmax"))
-  if (!rules && !any(vapply(c(as.list(options$at), options$values), is.function, NA))) {
+  if (!has_rules(options$change) && !has_functions(options)) {
     return(rep(list(options), length(fits)))
   }
   settled <- list()

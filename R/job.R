@@ -152,3 +152,7 @@ job_key <- function(job) {
     by = lapply(job$sample$groups$labels, `[`, layout$group)
   )
 }
+
+warn_of_rows <- function(job, rows, before, ...) {
+  if (length(rows) > 0L) warn(before, describe_rows(job_key(job), rows), ...)
+}

@@ -8,5 +8,6 @@ new_link <- function(kind, exponent = 1, bounded = any(kind == probability_links
 }
 
 identity_link <- new_link("identity")
+logit_link <- new_link("logit")
 
 is_bounded <- function(link) any(link$kind == probability_links) || isTRUE(link$bounded)

@@ -64,9 +64,15 @@ read_fixed_part <- function(fit, parts) {
 
 # Neither package notices separation, which a pooled logit shows. Returns that fit.
 check_fixed_part <- function(model) {
-  logit <- new_link("logit")
   weights <- model$weights
-  pooled <- core_fit(model$design, logit, model$outcome, weights, read_control(), model$threads)
+  pooled <- core_fit(
+    model$design,
+    logit_link,
+    model$outcome,
+    weights,
+    read_control(),
+    model$threads
+  )
   if (pooled$status == "completely separated") {
     without_firth_advice(abort_separated(model, pooled$coefficients))
   }

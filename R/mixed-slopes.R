@@ -6,14 +6,12 @@
 frame_within <- function(formula, whole) {
   terms <- terms(formula)
   known <- attr(whole, "terms")
-  texts <- function(terms) vapply(as.list(attr(terms, "variables"))[-1L], deparse1, "")
+  texts <- function(terms) vapply(written_variables(terms), deparse1, "")
   positions <- match(texts(terms), texts(known))
   if (anyNA(positions)) {
     return(NULL)
   }
-  attr(terms, "predvars") <- (attr(known, "predvars") %||% attr(known, "variables"))[
-    c(1L, positions + 1L)
-  ]
+  attr(terms, "predvars") <- as.call(c(quote(list), fitted_variables(known)[positions]))
   list(terms = terms, frame = new_frame(.subset(whole, positions), .row_names_info(whole, 0L)))
 }
 
@@ -94,7 +92,7 @@ variance_design <- function(model, sides) {
 # How each term codes each variable, as the design settled it.
 term_coding <- function(part) {
   design <- part$design
-  coding <- matrix(0L, length(attr(part$terms, "variables")) - 1L, ncol(design$coding))
+  coding <- matrix(0L, length(written_variables(part$terms)), ncol(design$coding))
   inside <- design$positions <= nrow(coding)
   coding[design$positions[inside], ] <- design$coding[inside, , drop = FALSE]
   coding
@@ -124,7 +122,7 @@ join_parts <- function(parts, coding) {
   }
   columns <- lapply(parts, function(part) as.list(part$frame))
   # Weights and offsets follow the variables, as in any model frame.
-  first <- seq_len(length(attr(parts[[1L]]$terms, "variables")) - 1L)
+  first <- seq_len(length(written_variables(parts[[1L]]$terms)))
   columns <- c(columns[[1L]][first], do.call(c, columns[-1L]), columns[[1L]][-first])
   names <- names(columns)[seq_len(nrow(coding))]
   storage.mode(coding) <- "integer"

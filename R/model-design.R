@@ -3,7 +3,7 @@
 make_design <- function(terms, frame, levels = NULL, contrasts = NULL) {
   coding <- attr(terms, "factors")
   if (length(coding) == 0L) {
-    coding <- matrix(0L, length(attr(terms, "variables")) - 1L, 0L)
+    coding <- matrix(0L, length(written_variables(terms)), 0L)
   }
   size <- dim(coding)
   predictors <- seq_len(size[1L])[.rowSums(coding, size[1L], size[2L]) > 0]

@@ -40,7 +40,7 @@ read_terms <- function(formula, data) {
     abort("The formula needs an outcome on its left, as in `y ~ x`.")
   }
   # `glm()` would fit the syntax of lme4 or fixest as a logical "or".
-  for (variable in as.vector(attr(terms, "variables"), "list")[-(1:2)]) {
+  for (variable in written_variables(terms)[-1L]) {
     if (is_call_to(variable, c("|", "||"))) {
       abort(
         "`", deparse1(variable), "` looks like a random or absorbed effect, but is inside another ",

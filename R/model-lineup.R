@@ -139,7 +139,7 @@ rows_by_position <- function(model, names) {
 lines_up <- function(model, lineup, thorough = FALSE) {
   spots <- if (!thorough) spread_rows(model$design$rows, 500L)
   rows <- if (is.null(lineup$rows)) spots else take_rows(lineup$rows, spots)
-  variables <- as.list(attr(model$terms, "predvars") %||% attr(model$terms, "variables"))[-1L]
+  variables <- fitted_variables(model$terms)
   for (k in which(thorough | vapply(variables, is.symbol, NA))) {
     found <- with_same_seed(eval(variables[[k]], lineup$data, lineup$env))
     fitted <- plain_values(take_rows(.subset2(model$frame, k), spots))

@@ -72,7 +72,7 @@ row_contents <- function(model, rows) {
       lapply(lineup$data, take_rows, if (is.null(lineup$rows)) rows else lineup$rows[rows])
     }
   })
-  bare <- vapply(as.list(attr(model$terms, "variables"))[-1L], is.symbol, NA)
+  bare <- vapply(written_variables(model$terms), is.symbol, NA)
   columns <- c(lapply(.subset(model$frame, which(bare)), take_rows, rows), from_data)
   lapply(columns[!duplicated(names(columns))], unname)
 }

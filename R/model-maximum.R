@@ -90,8 +90,7 @@ find_divergence <- function(model, refuse_complete = TRUE) {
   model$outcome <- if (model$link$kind == "log") (outcome > 0) / 2 else outcome
   check_varies(model$outcome, model$weights, names(model$frame)[1L], binomial = TRUE)
   weights <- if (!is.null(model$weights)) as.double(model$weights > 0)
-  link <- new_link("logit")
-  logit <- core_fit(model$design, link, model$outcome, weights, read_control(), model$threads)
+  logit <- core_fit(model$design, logit_link, model$outcome, weights, read_control(), model$threads)
   if (logit$status == "completely separated" && refuse_complete) {
     abort_separated(model, logit$coefficients)
   }

@@ -20,7 +20,7 @@ check_column_classes <- function(frame) {
 check_missing_codes <- function(model) {
   call <- model$call
   extras <- list(call$weights, call$offset, call$subset)
-  calls <- c(as.vector(attr(model$terms, "variables"), "list"), extras)
+  calls <- c(written_variables(model$terms), extras)
   calls <- calls[lengths(calls) > 1L]
   data <- if (length(calls) > 0L) data_at_hand(model)
   if (

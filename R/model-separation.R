@@ -9,7 +9,7 @@ separation_advice <- function(model) {
 # Names the fewest terms, from the most influential down, whose share of the index separates.
 abort_separated <- function(model, coefficients) {
   design <- model$design
-  counted <- (model$weights %||% 1) > 0
+  counted <- has_weight(model)
   outcome <- model$outcome[counted]
   share <- function(terms) {
     own <- coefficients * (coefficient_terms(design) %in% terms)
@@ -42,7 +42,7 @@ describe_separation <- function(model, count = sum(separated)) {
   }
   design <- model$design
   separated <- separated_rows(model)
-  in_doubt <- !separated & (model$weights %||% 1) > 0
+  in_doubt <- !separated & has_weight(model)
   terms <- diverging_terms(model)
   # The levels, and the values of dummies, that only separated rows have.
   places <- unlist(lapply(term_columns(design, terms), function(k) {

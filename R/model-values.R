@@ -5,6 +5,9 @@ is_categorical <- function(x) !is.double(x) && (!is.integer(x) || is.factor(x))
 # Whether some rows have no weight. `NULL` gives every row a weight of 1.
 has_zeros <- function(weights) !is.null(weights) && core_count_positive(weights) < length(weights)
 
+# Which rows of a model or sample count, or just `TRUE` if it has no weights.
+has_weight <- function(rows) (rows$weights %||% 1) > 0
+
 # Drops classes, such as haven's, that label numbers without changing what they mean.
 plain_values <- function(x) {
   if (inherits(x, "integer64")) {
@@ -41,6 +44,11 @@ without_declared <- function(x) {
   `class<-`(codes, class(x))
 }
 
+replace_undefined <- function(columns, value, threads = 1L) {
+  broken <- !core_is_finite(columns, threads)
+  replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), value)))
+}
+
 # Numbers with the class of a date, duration or factor.
 like <- function(numbers, model) {
   if (is.object(model)) {
@@ -69,16 +77,26 @@ sort_text <- function(values) {
   if (is.unsorted(values)) sort(values) else values
 }
 
+# As `match()`, which is slow on long text and factors. These are matched once for each value.
+match_values <- function(values, table) {
+  if (is.factor(values) && !anyNA(values)) {
+    match(levels(values), table)[values]
+  } else if (is.character(values) && length(values) > 1000L) {
+    numbered <- core_number(values)
+    match(values[numbered$first], table)[numbered$codes]
+  } else {
+    match(values, table)
+  }
+}
+
+new_factor <- function(codes, levels) {
+  `attributes<-`(codes, list(levels = as.character(levels), class = "factor"))
+}
+
 # A factor with these levels, matched by label. Other values become missing.
 as_levels <- function(values, levels) {
-  codes <- if (is.factor(values)) {
-    match(levels(values), levels)[values]
-  } else {
-    match(as.vector(values), levels)
-  }
-  attr(codes, "levels") <- levels
-  class(codes) <- "factor"
-  codes
+  codes <- if (is.factor(values)) match(levels(values), levels)[values]
+  new_factor(codes %||% match_values(as.vector(values), levels), levels)
 }
 
 same_values <- function(found, expected) {

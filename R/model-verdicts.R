@@ -50,7 +50,7 @@ judge_rows <- function(model, plan, sample, observed) {
   # With several indices, a limit in one outcome leaves the others free. So no limit is reported:
   # rows may stay where they were along a diverging direction, or else must lie off it.
   linear <- link_tails(identity_link, FALSE)
-  tails <- if (plan$response$kind == "index") linear else link_tails(new_link("logit"), FALSE)
+  tails <- if (plan$response$kind == "index") linear else link_tails(logit_link, FALSE)
   only_aliased <- replace(open, "diverging", list(open$diverging[, 0L, drop = FALSE]))
   all_aliased <- replace(only_aliased, "aliased", list(cbind(open$aliased, open$diverging)))
   verdicts <- judge(all_aliased, tails)
@@ -98,7 +98,7 @@ row_by_row <- function(design, fitted = FALSE) {
 }
 
 row_verdicts <- function(model, design) {
-  plan <- plan_prediction(new_link("logit"), model$response)
+  plan <- plan_prediction(logit_link, model$response)
   judge_plan(model, plan, row_by_row(design))[seq_len(design$rows)]
 }
 
@@ -109,5 +109,5 @@ prediction_exists <- function(model, design) {
 }
 
 separated_rows <- function(model) {
-  row_verdicts(model, model$design) != "estimable" & (model$weights %||% 1) > 0
+  row_verdicts(model, model$design) != "estimable" & has_weight(model)
 }

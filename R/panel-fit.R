@@ -30,7 +30,7 @@ fit_large_factors <- function(frame, read_frame, family, settings) {
     "which get no coefficients. The fit is the same. ",
     "To keep the dummies, name it in `contrasts`."
   )
-  absorbed <- as.list(attr(terms, "variables"))[large + 1L]
+  absorbed <- written_variables(terms)[large]
   rest <- Reduce(function(right, way) call("-", right, way), absorbed, quote(.))
   rest <- update(formula(terms), call("~", quote(.), rest))
   settings$correction <- "none"

@@ -46,7 +46,6 @@ join_bars <- function(formula, absorbed) {
 # its own side of the bar.
 #' @export
 update.glm_fast_panel <- function(object, formula., ...) {
-  # nolint: object_name_linter.
   call <- match.call()
   call[[1L]] <- quote(stats::update.default)
   if (!missing(formula.)) {
@@ -74,11 +73,10 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
   }
   ways <- model$absorbed$ways
   index <- model$index
+  rows <- prediction_rows(if (is.null(newdata)) model else verify_model(model), newdata)
   if (!is.null(newdata)) {
-    newdata <- check_data(if (is.list(newdata)) as.data.frame(newdata, optional = TRUE), "newdata")
-    sample <- read_new_rows(verify_model(model), read_scope(model), newdata, "newdata")
-    ways <- new_ways(model, newdata, sample$rows, "newdata")
-    design <- with_terms(sample$design, ways)
+    ways <- new_ways(model, rows$data, rows$complete, "newdata")
+    design <- with_terms(rows$design, ways)
     index <- design_product(design, all_parameters(model), model$threads, offset = TRUE)[, 1L]
   }
   certain <- is_certain(model, ways)
@@ -88,7 +86,7 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
     replace(core_curve(model$link, index, 0L), certain, index[certain] > 0)
   }
   if (is.null(newdata)) {
-    return(by_row(object, replace(values, model$absorbed$strays, NA)))
+    return(rows$place(replace(values, model$absorbed$strays, NA)))
   }
   if (has_open_directions(model)) {
     moved <- design_product(design, absorbed_directions(model), model$threads)
@@ -101,8 +99,7 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
       )
     }
   }
-  places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
-  name_rows(take_rows(values, places), newdata)
+  rows$place(values)
 }
 
 #' @exportS3Method sandwich::estfun

@@ -19,7 +19,7 @@ check_finite_index <- function(job, rows_shown = FALSE) {
     return(invisible())
   }
   ways <- utils::tail(job$sample$design$values, length(absorbed$ways))
-  count <- sum(is_certain(job$model, ways) & (job$sample$weights %||% 1) > 0)
+  count <- sum(is_certain(job$model, ways) & has_weight(job$sample))
   if (count > 0L) {
     abort(
       "The outcome never varies in the levels of ", counted(count, "row"), ". Their ",
@@ -38,11 +38,7 @@ all_certain <- function(job, averages, verdict) {
   own <- averages$jacobian[seq_along(job$model$coefficients), , drop = FALSE]
   still <- which(colSums(abs(own) / coefficient_scales(job$model)) < 1e-14 & verdict == "estimable")
   still <- still[colSums(abs(averages$jacobian[, still, drop = FALSE])) < 1e-14]
-  if (length(still) > 0L) {
-    warn(
-      "There is no standard error for ", describe_rows(job_key(job), still), ", where every row ",
-      "is in a level whose outcome never varies."
-    )
-  }
+  reason <- ", where every row is in a level whose outcome never varies."
+  warn_of_rows(job, still, "There is no standard error for ", reason)
   still
 }

@@ -84,7 +84,7 @@ check_linked <- function(model, ways, argument) {
   if (length(ways) == 1L) {
     return(invisible())
   }
-  weights <- (!is_certain(model) & (model$weights %||% 1) > 0) + 0
+  weights <- (!is_certain(model) & has_weight(model)) + 0
   open <- rbind(sin(seq_along(absorbed$effects)^2))
   open <- open - level_step(model, weights, weights * level_values(model, open))
   unlinked <- which(abs(level_values(model, open, ways)) > 1e-5 & !is_certain(model, ways))

@@ -74,10 +74,7 @@ way_values <- function(values, name) {
   if (!is.null(whole) && isTRUE(all(whole == values))) whole else values
 }
 
-as_way <- function(codes, count) {
-  attributes(codes) <- list(levels = as.character(seq_len(count)), class = "factor")
-  codes
-}
+as_way <- function(codes, count) new_factor(codes, seq_len(count))
 
 level_counts <- function(ways) vapply(ways, nlevels, 0L)
 

@@ -3,7 +3,7 @@ read_at <- function(at, scope, sample, rows_per_point) {
   if (length(at) == 0L) {
     return(list(count = 1L))
   }
-  if (!is.list(at) || is.null(names(at)) || !all(nzchar(names(at))) || anyDuplicated(names(at))) {
+  if (!is.list(at) || !has_distinct_names(at)) {
     abort(
       "`at` must be a data frame, or a list that names each variable once, as in `list(age = ",
       "c(30, 50))`."

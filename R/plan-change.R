@@ -1,5 +1,10 @@
 # The discrete changes that `change` asks for.
 
+# These take their ends from the sample.
+change_rules <- c("sd", "iqr", "minmax")
+
+has_rules <- function(change) any(unlist(change) %in% change_rules)
+
 # Splits `change` into what it says of `each` named variable, and of `all` continuous ones. Rules
 # such as "sd" get their `ends` from the sample.
 read_changes <- function(change, scope, sample) {
@@ -10,7 +15,7 @@ read_changes <- function(change, scope, sample) {
   if (!is.list(change) && !names_variables(names(change), scope)) {
     return(list(all = check_change(unname(change), "change"), ends = ends))
   }
-  if (is.null(names(change)) || !all(nzchar(names(change))) || anyDuplicated(names(change))) {
+  if (length(change) == 0L || !has_distinct_names(change)) {
     abort("A list in `change` must name each variable once, as in `list(age = 10)`.")
   }
   check_variables(scope, names(change), "change")
@@ -46,7 +51,7 @@ names_variables <- function(names, scope) {
 
 check_change <- function(change, name) {
   if (is.character(change)) {
-    return(check_choice(change, name, c("sd", "iqr", "minmax", "dydx")))
+    return(check_choice(change, name, c(change_rules, "dydx")))
   }
   if (
     !is.numeric(unclass(change)) ||

@@ -130,8 +130,8 @@ evaluate_in_data <- function(expression, fitted, data, model) {
   if (!is.language(expression)) {
     return(NULL)
   }
-  functions <- setdiff(all.names(expression), all.vars(expression))
-  arithmetic <- all(functions %in% c("+", "-", "*", "/", "^", "(", "I", "cbind", comparisons))
+  rowwise <- c(arithmetic_operators, comparisons, "(", "I", "cbind")
+  arithmetic <- all(called_functions(expression) %in% rowwise)
   frozen <- if (arithmetic && all(all.vars(expression) %in% names(data))) {
     list(codes = list(expression))
   } else if (is.call(expression)) {

@@ -51,11 +51,7 @@ narrow_sample <- function(sample, model, scope, options) {
 # A column of the data in the sample's rows.
 sample_column <- function(name, argument, model, scope, sample, data, env = NULL) {
   if (!sample$fitted) {
-    column <- .subset2(data, name) %||%
-      abort(
-        "`", argument, "` names `", name, "`, which is not a column of `data`.",
-        suggestion(name, names(data))
-      )
+    column <- .subset2(data, check_known(name, names(data), argument, "a column of `data`"))
     return(take_rows(
       if (is.atomic(column)) plain_codes(without_declared(column)) else column,
       sample$rows

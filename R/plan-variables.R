@@ -20,12 +20,7 @@ check_variables <- function(scope, names, argument, also = NULL) {
       "use `by`."
     )
   }
-  if (length(unknown) > 0L) {
-    abort(
-      "`", argument, "` names `", unknown[1L], "`, which is not a variable of the model.",
-      suggestion(unknown[1L], known)
-    )
-  }
+  check_known(unknown, known, argument, "a variable of the model")
 }
 
 is_categorical_variable <- function(scope, name) {
@@ -91,8 +86,7 @@ match_levels <- function(scope, name, values, argument) {
 }
 
 level_positions <- function(values, levels) {
-  values <- if (is.factor(values)) values else as.vector(values)
-  look_up(values, as.vector(levels), seq_along(levels))
+  match_values(if (is.factor(values)) values else as.vector(values), as.vector(levels))
 }
 
 # Where the formula relabels a variable, rows of data hold its codes, and arguments give its labels.

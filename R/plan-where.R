@@ -44,13 +44,10 @@ mixed_levels <- function(name, scope) {
     return(variable_levels(scope, name))
   }
   codes <- scope$codes[columns_fed(scope, name)]
-  calls <- unlist(lapply(codes, function(code) setdiff(all.names(code), all.vars(code))))
+  calls <- called_functions(as.expression(codes))
   opaque <- any(vapply(codes, function(code) is.call(code) && !is.symbol(code[[1L]]), NA))
-  if (
-    (opaque || !all(calls %in% c("+", "-", "*", "/", "cbind"))) && is_binary_variable(scope, name)
-  ) {
-    0:1
-  }
+  linear <- !opaque && all(calls %in% c("+", "-", "*", "/", "cbind"))
+  if (!linear && is_binary_variable(scope, name)) 0:1
 }
 
 mean_values <- function(sample, scope, threads) {
@@ -90,11 +87,7 @@ level_codes <- function(values, levels) {
   if (is.factor(values) && identical(levels(values), as.character(levels)) && !anyNA(values)) {
     return(values)
   }
-  structure(
-    look_up(values, levels, seq_along(levels)),
-    levels = as.character(seq_along(levels)),
-    class = "factor"
-  )
+  new_factor(match_values(values, levels), seq_along(levels))
 }
 
 # Categorical variables have no median, and take their mode. Ties go to the first level or least
@@ -171,5 +164,5 @@ new_outcome <- function(model, data, rows) {
       "` in every row of `data`."
     )
   }
-  if (NCOL(values) == 2L) values[, 1L] / pmax(rowSums(values), 1e-300) else values
+  outcome_numbers(values, NULL)$values
 }

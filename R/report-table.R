@@ -103,8 +103,7 @@ check_tables <- function(x) {
   if (length(tables) == 0L || !all(vapply(tables, inherits, NA, "marginsfast"))) {
     abort("`x` must be a table such as `margins_fast()` returns, or a named list of them.")
   }
-  names <- names(tables)
-  if (length(tables) > 1L && length(setdiff(names, c("", NA))) < length(tables)) {
+  if (length(tables) > 1L && !has_distinct_names(tables)) {
     abort("Give each table in `x` a name of its own, as in `list(Base = x, Full = y)`.")
   }
   if (any(unlist(lapply(tables, dim)) == 0L)) {

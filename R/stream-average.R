@@ -80,7 +80,7 @@ average_chunks <- function(sample, visit, ...) {
 # The weight of each column's group, above its weighted totals.
 weigh_means <- function(sample, visit, ...) {
   means <- rbind(1, visit(sample, ...))
-  ones <- columns_design(1, sample$design$rows)
-  weights <- core_group_sums(ones, sample$weights, sample$groups$codes, sample$model$threads)
+  rows <- sample$design$rows
+  weights <- group_totals(sample$weights, sample$groups$codes, rows, sample$model$threads)
   means * rep(weights, each = nrow(means))
 }

@@ -14,7 +14,7 @@ cell_methods <- function() {
 
 # The tally of `visit(model, columns, ...)`, where `columns` are a chunk's cluster variables.
 over_clusters <- function(model, choice, visit, ...) {
-  variables <- as.list(attr(cluster_terms(choice), "variables"))[-1L]
+  variables <- written_variables(cluster_terms(choice))
   check_stream_columns(all.vars(choice$vcov), model$stream, "vcov")
   for (variable in variables) {
     if (!is_plain(variable, all.vars(variable), baseenv(), also = c("factor", "as.factor"))) {

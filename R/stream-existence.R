@@ -27,7 +27,7 @@ complete_sample <- function(problem, rows) {
 # 1 or more.
 open_in_sample <- function(sample) {
   choices <- binary_choices(sample)
-  link <- if (sample$link$kind == "identity") identity_link else new_link("logit")
+  link <- if (sample$link$kind == "identity") identity_link else logit_link
   core <- core_fit(choices$design, link, choices$outcome, NULL, read_control(), sample$threads)
   complete <- core$status == "completely separated"
   if (!complete && ncol(core$aliased) + ncol(core$diverging) == 0L) {

@@ -1,10 +1,9 @@
 # Expressions that are known, by their functions alone, to treat each row on its own.
 
 plain_functions <- c(
-  "+", "-", "*", "/", "^", "%%", "%/%", "(", "I", "offset", "cbind", "==", "!=", "<", ">", "<=",
-  ">=", "&", "|", "!", "xor", "%in%", "is.na", "ifelse", "pmin", "pmax", "log", "log1p", "log2",
-  "log10", "exp", "expm1", "sqrt", "abs", "sign", "floor", "ceiling", "round", "trunc", "sin",
-  "cos", "asinh", "tanh"
+  "%%", "%/%", "(", "I", "offset", "cbind", "&", "|", "!", "xor", "%in%", "is.na", "ifelse", "pmin",
+  "pmax", "log", "log1p", "log2", "log10", "exp", "expm1", "sqrt", "abs", "sign", "floor",
+  "ceiling", "round", "trunc", "sin", "cos", "asinh", "tanh"
 )
 
 # These look at which values occur, but not at how often or where.
@@ -40,7 +39,8 @@ is_plain <- function(expression, columns, env, also = NULL) {
     return(TRUE)
   }
   name <- function_name(expression[[1L]])
-  if (!name %in% c(plain_functions, also) || !is_standard_call(expression, env)) {
+  allowed <- c(arithmetic_operators, comparisons, plain_functions, also)
+  if (!name %in% allowed || !is_standard_call(expression, env)) {
     return(FALSE)
   }
   arguments <- as.list(expression)[-1L]
@@ -63,10 +63,9 @@ abort_chunkwise <- function(expression) {
 # The user's functions get such environments in turn. `copies` ends the walk if they recur.
 portable_environment <- function(expressions, columns, env, copies = utils::hashtab("address")) {
   expressions <- as.expression(expressions)
-  variables <- all.vars(expressions)
-  called <- setdiff(all.names(expressions), variables)
+  called <- called_functions(expressions)
   portable <- new.env(parent = globalenv())
-  for (name in c(called, setdiff(variables, columns))) {
+  for (name in c(called, setdiff(all.vars(expressions), columns))) {
     value <- attempt(get0(name, env, mode = if (name %in% called) "function" else "any"))
     if (
       !is.null(value) && !inherits(value, "error") && !identical(value, standard_function(name))

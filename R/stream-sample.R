@@ -51,7 +51,7 @@ check_streamed_options <- function(options) {
   if ("iqr" %in% unlist(options$change)) {
     abort_streamed("`change = \"iqr\"`", "Use \"sd\", or give the ends as `c(from, to)`.")
   }
-  if (any(vapply(c(as.list(options$at), options$values), is.function, NA))) {
+  if (has_functions(options)) {
     abort_streamed("A function in `at` or `values`", "Give the values themselves.")
   }
   if (!isTRUE(options$weighted) && !isFALSE(options$weighted)) {

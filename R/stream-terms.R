@@ -33,7 +33,7 @@ read_streamed_terms <- function(formula, call, store, threads) {
   )
   describe <- column_describer(store, seen, env, threads)
   expressions <- lapply(written, write_statistics, known, env, describe)
-  count <- length(attr(terms, "variables")) - 1L
+  count <- length(written_variables(terms))
   attr(stream$terms, "predvars") <- as.call(c(quote(list), unname(expressions[seq_len(count)])))
   stream$extras[] <- expressions[-seq_len(count)]
   codes <- expressions
@@ -70,12 +70,9 @@ check_has_column <- function(expression, columns, env) {
 
 # The columns of the model frame, and then any subset.
 stream_expressions <- function(stream) {
-  variables <- as.list(attr(stream$terms, "variables"))[-1L]
-  expressions <- as.list(attr(stream$terms, "predvars"))[-1L]
-  `names<-`(
-    c(if (length(expressions) > 0L) expressions else variables, stream$extras),
-    c(vapply(variables, leaf_name, ""), sprintf("(%s)", names(stream$extras)))
-  )
+  names <- vapply(written_variables(stream$terms), leaf_name, "")
+  extras <- sprintf("(%s)", names(stream$extras))
+  `names<-`(c(fitted_variables(stream$terms), stream$extras), c(names, extras))
 }
 
 # One pass for `rows` that show these columns' values, and the `moments` of the numeric ones. Those

@@ -57,11 +57,5 @@ remember_pass <- function(stream, pass) {
 }
 
 check_stream_columns <- function(names, stream, argument) {
-  known <- names(stream_store(stream)$kinds)
-  for (name in setdiff(names, known)) {
-    abort(
-      "`", argument, "` names `", name, "`, which is not a column of `data`.",
-      suggestion(name, known)
-    )
-  }
+  check_known(names, names(stream_store(stream)$kinds), argument, "a column of `data`")
 }

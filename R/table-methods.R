@@ -83,12 +83,8 @@ has_own_intervals <- function(x) {
 interval_headings <- function(level) paste(as_label(100 * (1 + c(-1, 1) * level) / 2), "%")
 
 select_rows <- function(matrix, parm) {
-  unknown <- if (is.character(parm)) setdiff(parm, rownames(matrix))
-  if (length(unknown) > 0L) {
-    abort(
-      "`parm` names `", unknown[1L], "`, which is not there.",
-      suggestion(unknown[1L], rownames(matrix))
-    )
+  if (is.character(parm)) {
+    check_known(parm, rownames(matrix), "parm", "there")
   }
   explain_failure(matrix[parm, , drop = FALSE], "`parm` does not select rows")
 }

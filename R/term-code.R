@@ -22,6 +22,24 @@ run_code <- function(code, values) eval(code, values, parent.env(environment()))
 # The variables that any of a list of expressions name.
 variables_in <- function(expressions, ...) all.vars(as.vector(expressions, "expression"), ...)
 
+# A formula's variables as they were written, and as they are evaluated, with the parameters of
+# their bases filled in.
+written_variables <- function(terms) as.vector(attr(terms, "variables"), "list")[-1L]
+
+fitted_variables <- function(terms) {
+  as.vector(attr(terms, "predvars") %||% attr(terms, "variables"), "list")[-1L]
+}
+
+arithmetic_operators <- c("+", "-", "*", "/", "^")
+comparisons <- c("<", "<=", ">", ">=", "==", "!=")
+
+# The names that are called, even if a variable has the same name.
+called_functions <- function(code) {
+  names <- all.names(code)
+  count <- function(some) tabulate(match(some, names), length(names))
+  names[count(names) > count(all.vars(code, unique = FALSE))]
+}
+
 # In frozen code, whatever is not a constant varies with the rows.
 varies <- is.language
 

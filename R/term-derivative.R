@@ -71,8 +71,6 @@ binary_slopes <- alist(
   pmax = pick(u == v, pmax(du, dv), pick(u > v, du, dv))
 )
 
-comparisons <- c("<", "<=", ">", ">=", "==", "!=")
-
 flat_functions <- c(
   comparisons, "&", "|", "!", "floor", "ceiling", "round", "trunc", "signif", "sign", "%/%",
   "is.na", "holds", "stepwise", "look_up", "zeros_like"

@@ -31,6 +31,4 @@ lookup_code <- function(code, key, value) {
   }
 }
 
-look_up <- function(key, keys, values) {
-  values[if (is.factor(key) && !anyNA(key)) match(levels(key), keys)[key] else match(key, keys)]
-}
+look_up <- function(key, keys, values) values[match_values(key, keys)]

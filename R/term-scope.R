@@ -32,7 +32,7 @@ read_scope <- function(model, data = NULL) {
 
 design_expressions <- function(model) {
   terms <- model$terms
-  expressions <- as.vector(attr(terms, "predvars") %||% attr(terms, "variables"), "list")[-1L]
+  expressions <- fitted_variables(terms)
   if (length(model$design$offsets) > length(attr(terms, "offset"))) {
     # Numbers passed by `do.call()` leave no expression, and stand for themselves.
     given <- if (is.language(model$call$offset)) model$call$offset else quote(`(offset)`)
@@ -83,7 +83,7 @@ own_variable <- function(expressions, k) {
 arithmetic_code <- function(expression, values, column) {
   code <- if (length(expression) == 2L && identical(expression[[1L]], quote(I))) expression[[2L]]
   names <- all.vars(code, unique = FALSE)
-  others <- sum(!all.names(code) %in% c("+", "-", "*", "/", "^")) - length(names)
+  others <- sum(!all.names(code) %in% arithmetic_operators) - length(names)
   simple <- is.call(code) && others == 0L && all(core_is_bare(values[names]))
   # A vector that was spliced into the formula would not follow the variables to other rows.
   rowwise <- simple && length(run_code(code, lapply(values[names], `[`, 1L))) == 1L

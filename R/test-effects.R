@@ -123,14 +123,7 @@ test_effects <- function(
 
 check_label_columns <- function(by, x) {
   labels <- setdiff(names(x), number_columns)
-  unknown <- if (!is.null(by)) setdiff(check_names(by, "by"), labels)
-  if (length(unknown) > 0L) {
-    abort(
-      "`by` names `", unknown[1L], "`, which is not a label column of the table.",
-      suggestion(unknown[1L], labels)
-    )
-  }
-  by
+  if (!is.null(by)) check_known(check_names(by, "by"), labels, "by", "a label column of the table")
 }
 
 # The rows of each group in which a named hypothesis has something to test.

@@ -59,7 +59,7 @@ unit_effects <- function(
   request <- read_request(model, environment(), unit_effects, ...)
   options <- request$options
   # Other rows need not have the fit's weights unless something is summarised.
-  if (options$where == "observed" && !any(unlist(options$change) %in% c("sd", "iqr", "minmax"))) {
+  if (options$where == "observed" && !has_rules(options$change)) {
     options$weighted <- FALSE
   }
   job <- make_job(request$fit, ask_effects, options)
@@ -127,14 +127,9 @@ unit_columns <- function(job, sample, plan, spread, blind, resting) {
 # The `values` and `errors` of a plan's results in every row. An infinite slope spoils only its own.
 unit_estimates <- function(job, sample, plan, spread) {
   threads <- job$model$threads
-  finite <- function(columns) {
-    broken <- !core_is_finite(columns, threads)
-    replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), NA)))
-  }
-  values <- finite(job_units(job, sample, plan))
-  errors <- if (!is.null(spread)) {
-    finite(core_units(sample$design, plan, job$coefficients, threads, spread))
-  }
+  values <- replace_undefined(job_units(job, sample, plan), NA, threads)
+  errors <- if (!is.null(spread)) core_units(sample$design, plan, job$coefficients, threads, spread)
+  errors <- if (!is.null(spread)) replace_undefined(errors, NA, threads)
   if (has_open_directions(job$model)) {
     rows <- row_by_row(sample$design, sample$fitted)
     verdicts <- matrix(judge_plan(job$model, plan, rows, job$sample$design), ncol = length(values))

@@ -114,12 +114,8 @@ usable_replicates <- function(draws, model) {
 # A resample lacks any one row or cluster 37% of the time, and any two 14% of the time.
 too_often_missing <- function(draws, run) {
   rows <- setdiff(which(colMeans(is.na(draws)) > 0.25), run$averages$no_error)
-  if (length(rows) > 0L) {
-    warn(
-      "There is no standard error for ", describe_rows(job_key(run$job), rows), ", which rests on ",
-      "so few rows or clusters that over a quarter of the bootstrap replicates lack them."
-    )
-  }
+  reason <- "so few rows or clusters that over a quarter of the bootstrap replicates lack them."
+  warn_of_rows(run$job, rows, "There is no standard error for ", ", which rests on ", reason)
   rows
 }
 

@@ -17,12 +17,7 @@ cluster_terms <- function(choice) {
 
 cluster_columns <- function(model, choice) {
   if (choice$kind == "cluster") {
-    lapply(
-      as.list(attr(cluster_terms(choice), "variables"))[-1L],
-      cluster_column,
-      model,
-      choice$data
-    )
+    lapply(written_variables(cluster_terms(choice)), cluster_column, model, choice$data)
   }
 }
 
@@ -57,7 +52,7 @@ cluster_column <- function(expression, model, data) {
   if (NCOL(values) != 1L) {
     abort("The cluster variable `", deparse1(expression), "` is not a simple column.")
   }
-  missing <- if (anyNA(values)) which(is.na(values) & (model$weights %||% 1) > 0)
+  missing <- if (anyNA(values)) which(is.na(values) & has_weight(model))
   if (length(missing) > 0L) {
     abort(
       "The cluster variable `", deparse1(expression), "` is missing in ",

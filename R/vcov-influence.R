@@ -148,9 +148,3 @@ stack_parts <- function(parts, rows, count) {
   })
   if (length(reads) == 1L) reads[[1L]] else list(design = stack_designs(reads))
 }
-
-# Influence that is not finite counts for nothing.
-zero_undefined <- function(columns) {
-  broken <- !core_is_finite(columns)
-  replace(columns, broken, lapply(columns[broken], function(x) replace(x, !is.finite(x), 0)))
-}

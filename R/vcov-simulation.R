@@ -19,12 +19,8 @@ simulation_inference <- function(run) {
     replicate_estimates(job, coefficients[, replicates, drop = FALSE], NULL, threads)
   })
   undefined <- setdiff(which(!is.finite(colSums(draws))), run$averages$no_error)
-  if (length(undefined) > 0L) {
-    warn(
-      "At some draws of the coefficients, ", describe_rows(job_key(job), undefined),
-      " is not defined, and so has no standard error. Use `vce = \"delta\"`."
-    )
-  }
+  reason <- " is not defined, and so has no standard error. Use `vce = \"delta\"`."
+  warn_of_rows(job, undefined, "At some draws of the coefficients, ", reason)
   description <- paste0("simulated from ", counted(count, "draw"), ", ", covariance$description)
   replicate_inference(draws, description, covariance = covariance, no_error = undefined)
 }

@@ -16,7 +16,7 @@ deviation_influence <- function(run, deleted = NULL) {
     chunk <- if (is.null(rows)) sample else sample_rows(sample, rows)
     columns_design(c(unit_values(job, chunk, effects), 1), chunk$design$rows, chunk$groups)
   }
-  total <- group_weights(sample, sample$groups$codes)[layout$group]
+  total <- group_totals(sample$weights, sample$groups$codes, sample$design$rows)[layout$group]
   root <- matrix(0, length(distinct) + job$groups, job$size)
   root[cbind(match(multiples$first, distinct), seq_len(job$size))] <- multiples$multiple / total
   root[cbind(length(distinct) + layout$group, seq_len(job$size))] <- -run$averages$estimate / total
@@ -52,18 +52,15 @@ unit_values <- function(job, sample, effects) {
     job_units(job, sample, plan)
   })
   # A row whose effect is not defined has no weight, or has been reported with its average.
-  zero_undefined(unlist(columns, recursive = FALSE))
-}
-
-group_weights <- function(sample, codes) {
-  core_group_sums(columns_design(1, sample$design$rows), sample$weights, codes, 1L)
+  replace_undefined(unlist(columns, recursive = FALSE), 0)
 }
 
 # Without a cluster, an average is over less weight, so a large cluster's deviation counts for more.
 deletion_weights <- function(sample, clusters) {
   groups <- sample$groups$codes %||% rep(1L, sample$design$rows)
   cells <- core_number_pairs(groups, clusters$codes)$codes
-  rest <- 1 - group_weights(sample, cells)[cells] / group_weights(sample, groups)[groups]
+  total_of <- function(codes) group_totals(sample$weights, codes)[codes]
+  rest <- 1 - total_of(cells) / total_of(groups)
   (sample$weights %||% 1) * sqrt(1 - 1 / clusters$count) * ifelse(rest > 1e-10, 1 / rest, 0)
 }
 
