@@ -33,10 +33,11 @@ portable_vcov <- function(vcov) {
 
 # The values that the terms took from outside `data` and outside packages, as they were at the fit.
 term_constants <- function(terms, call, data) {
-  names <- all.names(call("c", attr(terms, "variables"), call$offset, call$weights))[-(1:2)]
+  code <- as.expression(c(written_variables(terms), call$offset, call$weights))
   env <- if (is.list(data)) environment(terms) else data
   constants <- list()
-  for (name in if (is.list(data)) names[!names %in% names(data)] else names) {
+  # A function may have the name of a column.
+  for (name in c(called_functions(code), setdiff(all.vars(code), if (is.list(data)) names(data)))) {
     value <- get0(name, env)
     if (!is.function(value) || is_users_function(value)) constants[[name]] <- value
   }

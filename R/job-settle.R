@@ -6,6 +6,9 @@ settle_options <- function(fits, ask, options) {
   if (!has_rules(options$change) && !has_functions(options)) {
     return(rep(list(options), length(fits)))
   }
+  # One change for all variables gives way to one for each. The names of a pair are no variables.
+  each <- is.list(options$change) || !is.null(names(options$change)) && has_rules(options$change)
+  by_variable <- if (each) as.list(options$change) else list()
   settled <- list()
   lapply(fits, function(fit) {
     job <- make_job(if (inherits(fit, "mira")) fit$analyses[[1L]] else fit, ask, options)
@@ -19,11 +22,7 @@ settle_options <- function(fits, ask, options) {
     settled[names[fresh]] <<- lapply(moves[fresh], `[[`, "levels")
     own <- options
     if (length(moves) > 0L) {
-      own$change <- replace(
-        if (is.list(options$change)) options$change else list(),
-        names,
-        settled[names]
-      )
+      own$change <- replace(by_variable, names, settled[names])
     }
     own
   })

@@ -126,3 +126,15 @@ describe_strays <- function(levels) {
     paste0(" It holds ", quoted(strays), ", which cannot be read as a number.")
   }
 }
+
+# The numbers or dates that some text spells, or `NULL` unless all of it does.
+code_positions <- function(codes) {
+  codes <- iconv(codes, to = "ASCII")
+  numbers <- suppressWarnings(as.numeric(codes))
+  dates <- as.Date(codes, "%Y-%m-%d")
+  if (!anyNA(numbers)) {
+    numbers
+  } else if (!anyNA(dates)) {
+    dates
+  }
+}

@@ -35,6 +35,13 @@ past_scores <- function(model, information) {
     )
   }
   codes <- unclass(unit[[1L]])[rows]
+  unspelt <- is.null(code_positions(text_times(model, absorbed$order[2L])))
+  if (unspelt && any(diff(rows) < 0L & diff(codes) == 0L)) {
+    abort(
+      "`lags` takes `", absorbed$order[2L], "` for the time, but that is text, and the rows are ",
+      "not in its alphabetical order. Make it a number, a date, or a factor with its levels in order."
+    )
+  }
   sizes <- tabulate(codes, nlevels(unit[[1L]]))
   if (absorbed$lags >= max(sizes)) {
     abort("`lags` must be below the ", counted(max(sizes), "row"), " of the longest unit.")
@@ -59,7 +66,18 @@ time_order <- function(model, order, rows = seq_len(model$design$rows)) {
     rows <- rows[model$weights[rows] > 0]
   }
   keys <- lapply(unname(model$absorbed$ways[order[!is.na(order)]]), .subset, rows)
+  spelt <- code_positions(text_times(model, order[2L]))
+  if (length(spelt) > 0L) {
+    keys[[2L]] <- spelt[keys[[2L]]]
+  }
   sorted <- do.call(base::order, keys)
   repeated <- Reduce(`&`, lapply(keys, function(key) diff(key[sorted]) == 0L))
   if (length(keys) == 1L || !any(repeated)) rows[sorted]
+}
+
+# The levels of a way that came as text, whose order is only that of the alphabet. Others have none.
+text_times <- function(model, way) {
+  classes <- attr(attr(model$frame, "terms"), "dataClasses")
+  text <- classes[paste0("(fixed effect ", way, ")")] %in% "character"
+  as.character(if (text) model$absorbed$labels[[way]][[1L]])
 }

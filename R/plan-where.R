@@ -37,17 +37,19 @@ column_means <- function(sample, k, threads) {
   )
 }
 
-# In anything but sums and products, where it comes to the same, a 0/1 variable is a mix of its two
-# values and not a value between them.
+# A 0/1 variable is a mix of its two values, and not a value between them. In terms that are
+# straight lines in it, that comes to the same.
 mixed_levels <- function(name, scope) {
   if (is_categorical_variable(scope, name)) {
     return(variable_levels(scope, name))
   }
   codes <- scope$codes[columns_fed(scope, name)]
-  calls <- called_functions(as.expression(codes))
-  opaque <- any(vapply(codes, function(code) is.call(code) && !is.symbol(code[[1L]]), NA))
-  linear <- !opaque && all(calls %in% c("+", "-", "*", "/", "cbind"))
-  if (!linear && is_binary_variable(scope, name)) 0:1
+  is_straight <- function(code) {
+    arithmetic <- all(called_functions(code) %in% c("+", "-", "*", "/", "cbind"))
+    opaque <- is.call(code) && !is.symbol(code[[1L]])
+    arithmetic && !opaque && is_zero(differentiate(differentiate(code, name), name))
+  }
+  if (is_binary_variable(scope, name) && !all(vapply(codes, is_straight, NA))) 0:1
 }
 
 mean_values <- function(sample, scope, threads) {

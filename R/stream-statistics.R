@@ -17,7 +17,7 @@ write_statistics <- function(expression, columns, env, describe) {
   if (!is.call(matched) || !is_plain(matched$x, columns, env, also = c("as.numeric", "scale"))) {
     return(expression)
   }
-  others <- as.list(matched)[setdiff(names(matched), c("", "x"))]
+  others <- as.list(matched)[-1L][names(matched)[-1L] != "x"]
   if (any(all.vars(as.expression(others)) %in% columns)) {
     return(expression)
   }
@@ -33,6 +33,13 @@ new_column_summary <- function(expression, over, moments = over(column_moments, 
 }
 
 statistic <- function(x, na.rm, value) if (x$moments$missing > 0 && !na.rm) NA_real_ else value
+
+# The rule for a function that `join`s the column with any further values, as `min(x, 0)` does.
+joined_statistic <- function(join, of_column) {
+  function(x, ..., na.rm = FALSE) {
+    if (is.null(...names())) join(statistic(x, na.rm, of_column(x)), ..., na.rm = na.rm)
+  }
+}
 
 column_moments <- function(values) {
   moments <- core_dispersion(values, NULL)
@@ -143,15 +150,17 @@ whole_cut <- function(x, breaks, ...) {
   }
 }
 
-# Each rule has the arguments that it knows how to follow.
+# Each rule has the arguments that it knows how to follow, in the places that R gives them.
 statistic_rules <- list(
-  mean = function(x, na.rm = FALSE) statistic(x, na.rm, column_mean(x)),
-  sum = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$total),
-  var = function(x, na.rm = FALSE) statistic(x, na.rm, column_variance(x)),
+  mean = function(x, trim = 0, na.rm = FALSE) if (trim == 0) statistic(x, na.rm, column_mean(x)),
+  var = function(x, y = NULL, na.rm = FALSE) {
+    if (is.null(y)) statistic(x, na.rm, column_variance(x))
+  },
   sd = function(x, na.rm = FALSE) statistic(x, na.rm, sqrt(column_variance(x))),
-  min = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$range[1L]),
-  max = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$range[2L]),
-  range = function(x, na.rm = FALSE) statistic(x, na.rm, x$moments$range),
+  sum = joined_statistic(sum, function(x) x$moments$total),
+  min = joined_statistic(min, function(x) x$moments$range[1L]),
+  max = joined_statistic(max, function(x) x$moments$range[2L]),
+  range = joined_statistic(range, function(x) x$moments$range),
   median = function(x, na.rm = FALSE) statistic(x, na.rm, column_quantiles(x, 0.5)),
   IQR = function(x, na.rm = FALSE) statistic(x, na.rm, diff(column_quantiles(x, c(0.25, 0.75)))),
   quantile = function(x, probs = 0:4 / 4, na.rm = FALSE, names = TRUE) {

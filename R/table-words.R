@@ -96,17 +96,6 @@ is_timeline <- function(words) {
   length(codes) >= 3L && !is.null(code_positions(codes))
 }
 
-code_positions <- function(codes) {
-  codes <- readable(codes)
-  numbers <- suppressWarnings(as.numeric(codes))
-  dates <- as.Date(codes, "%Y-%m-%d")
-  if (!anyNA(numbers)) {
-    numbers
-  } else if (!anyNA(dates)) {
-    dates
-  }
-}
-
 # A table in format 1 has no targets, but has the risk at every level.
 risk_words <- function(source, labels) {
   keys <- source$keys

@@ -138,3 +138,13 @@ test_that("a column may be recoded between fits, but two samples are not one", {
   fits <- list(A = lm(died ~ arm, trial("died")), B = glm(death ~ arm, binomial, trial("death")))
   expect_refusal(margins_fast(fits), "other's outcome")
 })
+
+test_that("a named vector in `change` asks each model what it would ask it alone", {
+  fits <- list(
+    Base = glm_fast(lfp ~ age + city, data = mroz87),
+    Full = glm_fast(lfp ~ age + city + kids5, data = mroz87)
+  )
+  change <- c(age = "sd", city = "dydx")
+  both <- margins_fast(fits, change = change)
+  expect_equal(both$AME[both$model == "Full"], margins_fast(fits$Full, change = change)$AME)
+})

@@ -134,3 +134,18 @@ test_that("a short panel is refused, unless a correction is chosen or the model 
   expect_s3_class(glm_fast(y ~ x | id, data = short, correction = "none"), "glm_fast")
   expect_s3_class(glm_fast(y ~ x | id, gaussian(), short), "glm_fast")
 })
+
+test_that("a time that is text has the order of the numbers that it spells, or is refused", {
+  panel <- make_panel(80, 14)
+  corrected <- function(time, rows = seq_len(nrow(panel))) {
+    data <- replace(panel, "year", list(time))[rows, ]
+    coef(glm_fast(y ~ x | id + year, data = data, correction = "analytical", lags = 1))
+  }
+  expected <- corrected(panel$year)
+  sorted <- order(panel$id, panel$year)
+  expect_equal(corrected(as.character(panel$year)), expected)
+  expect_equal(corrected(format(as.Date("2020-01-01") + panel$year)), expected)
+  expect_equal(corrected(sprintf("wave %02d", panel$year), sorted), expected)
+  expect_equal(corrected(factor(panel$year, labels = 14:1)), expected)
+  expect_refusal(corrected(paste("wave", panel$year), sorted), "`year` for the time.*text")
+})

@@ -177,3 +177,12 @@ test_that("medians are those of each group, whether its size is odd or even", {
   table <- predictions_fast(fit, where = "medians", by = "id")
   expect_close(table$Prediction, predict(fit, points, type = "response"))
 })
+
+test_that("a 0/1 variable is at its share however its term is written", {
+  data <- transform(mroz87, exp = city)
+  for (term in c("I(exp(exp))", "I(1 / (1 + exp))", "I((exp + 1) * (exp + 2))")) {
+    fit <- glm(reformulate(c(term, "age"), "lfp"), binomial(), data)
+    expected <- plogis(mean(fit$linear.predictors))
+    expect_equal(predictions_fast(fit, where = "means")$Prediction, expected, label = term)
+  }
+})

@@ -159,3 +159,26 @@ test_that("a spline may stand beside a term with levels of a continuous variable
   formula <- y ~ cut(x, c(-9, 0, 1, 9)) + splines::ns(income, 3)
   expect_streams(margins_fast, formula, claims_data())
 })
+
+test_that("a statistic's further arguments mean what they mean to R", {
+  terms <- c(
+    "log(age - min(age, 0))", "I(age / max(age, 100, na.rm = TRUE))", "I(age / sum(age, 1e5))",
+    "I(age / diff(range(age, 0)))", "cut(x, 3, FALSE)", "cut(x, 2, c('low', 'high'))"
+  )
+  for (term in terms) {
+    expect_term_streams(term)
+  }
+  for (term in c("mean(income, 0.2)", "var(income, age)", "diff(range(income, finite = TRUE))")) {
+    formula <- reformulate(paste0("I(x / ", term, ")"), "y")
+    expect_refusal(glm_fast(formula, data = in_pieces(claims)), "a chunk at a time")
+  }
+})
+
+test_that("a function that has the name of a column is kept with the fit", {
+  age <- function(years) years^2 / 100
+  expect_term_streams("age(age)")
+  fit <- glm_fast(y ~ age(age), data = claims)
+  expected <- margins_fast(fit)
+  rm(age)
+  expect_equal(margins_fast(fit), expected)
+})
