@@ -78,6 +78,6 @@ time_order <- function(model, order, rows = seq_len(model$design$rows)) {
 # The levels of a way that came as text, whose order is only that of the alphabet. Others have none.
 text_times <- function(model, way) {
   classes <- attr(attr(model$frame, "terms"), "dataClasses")
-  text <- classes[paste0("(fixed effect ", way, ")")] %in% "character"
+  text <- classes[way_column(way)] %in% "character"
   as.character(if (text) model$absorbed$labels[[way]][[1L]])
 }

@@ -25,11 +25,7 @@ new_ways <- function(model, data, rows, argument) {
   absorbed <- model$absorbed
   ways <- Map(absorbed$variables, absorbed$labels, f = function(parts, labels) {
     values <- Map(parts, names(labels), f = function(part, name) {
-      lacking <- setdiff(all.vars(part), names(data))
-      if (length(lacking) == length(all.vars(part))) {
-        abort("`", argument, "` has no column `", lacking[1L], "`, which the fixed effects need.")
-      }
-      take_rows(way_values(eval(part, data, term_environment(model)), name), rows)
+      take_rows(way_values(way_in_data(part, name, model, data, argument), name), rows)
     })
     key <- function(columns) {
       places <- Map(level_positions, columns, labels)
@@ -47,6 +43,24 @@ new_ways <- function(model, data, rows, argument) {
   })
   check_linked(model, ways, argument)
   ways
+}
+
+# A way such as `ntile(income, 10)` would put other rows in other levels, unless it is frozen.
+way_in_data <- function(part, name, model, data, argument) {
+  columns <- all.vars(part)
+  if (!any(columns %in% names(data))) {
+    abort("`", argument, "` has no column `", columns[1L], "`, which the fixed effects need.")
+  }
+  # Levels that are made of the values themselves are the same in any rows.
+  labelling <- c(factor_makers, "paste", "paste0")
+  if (all(called_functions(part) %in% labelling) && is.null(names(part))) {
+    return(eval(part, data, term_environment(model)))
+  }
+  evaluate_in_data(part, .subset2(model$frame, way_column(name)), data, model) %||%
+    abort(
+      "The fixed effect `", name, "` cannot be worked out for the rows of `", argument,
+      "` as it was for the fit's. Compute it as a column of the data before fitting."
+    )
 }
 
 # The sample with the error in each row's estimated effects: its mean `drift`, and its `spread`.

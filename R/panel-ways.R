@@ -38,13 +38,15 @@ way_columns <- function(variables) {
   `names<-`(columns, paste("fixed effect", vapply(columns, deparse1, "")))
 }
 
+way_column <- function(name) paste0("(fixed effect ", name, ")")
+
 # The `ways` as factors, with their `ranks` and the `labels` of their levels. The solver wants the
 # largest way first, so `written` keeps the formula's order. `strays` are the rows of levels with no
 # weight, which have no effect and so no fitted value.
 read_ways <- function(variables, frame, weights) {
   groups <- lapply(variables, function(parts) {
     names <- vapply(parts, deparse1, "")
-    columns <- Map(way_values, .subset(frame, paste0("(fixed effect ", names, ")")), names)
+    columns <- Map(way_values, .subset(frame, way_column(names)), names)
     way <- find_groups(`names<-`(columns, names), weights)
     if (has_zeros(weights)) {
       codes <- find_groups(columns)$codes

@@ -204,3 +204,19 @@ test_that("a fit's methods work, or refuse", {
   }
   expect_refusal(glm_fast(y ~ x | id, data = panel, penalty = "firth"), "neither `penalty`")
 })
+
+test_that("a computed fixed effect puts other rows in the levels of the fit, or refuses them", {
+  panel <- make_panel(60, 8)
+  early <- which(panel$year < 4)
+  predict_early <- function(way) {
+    fit <- glm_fast(as.formula(paste("y ~ x | id +", way)), gaussian(), panel)
+    expect_equal(predict(fit, panel[early, ]), predict(fit)[early], label = way)
+  }
+  predict_early("I(year > median(year))")
+  predict_early("cut(year, 3)")
+  predict_early("as.integer(factor(9 - year))")
+  predict_early("factor(9 - year, labels = letters[1:8])")
+  predict_early("I(year %/% 2)")
+  predict_early("interaction(year, shift)")
+  expect_refusal(predict_early("ceiling(rank(w) / 100)"), "column of the data before fitting")
+})
