@@ -33,11 +33,13 @@ portable_vcov <- function(vcov) {
 
 # The values that the terms took from outside `data` and outside packages, as they were at the fit.
 term_constants <- function(terms, call, data) {
-  code <- as.expression(c(written_variables(terms), call$offset, call$weights))
+  code <- as.vector(c(written_variables(terms), call$offset, call$weights), "expression")
   env <- if (is.list(data)) environment(terms) else data
+  variables <- all.vars(code)
+  outside <- if (is.list(data)) variables[!variables %in% names(data)] else variables
   constants <- list()
   # A function may have the name of a column.
-  for (name in c(called_functions(code), setdiff(all.vars(code), if (is.list(data)) names(data)))) {
+  for (name in c(called_functions(code), outside)) {
     value <- get0(name, env)
     if (!is.function(value) || is_users_function(value)) constants[[name]] <- value
   }

@@ -1,6 +1,7 @@
 // Scans of whole columns that would cost R a temporary copy of each.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "r-bridge.h"
 
@@ -95,7 +96,10 @@ Rcpp::LogicalVector core_is_finite(const Rcpp::List& columns, int threads = 1) {
     }
   }
   int* out = finite.begin();
-  make_workers(threads).run(columns.size(), [&]() -> Workers::Task {
+  // Starting a thread takes as long as scanning this many values.
+  constexpr Index kWorthSharing = 200000;
+  const bool large = std::accumulate(sizes.begin(), sizes.end(), Index{0}) > kWorthSharing;
+  make_workers(large ? threads : 1).run(columns.size(), [&]() -> Workers::Task {
     return [&](Index k) {
       if (numbers[k]) out[k] = static_cast<int>(is_finite(numbers[k], sizes[k]));
     };
