@@ -50,6 +50,9 @@ as_label <- function(values) {
   labels
 }
 
+# Every digit before the point stays, so that a year is still a year.
+rounded <- function(x, digits) signif(x, pmax(digits, ceiling(log10(abs(x)))))
+
 with_commas <- function(count) {
   formatC(count, format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")
 }

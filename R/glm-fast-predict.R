@@ -45,7 +45,17 @@ prediction_rows <- function(model, newdata) {
   if (is.list(newdata)) {
     newdata <- as.data.frame(newdata, optional = TRUE)
   }
-  sample <- read_new_rows(model, read_scope(model), check_data(newdata, "newdata"), "newdata")
+  sample <- tryCatch(
+    read_new_rows(model, read_scope(model), check_data(newdata, "newdata"), "newdata"),
+    marginsfast_no_rows = function(error) NULL
+  )
+  if (is.null(sample)) {
+    # The fit's rows give the result its shape.
+    missing <- function(values) {
+      name_rows(take_rows(values, rep(NA_integer_, nrow(newdata))), newdata)
+    }
+    return(list(design = model$design, place = missing))
+  }
   places <- if (!is.null(sample$rows)) match(seq_len(nrow(newdata)), sample$rows)
   list(
     design = sample$design,

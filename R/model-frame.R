@@ -14,8 +14,10 @@ build_frame <- function(formula, data, call, na_action, threads, groups = NULL) 
   terms <- attr(frame, "terms")
   rows <- NROW(frame[[1L]])
   attr(frame, "row.names") <- frame_row_names(data, frame[[1L]], rows)
-  if (!is.null(call$subset)) {
-    subset <- explain_failure(eval(call$subset, mask), "`subset` cannot be evaluated")
+  subset <- if (!is.null(call$subset)) {
+    explain_failure(eval(call$subset, mask), "`subset` cannot be evaluated")
+  }
+  if (!is.null(subset)) {
     frame <- subset_frame(frame, subset)
   }
   frame <- drop_missing(frame, na_action, choose_threads(threads, rows * length(frame)))

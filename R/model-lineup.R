@@ -167,12 +167,19 @@ is_in_order <- function(model, lineup, expression) {
   kept || isTRUE(attempt(lines_up(model, lineup, thorough = TRUE)))
 }
 
+# The `d` of `d$id`, if that has the model's variables.
+holder_of <- function(expression, model, env = NULL) {
+  env <- env %||% term_environment(model)
+  holder <- if (is_accessor(expression)) attempt(eval(expression[[2L]], env))
+  if (is.data.frame(holder) && all(all.vars(model$terms) %in% names(holder))) holder
+}
+
 # The value of `expression` in each row of the estimation sample, for `by`, `among` and clusters.
 # Names that the data lacks are looked up in `env`, by default that of the model's formula.
 fit_column <- function(model, expression, argument, data = NULL, env = NULL) {
   name <- leaf_name(expression)
-  holder <- if (is_accessor(expression)) attempt(eval(expression[[2L]], term_environment(model)))
-  if (is.data.frame(holder) && all(all.vars(model$terms) %in% names(holder))) {
+  holder <- holder_of(expression, model, env)
+  if (!is.null(holder)) {
     # `d$id` is in the order of `d` as it now is, whatever order the fit's own data has.
     model$data <- model$call$data <- NULL
     data <- holder
@@ -188,7 +195,15 @@ fit_column <- function(model, expression, argument, data = NULL, env = NULL) {
       take_rows(plain_codes(without_declared(found)), lineup$rows)
     }
   }
-  column <- .subset2(model$frame, name) %||% with_fit_data(model, data, from_lineup)
+  # A column that was added since the fit goes before a vector of its name in the workspace.
+  from_columns <- function(lineup) {
+    if (is.list(lineup$data) && any(all.vars(expression) %in% names(lineup$data))) {
+      from_lineup(lineup)
+    }
+  }
+  column <- .subset2(model$frame, name) %||%
+    with_fit_data(model, data, from_columns) %||%
+    with_fit_data(model, data, from_lineup)
   if (is.null(column) && is.null(known)) {
     abort_changed_data("`", argument, "` needs `", name, "`, which is not in the model")
   }

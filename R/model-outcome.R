@@ -25,6 +25,9 @@ read_outcome <- function(frame, binomial) {
   outcome
 }
 
+# Whether the outcome is successes and failures. What `scale()` gives is a matrix too.
+has_count_columns <- function(frame) NCOL(.subset2(frame, 1L)) > 1L
+
 outcome_numbers <- function(values, weights) {
   trials <- NULL
   if (is.factor(values)) {

@@ -25,6 +25,9 @@ plain_codes <- function(x) {
     exact <- all(abs(numbers) < 2^53, na.rm = TRUE)
     return(if (exact) numbers else factor(as.character(x), as.character(sort(unique(x)))))
   }
+  if (inherits(x, "IDate")) {
+    return(.Date(as.double(x)))
+  }
   if (is.object(x) && !inherits(x, c("factor", "Date", "POSIXct", "difftime"))) {
     attributes(x) <- list(dim = dim(x))
   }

@@ -44,12 +44,11 @@ read_at <- function(at, scope, sample, rows_per_point) {
 at_values <- function(entry, name, scope, sample, argument = "at") {
   check_unblocked(scope, columns_fed(scope, name))
   if (is.function(entry)) {
-    observed <- sample$values[[name]]
-    if (!is.null(sample$weights)) {
-      observed <- observed[sample$weights > 0]
-    }
+    on <- function(observed) if (!is.null(observed)) entry(observed[has_weight(sample)])
+    # Only the factor has an answer for `levels`.
     entry <- explain_failure(
-      entry(observed), "The function that `", argument, "` gives for `", name, "` failed"
+      on(sample$unconverted[[name]]) %||% on(sample$values[[name]]),
+      "The function that `", argument, "` gives for `", name, "` failed"
     )
   }
   if (!is.atomic(entry) || is.complex(entry) || is.raw(entry) || length(entry) == 0L) {

@@ -83,7 +83,7 @@ change_target <- function(name, change, values, ends, options) {
     )
   } else {
     levels <- like(levels, values)
-    labels <- as_label(if (is.object(levels)) levels else signif(levels, 6L))
+    labels <- as_label(if (is.object(levels)) levels else rounded(levels, 6L))
     labels <- ifelse(startsWith(labels, "-"), paste0("(", labels, ")"), labels)
   }
   new_target(name, name, difference_label(labels[2L], labels[1L], options), levels, relative)

@@ -91,24 +91,6 @@ mixed_column_values <- function(scope, k, code, inputs) {
   total
 }
 
-# The scope with a step's value written into every column that holds the step. Those are `stepped`.
-set_step <- function(scope, step) {
-  code <- step$code %||% scope$codes[[step$column]]
-  while (
-    is.call(code) &&
-      length(code) == 2L &&
-      function_name(code[[1L]]) %in% c("as.numeric", "as.double")
-  ) {
-    code <- code[[2L]]
-  }
-  holders <- if (!is.null(code)) which(core_holds(scope$codes, code))
-  scope$codes[holders] <- lapply(scope$codes[holders], replace_code, code, step$value)
-  scope$stepped <- c(scope$stepped, step$column, holders)
-  scope$codes[step$column] <- list(step$value)
-  scope$blocked[step$column] <- list(NULL)
-  scope
-}
-
 # The columns that change when the named variables do, and those in `also`, as the core takes them.
 changed_columns <- function(scope, values, names, weights, also = NULL) {
   positions <- unique.default(c(columns_fed(scope, names), also))

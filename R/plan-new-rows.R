@@ -46,16 +46,12 @@ new_values <- function(scope, data, argument) {
   for (name in names(scope$held)) {
     values[[name]] <- run_code(scope$held[[name]], values)
   }
-  values
+  values[union(names(scope$values), names(values))]
 }
 
 new_variable <- function(name, origin, data, argument) {
   expression <- origin$expression
-  field <- if (is.symbol(expression)) {
-    as.character(expression)
-  } else if (is_accessor(expression)) {
-    as.character(expression[[length(expression)]])
-  }
+  field <- if (!is.null(expression)) field_name(expression)
   values <- .subset2(data, name)
   if (is.null(values) && is.call(expression) && all.vars(expression)[1L] %in% names(data)) {
     values <- attempt(eval(expression, data, baseenv()))
@@ -107,7 +103,7 @@ new_weights <- function(model, data, rows) {
   if (!is.null(fitted)) {
     weights <- if (is.null(model$survey)) evaluate_in_data(model$call$weights, fitted, data, model)
   }
-  if (is.matrix(.subset2(model$frame, 1L))) {
+  if (has_count_columns(model$frame)) {
     counts <- outcome_in_data(model, data)
     weights <- weights * if (!is.null(counts)) rowSums(counts)
   }
@@ -121,7 +117,7 @@ new_weights <- function(model, data, rows) {
 }
 
 outcome_in_data <- function(model, data) {
-  evaluate_in_data(attr(model$terms, "variables")[[2L]], .subset2(model$frame, 1L), data, model)
+  evaluate_in_data(fitted_variables(model$terms)[[1L]], .subset2(model$frame, 1L), data, model)
 }
 
 # The `expression` that gave the frame's column `fitted`, in the rows of `data`, with its statistics

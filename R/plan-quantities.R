@@ -11,7 +11,8 @@ target_states <- function(target, sample) {
     if (!is.null(target$column) || !is.null(target$code)) {
       return(list(step = list(column = target$column, code = target$code, value = level)))
     }
-    if (isTRUE(target$relative) && level == 0) {
+    # At a typical point, steps are at their shares, which no value of the variable gives.
+    if (isTRUE(target$relative) && level == 0 && is.null(sample$point)) {
       return(list())
     }
     if (isTRUE(target$relative)) {

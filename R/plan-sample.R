@@ -4,6 +4,23 @@ make_sample <- function(model, scope, options) {
   note_data(model, scope, options)
   sample <- narrow_sample(read_sample(model, scope, options), model, scope, options)
   sample$sampling <- has_sampling_weights(model, options)
+  if (has_functions(options)) {
+    names <- intersect(
+      c(names(options$at), options$exposure),
+      names(Filter(is.factor, sample$values))
+    )
+    names <- setdiff(names, c(names(model$frame), names(scope$recoded)))
+    sample$unconverted <- sapply(
+      names,
+      sample_column,
+      "at",
+      model,
+      scope,
+      sample,
+      options$data,
+      simplify = FALSE
+    )
+  }
   sample
 }
 
@@ -57,13 +74,20 @@ sample_column <- function(name, argument, model, scope, sample, data, env = NULL
       sample$rows
     ))
   }
-  # The data's own column is better than the levels of `factor(x)`, but need not be at hand.
-  own <- if (!name %in% c(names(model$frame), names(scope$recoded))) sample$values[[name]]
-  if (is.null(own)) {
+  fitted <- .subset2(model$frame, name) %||%
+    if (!name %in% names(scope$recoded)) sample$values[[name]]
+  if (is.null(fitted)) {
     return(fit_column(model, as.name(name), argument, env = env))
   }
+  in_frame <- name %in% names(model$frame)
+  if (in_frame && (argument == "by" || !is.factor(fitted))) {
+    return(plain_codes(without_declared(fitted)))
+  }
+  # A fit makes factors of text and of `factor(x)`, and drops unused levels. The data's own column is
+  # better, but need not be at hand.
+  names(model$frame)[names(model$frame) == name] <- ""
   found <- attempt(fit_column(model, as.name(name), argument))
-  if (is.atomic(found) && same_values(found, own)) found else own
+  if (is.atomic(found) && same_values(found, fitted)) found else fitted
 }
 
 by_column <- function(name, model, scope, sample, data) {
@@ -98,7 +122,8 @@ among_weights <- function(among, model, scope, sample, data) {
     }
     columns[[name]] <- NULL
   }
-  chosen <- explain_failure(eval(among[[2L]], columns, env), "`among` cannot be evaluated")
+  condition <- if (sample$fitted) with_lined_up(among[[2L]], model, env) else among[[2L]]
+  chosen <- explain_failure(eval(condition, columns, env), "`among` cannot be evaluated")
   if (!is.logical(chosen) || length(chosen) != sample$design$rows) {
     abort(
       "`among` must give `TRUE` or `FALSE` for each of the ", counted(sample$design$rows, "row"),
@@ -117,6 +142,17 @@ among_weights <- function(among, model, scope, sample, data) {
     abort_none_among(among)
   }
   weights
+}
+
+# The code with the sample's own rows in place of each column such as `d$age`.
+with_lined_up <- function(code, model, env) {
+  if (!is.null(holder_of(code, model, env))) {
+    fit_column(model, code, "among", env = env)
+  } else if (is.call(code) && !is_accessor(code)) {
+    as.call(lapply(code, with_lined_up, model, env))
+  } else {
+    code
+  }
 }
 
 abort_none_among <- function(among) {

@@ -21,20 +21,17 @@ step_columns <- function(scope, options) {
 }
 
 # The comparisons through which alone a variable enters a column, as `age` does `educ * (age > 40)`.
-comparisons_behind <- function(scope, k, name) {
-  code <- scope$codes[[k]]
+comparisons_behind <- function(code, name) {
   find <- function(code) {
     if (!is.call(code) || !any(all.vars(code) == name)) {
       NULL
-    } else if (function_name(code[[1L]]) %in% comparisons) {
+    } else if (function_name(code[[1L]]) %in% conditions) {
       list(code)
     } else {
       unlist(lapply(as.list(code)[-1L], find))
     }
   }
-  if (
-    is.call(code) && any(all.names(code) %in% comparisons) && is_zero(differentiate(code, name))
-  ) {
+  if (is.call(code) && any(all.names(code) %in% conditions) && is_zero(differentiate(code, name))) {
     find(code)
   }
 }
@@ -43,12 +40,50 @@ comparisons_behind <- function(scope, k, name) {
 # it is also a column by itself, whose row then stands for both.
 inner_steps <- function(scope, name, steps) {
   columns <- columns_fed(scope, name)
-  if (!any(all.names(as.vector(scope$codes[columns], "expression")) %in% comparisons)) {
+  if (!any(all.names(as.vector(scope$codes[columns], "expression")) %in% conditions)) {
     return(NULL)
   }
-  behind <- function(columns) {
-    unique(unlist(lapply(columns, comparisons_behind, scope = scope, name = name)))
+  codes <- scope$codes[setdiff(columns, steps)]
+  for (step in scope$codes[intersect(columns, steps)]) {
+    codes <- lapply(codes, replace_code, step_core(step), TRUE)
   }
-  inner <- behind(setdiff(columns, steps))
-  if (length(inner) > 0L) inner[!inner %in% behind(intersect(columns, steps))]
+  unique(unlist(lapply(codes, comparisons_behind, name)))
+}
+
+# What other columns may share with a step: the condition that decides it, or else its own code.
+step_core <- function(code) {
+  numeric <- length(code) == 2L && is_call_to(code, c("as.numeric", "as.double"))
+  step_condition(code) %||% if (numeric) step_core(code[[2L]]) else code
+}
+
+# As `age > 40` is in `ifelse(age > 40, 1, 0)`. `NULL` unless one condition alone decides the code.
+step_condition <- function(code) {
+  inner <- if (is.call(code)) unique(Filter(varies, as.list(code)[-1L]))
+  (if (length(inner) == 1L) step_condition(inner[[1L]])) %||%
+    if (is_call_to(code, c(conditions, "&", "|"))) code
+}
+
+# The scope with a step's value written into every column that holds the step. Those are `stepped`.
+set_step <- function(scope, step) {
+  code <- step$code %||% scope$codes[[step$column]]
+  core <- step$code %||% step_core(code)
+  value <- step$value
+  if (is.null(step$code) && !is.null(step_condition(code))) {
+    value <- same_values(run_code(replace_code(code, core, TRUE), NULL), value)
+  }
+  holders <- if (!is.null(core)) which(core_holds(scope$codes, core))
+  scope$codes[holders] <- lapply(scope$codes[holders], replace_code, core, value)
+  scope$stepped <- c(scope$stepped, step$column, holders)
+  scope$codes[step$column] <- list(step$value)
+  scope$blocked[step$column] <- list(NULL)
+  scope
+}
+
+# A condition goes by its code, which has the values of its constants, unless freezing has left that
+# unreadable.
+condition_label <- function(scope, code) {
+  label <- deparse1(code)
+  written <- scope$written[[label]]
+  readable <- all(all.names(code) %in% all.names(written)) && !grepl("function", label)
+  if (is.null(written) || readable) label else deparse1(written)
 }

@@ -36,7 +36,8 @@ effect_targets <- function(scope, sample, options) {
         targets[[length(targets) + 1L]] <- step_target(scope, k, options)
       }
       for (code in inner_steps(scope, name, steps)) {
-        step <- level_target(deparse1(code), c(FALSE, TRUE), options, variable = name, code = code)
+        label <- condition_label(scope, code)
+        step <- level_target(label, c(FALSE, TRUE), options, variable = name, code = code)
         targets[[length(targets) + 1L]] <- step
       }
       listed <- c(listed, own_steps)
@@ -80,7 +81,7 @@ variable_target <- function(scope, sample, name, steps, changes, options) {
     return(change_target(name, change, sample$values[[name]], changes$ends, options))
   }
   for (k in columns) {
-    if (!any(steps == k) && length(comparisons_behind(scope, k, name)) == 0L) {
+    if (!any(steps == k) && length(comparisons_behind(scope$codes[[k]], name)) == 0L) {
       return(slope_target(name, options))
     }
   }

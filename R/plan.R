@@ -14,6 +14,8 @@ new_sample <- function(
   # The columns that `by` names, and the groups that they make: see `find_groups()`.
   by = NULL,
   groups = NULL,
+  # For functions in `at`, the data's own columns that the formula makes factors of.
+  unconverted = NULL,
   # The rows of other data that are complete, or `NULL` for all, and how many were `dropped`.
   rows = NULL,
   dropped = 0L,

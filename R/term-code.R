@@ -30,8 +30,21 @@ fitted_variables <- function(terms) {
   as.vector(attr(terms, "predvars") %||% attr(terms, "variables"), "list")[-1L]
 }
 
+# What a formula's names stand for in the function that it was written in.
+local_values <- function(formula) {
+  env <- environment(formula) %||% baseenv()
+  is_local <- function(name, value) {
+    !is.null(value) && !inherits(value, "error") && !identical(value, get0(name, topenv(env)))
+  }
+  values <- sapply(all.vars(formula), function(name) attempt(get0(name, env)), simplify = FALSE)
+  values[as.logical(Map(is_local, names(values), values))]
+}
+
 arithmetic_operators <- c("+", "-", "*", "/", "^")
 comparisons <- c("<", "<=", ">", ">=", "==", "!=")
+
+# In frozen code, these give `TRUE` or `FALSE`.
+conditions <- c(comparisons, "condition")
 
 # The names that are called, even if a variable has the same name.
 called_functions <- function(code) {

@@ -73,7 +73,7 @@ binary_slopes <- alist(
 
 flat_functions <- c(
   comparisons, "&", "|", "!", "floor", "ceiling", "round", "trunc", "signif", "sign", "%/%",
-  "is.na", "holds", "stepwise", "look_up", "zeros_like"
+  "is.na", "holds", "meets", "stepwise", "condition", "look_up", "zeros_like"
 )
 
 slope_builders <- list(lapply(unary_slopes, as_builder), lapply(binary_slopes, as_builder))
@@ -135,11 +135,18 @@ derivative_code <- function(code, name) {
     return(rbind(as.numeric(vapply(as.list(code)[-1L], as.character, "") == name)))
   }
   held <- differentiate(code, name)
-  if (is_zero(held) || !any(all.names(code) %in% comparisons)) {
+  if (is_zero(held) || !any(all.names(code) %in% c(comparisons, "sign"))) {
     return(held)
   }
   nudged <- nudge_right(code, name)
-  call("pick", call("==", nudged, code), differentiate(nudged, name), held)
+  slope <- differentiate(nudged, name)
+  call("pick", call("meets", nudged, code, slope, as.name(name)), slope, held)
+}
+
+# Whether two branches have one value at `x`, but for the rounding in a line of this slope.
+meets <- function(left, right, slope, x) {
+  gap <- abs(unclass(left) - unclass(right))
+  left == right | holds(gap <= 1e-13 * (abs(unclass(right)) + abs(slope * as.numeric(x))))
 }
 
 # The code with each tied comparison decided by the slopes of its two sides.
@@ -148,6 +155,9 @@ nudge_right <- function(code, name) {
     return(code)
   }
   head <- as.character(code[[1L]])
+  if (head == "sign" && !is_zero(slope <- differentiate(code[[2L]], name))) {
+    return(call("stepwise", call("pick", call("==", code[[2L]], 0), folded("sign", slope), code)))
+  }
   if (!any(head == comparisons)) {
     return(as.call(c(code[[1L]], lapply(as.list(code)[-1L], nudge_right, name))))
   }

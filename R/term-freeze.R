@@ -34,7 +34,11 @@ freeze <- function(expression, place, fitted = NULL) {
   name <- if (identical(callee, standard)) name else ""
   hold <- holding_rules[[name]]
   code <- if (!is.null(hold)) hold(expression, place, fitted)
-  code %||% freeze_call(expression, name, callee, place, statistics)
+  code <- code %||% freeze_call(expression, name, callee, place, statistics)
+  if (is.null(hold) && !is.null(place$data) && is_call_to(code, conditions)) {
+    place$findings$written[[deparse1(code)]] <- expression
+  }
+  code
 }
 
 # Tries the exact rules first. What they leave is run on the fit's rows, and its result shows

@@ -137,6 +137,10 @@ hold_ave <- function(expression, place, fitted) {
   key <- if (length(groups) == 1L) groups[[1L]] else as.call(c(quote(paste), groups, sep = "\r"))
   recipe <- lookup_code(key, plain_values(fit_time_value(key, place)), value)
   name <- deparse1(expression)
+  if (is.null(place$data)) {
+    # Each call of a user's function has the same text, for other variables.
+    name <- paste(name, length(place$findings$held))
+  }
   place$findings$held[[name]] <- recipe %||% abort_not_rowwise(expression)
   place$findings$variables[[name]] <- value
   as.name(name)
@@ -146,7 +150,10 @@ hold_ave <- function(expression, place, fitted) {
 hold_integer <- function(expression, place, fitted) {
   code <- freeze_part(expression[[2L]], place)
   value <- if (varies(code)) fit_time_value(code, place)
-  if (is.numeric(value) && all(value == trunc(value), na.rm = TRUE)) code
+  timed <- inherits(value, c("Date", "difftime"))
+  if ((timed || is.numeric(value)) && all(unclass(value) %% 1 == 0, na.rm = TRUE)) {
+    if (timed) call("as.numeric", code) else code
+  }
 }
 
 # `as.numeric(as.character(x))` of a number is that number, and does not make it categorical.

@@ -17,7 +17,7 @@ opaque_code <- function(expression, code, value, place) {
   flat <- is.logical(value) ||
     is.character(value) ||
     (is_flat(code, on_rows(trials[[1L]])) && is_flat(code, on_rows(NULL)))
-  if (flat) call("stepwise", code) else code
+  if (flat) call(if (is.logical(value)) "condition" else "stepwise", code) else code
 }
 
 # Sets of rows on which a function that looks at other rows would give other results: a spread in
@@ -26,7 +26,12 @@ trial_rows <- function(value) {
   usable <- if (is.atomic(value)) which(complete.cases(unclass(value))) else seq_len(NROW(value))
   spread <- rev(usable[spread_rows(length(usable), 40L)])
   extremes <- if (is.numeric(value) && is.null(dim(value))) c(which.min(value), which.max(value))
-  c(list(spread), spread[1L], spread[length(spread)], if (!is.null(extremes)) list(extremes))
+  # A rare value may be in none of those rows.
+  kinds <- if (is.atomic(value) && is_categorical(value)) {
+    intersect(number_values(value)$first, usable)
+  }
+  singles <- c(spread[c(1L, length(spread))], utils::head(kinds, 20L))
+  c(list(spread), singles, if (!is.null(extremes)) list(extremes))
 }
 
 # A function such as `scales::rescale()` shifts and scales its argument by statistics. It must be a
@@ -66,5 +71,6 @@ is_flat <- function(code, variables) {
   all(vapply(numeric, function(name) identical(at(name, 1.37e-5), at(name, 1.71e-5)), NA))
 }
 
-# Marks code whose derivative is zero wherever it has one.
+# These mark code whose derivative is zero wherever it has one.
 stepwise <- function(x) x
+condition <- function(x) x

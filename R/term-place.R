@@ -2,12 +2,10 @@
 
 # What the terms of one model find in a lineup of `size` rows: the `variables`, the expressions that
 # are their `origins`, the recipes of `held` group statistics, the names of the variables that are
-# used as `categorical`, and a count of the `statistics` taken.
+# used as `categorical`, how each condition was `written`, and a count of the `statistics` taken.
 new_findings <- function(size) {
-  list2env(
-    list(size = size, variables = list(), origins = list(), held = list(), statistics = 0L),
-    parent = emptyenv()
-  )
+  lists <- list(variables = list(), origins = list(), held = list(), written = list())
+  list2env(c(lists, size = size, statistics = 0L), parent = emptyenv())
 }
 
 freeze_part <- function(expression, place) place$freeze(expression, place)

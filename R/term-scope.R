@@ -4,7 +4,7 @@
 # Variable `parent[i]` feeds column `owner[i]`. A column with an entry in `blocked` cannot be
 # recomputed, which is an error only once something moves it: see `check_unblocked()`.
 # `counted` marks the rows with weight, if there are others. `absorbed` variables pick fixed
-# effects, so they cannot be moved. For `origins`, `held` and `categorical`, see `new_findings()`.
+# effects, so they cannot be moved. For the other fields, see `new_findings()`.
 read_scope <- function(model, data = NULL) {
   check_column_classes(model$frame)
   check_missing_codes(model)
@@ -23,6 +23,7 @@ read_scope <- function(model, data = NULL) {
     expressions = expressions,
     origins = list(),
     held = list(),
+    written = list(),
     categorical = NULL,
     absorbed = absorbed_variables(model$absorbed),
     counted = if (has_zeros(model$weights)) model$weights > 0
@@ -98,7 +99,8 @@ add_frozen_terms <- function(scope, positions, frozen) {
   used <- names(frozen$values) %in% variables_in(c(frozen$codes[usable], findings$held))
   scope$values[names(frozen$values)[used]] <- frozen$values[used]
   scope$origins[names(findings$origins)] <- findings$origins
-  scope[c("held", "categorical")] <- list(findings$held, findings$categorical)
+  scope[c("held", "written")] <- mget(c("held", "written"), findings)
+  scope["categorical"] <- list(findings$categorical)
   scope
 }
 

@@ -131,3 +131,16 @@ test_that("lmtest and car work on a fit", {
     1e-7
   )
 })
+
+test_that("rows that are all incomplete are predicted as missing", {
+  rows <- data.frame(age = c(NA_real_, NA), id = 1:2)
+  expected <- c(`1` = NA_real_, `2` = NA)
+  expect_identical(predict(glm_fast(lfp ~ age, data = women), rows, se.fit = TRUE)$se.fit, expected)
+  expect_identical(predict(glm_fast(lfp ~ age | id, data = women), rows), expected)
+  expect_true(all(is.na(predict(glm_fast(school ~ age, ordered_logit(), women), rows))))
+})
+
+test_that("a `subset` that is `NULL` chooses every row", {
+  chosen <- NULL
+  expect_identical(nobs(glm_fast(lfp ~ age, data = women, subset = chosen)), nrow(women))
+})

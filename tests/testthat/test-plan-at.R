@@ -89,3 +89,21 @@ test_that("a table past the limits is refused before any work", {
   expect_refusal(margins_fast(fit, at = list(age = ages[1:2501]), vce = "unconditional"), "5,000")
   expect_refusal(unit_effects(fit, at = list(age = ages, educ = 9:12)), "limit is 500,000,000")
 })
+
+test_that("a function in `at` sees the numbers behind `factor()`", {
+  fit <- lm(exper ~ age + factor(kids5), women)
+  at <- function(value) predictions_fast(fit, at = list(kids5 = value))$Prediction
+  expect_equal(at(max), at(3))
+  expect_equal(at(function(x) median(as.numeric(x))), at(0))
+  expect_equal(at(levels), at(0:3))
+})
+
+test_that("a date from data.table is a date", {
+  data <- transform(women, day = as.Date("2020-01-01") + age)
+  whole <- data
+  whole$day <- structure(as.integer(data$day), class = c("IDate", "Date"))
+  at <- list(day = as.Date("2020-02-10"))
+  expected <- margins_fast(probit(lfp ~ day + educ, data), at = at)
+  expect_same_numbers(margins_fast(probit(lfp ~ day + educ, whole), at = at), expected)
+  expect_same_numbers(margins_fast(probit(lfp ~ as.integer(day) + educ, data), at = at), expected)
+})

@@ -169,3 +169,37 @@ test_that("a level that is unknown outside `among` leaves the average as it is",
     expect_identical(undefined$AME, NA_real_)
   }
 })
+
+test_that("`among` reads a column as the data has it, and not as the fit coded it", {
+  data <- transform(women, years = as.character(pmin(pmax(educ, 9), 13)))
+  expected <- sum(data$educ >= 10)
+  rows <- function(table) attr(table, "sources")[[1]]$details$rows
+  for (source in list(data, in_pieces(data, 3))) {
+    fit <- glm_fast(lfp ~ age + years, data = source)
+    expect_equal(rows(margins_fast(fit, among = ~ as.numeric(years) >= 10)), expected)
+    expect_equal(rows(margins_fast(fit, among = ~ startsWith(years, "1"))), expected)
+  }
+  fit <- glm(lfp ~ age + school, binomial(), data, subset = school != "low")
+  expect_equal(rows(margins_fast(fit, among = ~ as.integer(school) == 3)), sum(data$educ > 12))
+})
+
+test_that("`among` and `by` find the fit's rows in data that has changed since", {
+  data <- women
+  fit <- glm(lfp ~ age * educ, binomial(), data)
+  expected <- margins_fast(fit, among = ~ exper > 10)
+  by_city <- margins_fast(fit, by = "city")
+  data <- data[order(data$nwifeinc), ]
+  expect_same_numbers(margins_fast(fit, among = ~ data$exper > 10), expected)
+  data$group <- data$city
+  group <- rep_len(0:1, nrow(data))
+  expect_same_numbers(margins_fast(fit, by = "group"), by_city)
+})
+
+test_that("an outcome from `scale()` is not taken for counts of trials", {
+  for (formula in list(scale(exper) ~ age + I(age^2), scale(exper, FALSE) ~ age + I(age^2))) {
+    fit <- lm(formula, women, weights = nwifeinc + 1)
+    expect_same_numbers(margins_fast(fit, data = women), margins_fast(fit))
+    streamed <- glm_fast(formula, gaussian(), in_pieces(women, 3))
+    expect_same_numbers(margins_fast(streamed), margins_fast(lm(formula, women)))
+  }
+})

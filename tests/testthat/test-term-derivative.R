@@ -76,3 +76,11 @@ test_that("a matrix of one column can feed a basis", {
   plain <- lfp ~ I(age^2 * poly(educ, 2)) + kids5
   expect_same_model(lfp ~ I(as.numeric(m^2) * poly(educ, 2)) + kids5, plain, data, at)
 })
+
+test_that("a kink is found through `sign()`, and through rounding", {
+  data <- transform(women, gain = exper - 10)
+  expect_hand_slope(I(sign(gain) * log1p(abs(gain))), 1 / (1 + abs(gain)), "gain", data)
+  slopes <- ifelse(women$educ >= 12, 0.3, 0.1)
+  expect_hand_slope(ifelse(educ > 12, 0.3 * educ - 2.4, 0.1 * educ), slopes, "educ")
+  expect_hand_slope(ifelse(educ > 12, 0.3 * educ - 3.6, 0), 0.3 * (educ >= 12), "educ")
+})

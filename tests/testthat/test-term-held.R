@@ -82,3 +82,11 @@ test_that("with(), get() and eval() lead to the variables that they name", {
   expect_same_model(lfp ~ get(name) + I(age^2), plain)
   expect_same_model(lfp ~ age + I(eval(parse(text = name))^2), plain)
 })
+
+test_that("a function of the user's can take group means of several variables", {
+  centred <- function(x, group) x - ave(x, group)
+  expect_same_model(
+    lfp ~ centred(age, city) + centred(educ, city),
+    lfp ~ I(age - ave(age, city)) + I(educ - ave(educ, city))
+  )
+})

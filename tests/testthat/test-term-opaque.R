@@ -65,3 +65,9 @@ test_that("a constant that is recycled along the rows is refused", {
   fit <- probit(lfp ~ educ + I(age * 1:3))
   expect_refusal(margins_fast(fit), "`age \\* 1:3` does not treat each row")
 })
+
+test_that("the lag of a rare logical does not pass for a function of each row", {
+  data <- transform(women, rare = seq_along(lfp) %in% c(5, 6, 111, 202, 303, 505, 606))
+  last <- function(x) c(FALSE, x[-length(x)])
+  expect_refusal(margins_fast(lm(exper ~ rare + last(rare), data)), "each row on its own")
+})
