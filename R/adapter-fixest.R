@@ -64,7 +64,11 @@ refit_fixest <- function(fit, family, data, env) {
       if (is_call_to(value, "~")) value[[2L]] else given
     }
   )))
-  indicators <- read_indicators(`environment<-`(fit$fml, env))
+  # It also copies an offset in the formula to the call.
+  if ("offset" %in% called_functions(fit$fml)) {
+    call$offset <- NULL
+  }
+  indicators <- read_indicators(`environment<-`(fit$fml, env), data)
   formula <- indicators$formula
   data <- own_data(data, formula, call)
   variables <- if (length(fit$fixef_vars) > 0L) way_variables(lapply(fit$fixef_vars, str2lang))
@@ -76,7 +80,7 @@ refit_fixest <- function(fit, family, data, env) {
     formula,
     data,
     call,
-    na.omit,
+    omit_undefined,
     NULL,
     c(if (!is.null(variables)) way_columns(variables), clusters)
   )
@@ -94,10 +98,14 @@ refit_fixest <- function(fit, family, data, env) {
       data,
       env
     )
-    # Only the columns that `i()` made, whatever other terms there are.
-    coding <- attr(attr(frame, "terms"), "factors")
-    attr(attr(frame, "terms"), "factors")[name, ] <- pmin(coding[name, ], 1L)
   }
+  # Only the columns that `i()` made count, whatever other terms there are. fixest may also take a
+  # logical for a number.
+  parts <- unlist(name_parts(c(names(fit$coefficients), fit$collin.var)))
+  numbers <- vapply(frame, is.logical, NA) & !paste0(names(frame), "FALSE") %in% parts
+  coding <- attr(attr(frame, "terms"), "factors")
+  single <- rownames(coding) %in% c(names(indicators$calls), names(frame)[numbers])
+  attr(attr(frame, "terms"), "factors")[coding == 2L & single] <- 1L
   twin <- if (is.null(variables)) {
     fit_plain(frame, family, settings)
   } else {
@@ -108,9 +116,16 @@ refit_fixest <- function(fit, family, data, env) {
   twin
 }
 
+# fixest leaves out rows with an infinite value, such as the logarithm of zero.
+omit_undefined <- function(frame) {
+  numbers <- vapply(frame, is.double, NA)
+  frame[numbers] <- replace_undefined(.subset(frame, numbers), NA)
+  na.omit(frame)
+}
+
 # The `formula` with `i(g, x)` written as `factor(g):x`, and the `calls` of `i()` that give each
 # such factor its columns.
-read_indicators <- function(formula) {
+read_indicators <- function(formula, data) {
   calls <- list()
   as_factor <- function(variable, arguments) {
     term <- call("factor", variable)
@@ -129,11 +144,19 @@ read_indicators <- function(formula) {
       return(x)
     }
     given <- as.list(match.call(fixest::i, x))
+    # What comes second may be the reference, or a factor.
+    value <- attempt(eval(given[["var"]], data, environment(formula)))
+    if (is.atomic(value) && length(value) > 0L && NROW(value) != nrow(data)) {
+      names(given)[names(given) == "var"] <- "ref"
+    }
     second <- given[intersect(c("ref2", "keep2", "bin2"), names(given))]
     first <- as_factor(given$factor_var, given[intersect(c("ref", "keep", "bin"), names(given))])
     other <- given[["var"]]
-    if (is.symbol(other) && (startsWith(as.character(other), "i.") || length(second) > 0L)) {
-      other <- as.name(sub("^i[.]", "", other))
+    marked <- is.symbol(other) && startsWith(as.character(other), "i.")
+    if (
+      !is.null(other) && (marked || length(second) > 0L || is.factor(value) || is.character(value))
+    ) {
+      other <- if (marked) as.name(sub("^i[.]", "", other)) else other
       other <- as_factor(other, `names<-`(second, sub("2", "", names(second))))
     }
     if (is.null(other)) first else call("(", call(":", first, other))
@@ -166,7 +189,9 @@ fixest_model <- function(fit, twin) {
   for (name in twin$indicators[order(-nchar(twin$indicators))]) {
     ours <- gsub(name, "", ours, fixed = TRUE)
   }
-  key <- function(names) vapply(name_parts(names), function(parts) toString(sort(parts)), "")
+  key <- function(names) {
+    vapply(name_parts(names), function(parts) toString(sort(sub("TRUE$", "", parts))), "")
+  }
   places <- match(key(ours), key(names(fit$coefficients)))
   if (anyNA(places) || length(places) != length(fit$coefficients)) {
     return(NULL)
@@ -178,6 +203,9 @@ fixest_model <- function(fit, twin) {
   if (any(gaps > 0.02 * errors + 1e-7 * abs(fit$coefficients[places]))) {
     return(NULL)
   }
+  if (model$least_squares && !has_fixest_fitted(fit, twin)) {
+    return(NULL)
+  }
   clusters <- fixest_clusters(fit)
   covariance <- vcov(fit, attr = TRUE)
   kind <- fixest_errors(covariance)
@@ -186,11 +214,12 @@ fixest_model <- function(fit, twin) {
   model$covariance_defaults <- list(vcov = clusters %||% if (robust) "robust")
   model$covariance <- function() {
     df <- attr(covariance, "df.t")
+    count <- if (startsWith(kind, "Clustered")) attr(covariance, "G") %||% (df + 1)
     list(
       matrix = unname(unclass(covariance)[places, places, drop = FALSE]),
-      description = paste0(describe_fixest_errors(kind, clusters, df + 1), ", from fixest"),
+      description = paste0(describe_fixest_errors(kind, clusters, count), ", from fixest"),
       df = if (model$least_squares) df,
-      clusters = if (!is.null(clusters)) df + 1
+      clusters = count
     )
   }
   if (!is.null(model$absorbed)) {
@@ -203,6 +232,16 @@ fixest_model <- function(fit, twin) {
   model
 }
 
+# An outcome that was shifted since the fit leaves the coefficients as they were.
+has_fixest_fitted <- function(fit, twin) {
+  if (length(fit$fitted.values) != fit$nobs) {
+    return(TRUE)
+  }
+  rows <- match(attr(twin$data, "row.names")[fixest::obs(fit)], attr(twin$model, "row.names"))
+  gaps <- twin$fitted.values[rows] - fit$fitted.values
+  abs(mean(gaps, na.rm = TRUE)) <= 1e-3 * sd(twin$y)
+}
+
 fixest_errors <- function(covariance) {
   attr(covariance, "vcov_type") %||% attr(covariance, "type") %||% "supplied"
 }
@@ -210,10 +249,24 @@ fixest_errors <- function(covariance) {
 # The fit's clusters as a formula, or `NULL`.
 fixest_clusters <- function(fit) {
   kind <- fixest_errors(fit$cov.scaled %||% vcov(fit, attr = TRUE))
-  if (grepl("^Clustered [(].*[)]$", kind)) {
-    ways <- chartr("&^", "+:", sub("^Clustered [(](.*)[)]$", "\\1", kind))
-    as.formula(paste("~", ways), baseenv())
+  if (!grepl("^Clustered [(].*[)]$", kind)) {
+    return(NULL)
   }
+  ways <- sub("^Clustered [(](.*)[)]$", "\\1", kind)
+  vectors <- if (is.list(fit$summary_flags$vcov)) fit$summary_flags$vcov$vcov_vars
+  if (length(vectors) == 1L) {
+    # A vector is labelled "cluster", whatever it was.
+    given <- fit$call$cluster
+    found <- if (is.symbol(given) || is_accessor(given)) attempt(eval(given, fit$call_env))
+    return(
+      if (identical(as.vector(found), as.vector(vectors[[1L]]))) eval(call("~", given), baseenv())
+    )
+  }
+  crossed <- gregexpr("combine_fixef\\w*[(][^()]*[)]", ways)
+  regmatches(ways, crossed) <- lapply(regmatches(ways, crossed), function(text) {
+    gsub(", ", ":", gsub("^\\w+[(]|[)]$", "", text))
+  })
+  as.formula(paste("~", chartr("&^", "+:", ways)), baseenv())
 }
 
 describe_fixest_errors <- function(kind, clusters, count) {

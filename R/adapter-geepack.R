@@ -14,6 +14,13 @@ as_margins_model.geeglm <- function(fit, data = NULL, ...) {
         deparse1(fit$call$id), "`, and refit."
       )
     }
+    if (clusters < length(unique(fit$id))) {
+      abort(
+        "`geeglm()` merged ", counted(length(unique(fit$id)), "id"), " into ",
+        counted(clusters, "cluster"), ", as it does with text. Make `", deparse1(fit$call$id),
+        "` a factor, and refit."
+      )
+    }
     kind <- if (fit$std.err == "san.se") "GEE sandwich, " else "GEE jackknife, "
     list(
       matrix = vcov(fit),

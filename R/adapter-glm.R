@@ -72,7 +72,7 @@ lm_model <- function(original, data, ..., factorised = TRUE) {
     frame <- rebuild_frame(fit, data, rows)
   }
   response <- lm_response(original, frame)
-  weighted <- !is.null(.subset2(frame, "(weights)")) || is.matrix(response)
+  weighted <- !is.null(.subset2(frame, "(weights)")) || has_count_columns(frame)
   weights <- part("weights", needed = factorised && (is_glm || weighted))
   factor <- if (factorised) read_qr(fit) %||% refactorise(fit, frame, weights)
   new_margins_model(
@@ -92,10 +92,15 @@ lm_model <- function(original, data, ..., factorised = TRUE) {
     kept = factor$kept,
     triangle = factor$triangle,
     aliased = factor$aliased,
-    dispersion = if (has_unit_dispersion(family)) 1,
+    dispersion = if (has_fixed_dispersion(original, family)) 1,
     working = list(weights = weights, residuals = residuals),
     ...
   )
+}
+
+# R estimates the dispersion of a negative binomial, unless `glm.nb()` fitted it.
+has_fixed_dispersion <- function(fit, family) {
+  has_unit_dispersion(family) && (!startsWith(family$family, "Negative") || inherits(fit, "negbin"))
 }
 
 abort_stripped <- function(part) {

@@ -61,9 +61,9 @@ block_factor <- function(places, theta) array(c(0, theta)[places + 1L], dim(plac
 # held on their boundary get no variance.
 lme4_covariance <- function(fit, pattern, model, pooled) {
   free <- c(rep(TRUE, length(fit@beta)), free_theta(fit@theta, pattern))
-  found <- stored_curvature(fit, free) %||%
+  found <- unscaled(stored_curvature(fit, free), fit) %||%
     quadrature_curvature(fit, free, model, pooled) %||%
-    remembered(fit, differenced_curvature(fit, free, pattern))
+    unscaled(remembered(fit, differenced_curvature(fit, free, pattern)), fit)
   if (is.null(found$covariance)) {
     abort_mixed_not_converged("lme4")
   }
@@ -77,6 +77,25 @@ lme4_covariance <- function(fit, pattern, model, pooled) {
   covariance <- matrix(0, length(free), length(free))
   covariance[free, free] <- found$covariance
   covariance
+}
+
+# With `autoscale`, lme4 searches on standardised columns, and reports the coefficients of the
+# columns as they were.
+unscaled <- function(curvature, fit) {
+  matrix <- lme4::getME(fit, "X")
+  scales <- attr(matrix, "scaled:scale")
+  if (is.null(scales) || is.null(curvature$covariance)) {
+    return(curvature)
+  }
+  columns <- match(names(scales), colnames(matrix))
+  change <- diag(nrow(curvature$covariance))
+  change[cbind(columns, columns)] <- 1 / scales
+  change[columns, which(colnames(matrix) == "(Intercept)")] <- -attr(matrix, "scaled:center") /
+    scales
+  list(
+    covariance = covariances(change, curvature$covariance),
+    score = if (!is.null(curvature$score)) solve(change, curvature$score, tol = 0)
+  )
 }
 
 # Where a factor's diagonal is zero, what lies below it repeats what a later column can do.

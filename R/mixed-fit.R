@@ -37,9 +37,8 @@ fit_mixed <- function(read_frame, random, family, settings) {
 # The expressions whose crossing makes the groups.
 grouping_columns <- function(random) {
   bar <- random[[1L]]
-  columns <- crossed_variables(bar[[3L]], ":")
-  compound <- vapply(columns, is_call_to, NA, c("/", "+", "*", "-", "(", "%in%"))
-  if (length(random) > 1L || !identical(bar[[2L]], 1) || any(compound)) {
+  columns <- crossed_variables(bar[[3L]])
+  if (length(random) > 1L || !identical(bar[[2L]], 1) || is.null(columns)) {
     abort(
       "`glm_fast()` fits one random intercept, as in `(1 | id)`, not ",
       ticked(paste0("(", vapply(random, deparse1, ""), ")")), ". Fit slopes, and nested or ",

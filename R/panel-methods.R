@@ -37,33 +37,6 @@ formula.glm_fast_panel <- function(x, ...) {
   join_bars(formula(x$terms), lapply(x$absorbed$written, str2lang))
 }
 
-join_bars <- function(formula, absorbed) {
-  formula[[3L]] <- call("|", formula[[3L]], Reduce(function(a, b) call("+", a, b), absorbed))
-  formula
-}
-
-# R's own method would bracket `x | id`, which is a random intercept. A `.` stands for what was on
-# its own side of the bar.
-#' @export
-update.glm_fast_panel <- function(object, formula., ...) {
-  call <- match.call()
-  call[[1L]] <- quote(stats::update.default)
-  if (!missing(formula.)) {
-    new <- split_bars(as.formula(formula.))
-    old <- lapply(object$absorbed$written, str2lang)
-    absorbed <- lapply(new$absorbed %||% list(quote(.)), function(way) {
-      if (identical(way, quote(.))) old else way
-    })
-    object$call$formula <- join_bars(update(formula(object$terms), new$formula), unlist(absorbed))
-    if (isTRUE(object$absorbed$implied)) {
-      object$call$correction <- "none"
-    }
-    call$formula. <- NULL
-  }
-  call$object <- list(call = object$call)
-  eval(call, parent.frame())
-}
-
 #' @export
 predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) {
   check_dots(...length(), ...names(), predict.glm_fast)
@@ -74,7 +47,7 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
   ways <- model$absorbed$ways
   index <- model$index
   rows <- prediction_rows(if (is.null(newdata)) model else verify_model(model), newdata)
-  if (!is.null(newdata)) {
+  if (!is.null(rows$data)) {
     ways <- new_ways(model, rows$data, rows$complete, "newdata")
     design <- with_terms(rows$design, ways)
     index <- design_product(design, all_parameters(model), model$threads, offset = TRUE)[, 1L]
@@ -85,7 +58,7 @@ predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit
   } else {
     replace(core_curve(model$link, index, 0L), certain, index[certain] > 0)
   }
-  if (is.null(newdata)) {
+  if (is.null(rows$data)) {
     return(rows$place(replace(values, model$absorbed$strays, NA)))
   }
   if (has_open_directions(model)) {

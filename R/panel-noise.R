@@ -35,11 +35,13 @@ past_scores <- function(model, information) {
     )
   }
   codes <- unclass(unit[[1L]])[rows]
-  unspelt <- is.null(code_positions(text_times(model, absorbed$order[2L])))
-  if (unspelt && any(diff(rows) < 0L & diff(codes) == 0L)) {
+  crossed <- length(absorbed$labels[[absorbed$order[2L]]]) > 1L
+  unknown <- crossed || is.null(code_positions(text_times(model, absorbed$order[2L])))
+  if (unknown && any(diff(rows) < 0L & diff(codes) == 0L)) {
     abort(
-      "`lags` takes `", absorbed$order[2L], "` for the time, but that is text, and the rows are ",
-      "not in its alphabetical order. Make it a number, a date, or a factor with its levels in order."
+      "`lags` takes `", absorbed$order[2L], "` for the time, but that is ",
+      if (crossed) "a crossing" else "text", ", whose order the rows do not confirm. ",
+      "Make it a number, a date, or a factor with its levels in order."
     )
   }
   sizes <- tabulate(codes, nlevels(unit[[1L]]))
@@ -75,9 +77,12 @@ time_order <- function(model, order, rows = seq_len(model$design$rows)) {
   if (length(keys) == 1L || !any(repeated)) rows[sorted]
 }
 
-# The levels of a way that came as text, whose order is only that of the alphabet. Others have none.
+# The levels of a way whose order is only that of the alphabet: text, or a factor that puts "w10"
+# before "w2". Other ways have none.
 text_times <- function(model, way) {
-  classes <- attr(attr(model$frame, "terms"), "dataClasses")
-  text <- classes[way_column(way)] %in% "character"
-  as.character(if (text) model$absorbed$labels[[way]][[1L]])
+  times <- model$absorbed$labels[[way]][[1L]]
+  text <- as.character(times)
+  class <- attr(attr(model$frame, "terms"), "dataClasses")[way_column(way)]
+  uneven <- class %in% "factor" && !is.unsorted(text) && length(unique(nchar(text, "bytes"))) > 1L
+  text[class %in% "character" || uneven]
 }

@@ -4,24 +4,29 @@
 way_variables <- function(absorbed) {
   names(absorbed) <- vapply(absorbed, deparse1, "")
   lapply(absorbed[!duplicated(names(absorbed))], function(way) {
-    parts <- crossed_variables(way, c("^", ":"))
-    odd <- function(part) !is.language(part) || is_call_to(part, c("[", "-", "*", "/", "|", "~"))
-    if (any(vapply(parts, odd, NA))) {
+    parts <- crossed_variables(way)
+    if (is.null(parts)) {
       abort(
         "`", deparse1(way), "` cannot be absorbed. After `|`, add up variables, as in ",
         "`id + year`, or cross them, as in `state^year`. ",
-        "Varying slopes and instruments are not supported."
+        "Varying slopes and instruments are not supported, and offsets go before the bar."
       )
     }
     parts
   })
 }
 
-crossed_variables <- function(x, operators) {
-  if (!is_call_to(x, operators)) {
-    return(list(x))
+# `NULL` if some part has a meaning of its own in a formula, and so must not be evaluated.
+crossed_variables <- function(x) {
+  x <- unbracketed(x)
+  if (is_call_to(x, c("^", ":"))) {
+    sides <- lapply(as.list(x)[-1L], crossed_variables)
+    if (all(lengths(sides) > 0L)) do.call(c, sides)
+  } else if (
+    is.language(x) && !is_call_to(x, c("[", "+", "-", "*", "/", "%in%", "|", "~", "offset"))
+  ) {
+    list(x)
   }
-  c(crossed_variables(x[[2L]], operators), crossed_variables(x[[3L]], operators))
 }
 
 # The names of the variables whose values are the levels.

@@ -62,3 +62,42 @@ test_that("subsets and offsets are kept, and changed data and other models are r
   expect_refusal(margins_fast(fixest::feols(y ~ x | id[w], panel, notes = FALSE)), "varying slopes")
   expect_refusal(margins_fast(fixest::feols(y ~ 1 | x ~ w, panel, notes = FALSE)), "instrumental")
 })
+
+test_that("fixest's own readings of terms are followed", {
+  data <- transform(panel, on = treated == 1, pay = pmax(w - 0.6, 0), size = id / 10)
+  formulas <- list(
+    y ~ x + I(w > 1),
+    y ~ x + treated * (year > 4) | id,
+    y ~ x + i(year, on, ref = 1) | id + year,
+    y ~ x + i(year, 2) | id,
+    y ~ x + i(shift, "b") | id,
+    y ~ x + i(treated, g, ref = 0) | id,
+    log(pay) ~ x | year,
+    y ~ x + offset(w) | year,
+    y ~ x + offset(size) | id
+  )
+  for (formula in formulas) {
+    fit <- fixest::feols(formula, data, notes = FALSE)
+    rows <- transform(data[fixest::obs(fit), ], x = 1, size = 0)
+    table <- suppressMessages(predictions_fast(fit, data = rows, vce = "none"))
+    expect_equal(table$Prediction, mean(predict(fit, rows)), label = deparse1(formula))
+  }
+})
+
+test_that("crossed clusters, and those given as a vector, are the fit's own", {
+  data <- transform(na.omit(panel), cluster = year %% 4, cell = paste(state, year))
+  errors <- function(...) predictions_fast(fixest::feols(y ~ x | g, data, ...))$SE
+  expect_equal(errors(cluster = ~ state^year), errors(cluster = ~cell))
+  fit <- fixest::feols(y ~ x | g, data, cluster = data$state)
+  expect_equal(predictions_fast(fit)$SE, errors(cluster = ~state))
+  conventional <- fixest::ssc(t.df = "conventional")
+  fit <- fixest::feols(y ~ x | g, data, cluster = ~state, ssc = conventional)
+  expect_match(glance(margins_fast(fit))$vcov.type, "12 clusters")
+})
+
+test_that("an outcome that was shifted since the fit is noticed", {
+  data <- panel
+  fit <- fixest::feols(w ~ x | id, data, notes = FALSE)
+  data$w <- data$w + 5
+  expect_refusal(predictions_fast(fit), "changed since")
+})

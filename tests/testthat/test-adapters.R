@@ -189,3 +189,16 @@ test_that("parsnip and workflows give the effects of their engine's fit", {
   null <- parsnip::null_model("classification")
   expect_refusal(margins_fast(parsnip::fit(null, works ~ age, data)), "engine \"parsnip\"")
 })
+
+test_that("a glm with a known negative binomial has the errors of `vcov()`", {
+  skip_if_not_installed("MASS")
+  fit <- glm(exper ~ age + educ, MASS::negative.binomial(1), women)
+  expect_equal(margins_fast(fit, type = "link")$SE, unname(sqrt(diag(vcov(fit)))[-1]))
+})
+
+test_that("a GEE that merged its text ids is refused", {
+  skip_if_not_installed("geepack")
+  data <- transform(women[order(women$id), ], name = sprintf("u%02d", id))
+  fit <- suppressWarnings(geepack::geeglm(lfp ~ age, binomial(), data, id = name))
+  expect_refusal(margins_fast(fit), "merged 40 ids into 1 cluster")
+})

@@ -223,3 +223,16 @@ test_that("glmmTMB fits agree with lme4's, and their other parts are refused by 
   refused(tmb(y ~ x + ar1(0 + f | id)), "ar1")
   refused(tmb(y ~ x), "no random effects")
 })
+
+test_that("a glmer fit that scaled its columns has the errors of one that did not", {
+  skip_if_not_installed("lme4", "1.1-38")
+  data <- transform(mixed_data(slope = 1), between = 40 + 10 * between)
+  for (derivatives in c(TRUE, FALSE)) {
+    effects <- function(autoscale) {
+      control <- lme4::glmerControl("bobyqa", calc.derivs = derivatives, autoscale = autoscale)
+      fit <- lme4::glmer(y ~ x + between + (1 + x | id), data, binomial(), control = control)
+      c(margins_fast(fit)$SE, predictions_fast(fit)$SE)
+    }
+    expect_equal(effects(TRUE) / effects(FALSE), rep(1, 3), tolerance = 0.01)
+  }
+})

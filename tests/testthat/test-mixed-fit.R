@@ -135,3 +135,11 @@ test_that("robust errors are a sandwich of the groups' scores", {
   expect_equal(unname(vcov(supplied)), sandwich(scores)[1:2, 1:2], tolerance = 1e-6)
   expect_equal(margins_fast(supplied)$SE, margins_fast(fit, vcov = sandwich::vcovCL)$SE)
 })
+
+test_that("a subtracted term is left out, and `^` crosses the groups", {
+  data <- mixed_data()[c("y", "x", "id", "f")]
+  fit <- function(formula) suppressMessages(coef(glm_fast(formula, data = data)))
+  expect_equal(fit(y ~ . - id + (1 | id)), fit(y ~ x + f + (1 | id)))
+  expect_equal(fit(y ~ x + f + (1 | id) - f - 1), fit(y ~ 0 + x + (1 | id)))
+  expect_equal(fit(y ~ x + (1 | id^f)), fit(y ~ x + (1 | id:f)))
+})

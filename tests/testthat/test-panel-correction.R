@@ -147,5 +147,13 @@ test_that("a time that is text has the order of the numbers that it spells, or i
   expect_equal(corrected(format(as.Date("2020-01-01") + panel$year)), expected)
   expect_equal(corrected(sprintf("wave %02d", panel$year), sorted), expected)
   expect_equal(corrected(factor(panel$year, labels = 14:1)), expected)
+  expect_equal(corrected(factor(as.character(panel$year))), expected)
   expect_refusal(corrected(paste("wave", panel$year), sorted), "`year` for the time.*text")
+  expect_refusal(corrected(factor(paste("wave", panel$year)), sorted), "for the time.*text")
+  data <- transform(panel[sorted, ], half = year %% 2, whole = year %/% 2)
+  crossed <- function(formula) {
+    coef(glm_fast(formula, data = data, correction = "analytical", lags = 1))
+  }
+  expect_equal(crossed(y ~ x | id + whole^half), expected)
+  expect_refusal(crossed(y ~ x | id + half^whole), "a crossing")
 })

@@ -220,3 +220,21 @@ test_that("a computed fixed effect puts other rows in the levels of the fit, or 
   predict_early("interaction(year, shift)")
   expect_refusal(predict_early("ceiling(rank(w) / 100)"), "column of the data before fitting")
 })
+
+test_that("brackets after the bar group ways, and nothing there is taken for arithmetic", {
+  data <- make_panel()
+  fit <- function(formula) coef(glm_fast(formula, data = data))
+  expect_equal(fit(y ~ x | (id + year)), fit(y ~ x | id + year))
+  expect_equal(fit(y ~ x | id + (g^year)), fit(y ~ x | id + g:year))
+  expect_refusal(fit(y ~ x | id + offset(w)), "offsets go before the bar")
+  expect_refusal(fit(y ~ x | id:(state + year)), "cannot be absorbed")
+})
+
+test_that("`update()` adds fixed effects to a pooled fit, but not a random intercept to those", {
+  data <- make_panel()
+  absorbed <- glm_fast(y ~ x | id, data = data)
+  pooled <- glm_fast(y ~ x, data = data)
+  expect_equal(coef(update(pooled, . ~ . | id)), coef(absorbed))
+  expect_identical(nobs(update(pooled, . ~ . + w, subset = year > 2)), sum(data$year > 2))
+  expect_refusal(update(absorbed, . ~ . + (1 | state)), "not both")
+})
