@@ -26,8 +26,9 @@
 #' of the fitted rows, `vce = "bootstrap"` and `"unconditional"`, `where = "medians"` and `"modes"`,
 #' `change = "iqr"`, functions in `at` or `values`, a vector in `weighted`, statistics in `among`,
 #' computed clusters, and integers beyond 2^53. So are `anova()`, `drop1()` and `add1()` of the fit:
-#' compare fits with `lmtest::lrtest()`. A list of models gives one table, but no tests across its
-#' models. A prediction that rests on the dummies of its own clusters gets no interval.
+#' compare fits with `lmtest::lrtest()`. A difference of times needs `difftime()` with its `units`.
+#' A list of models gives one table, but no tests across its models. A prediction that rests on the
+#' dummies of its own clusters gets no interval.
 #' [marginsfast-models] has the limits on levels, groups and clusters.
 #'
 #' @section The fit:

@@ -14,6 +14,8 @@ arrow_store <- function(data, largest = 2.5e8) {
   }
   check_installed("dplyr", "to read Arrow data")
   query <- dplyr::select(dplyr::ungroup(data), dplyr::everything())
+  # The order of the rows changes no result, and sorting needs them all at once.
+  query[c("arrange_vars", "arrange_desc")] <- list(list(), logical())
   blank <- arrow::arrow_table(schema = arrow::infer_schema(query))
   columns <- as.data.frame(blank)
   context <- list(

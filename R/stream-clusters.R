@@ -16,8 +16,13 @@ cell_methods <- function() {
 over_clusters <- function(model, choice, visit, ...) {
   variables <- written_variables(cluster_terms(choice))
   check_stream_columns(all.vars(choice$vcov), model$stream, "vcov")
+  kinds <- stream_store(model$stream)$kinds
   for (variable in variables) {
-    if (!is_plain(variable, all.vars(variable), baseenv(), also = c("factor", "as.factor"))) {
+    check_time_units(variable, kinds, baseenv())
+    plain <- is_plain(variable, all.vars(variable), baseenv(), also = c("factor", "as.factor"))
+    # `ifelse()` gives a factor's codes, which differ from piece to piece.
+    coded <- "ifelse" %in% called_functions(variable) && "a factor" %in% kinds[all.vars(variable)]
+    if (!plain || coded) {
       abort_streamed(
         paste0("The computed cluster `", deparse1(variable), "`"),
         "Write `~ a:b` for the crossing of two columns, or compute it as a column of the data."

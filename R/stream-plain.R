@@ -15,7 +15,7 @@ level_functions <- c(
 # These convert each value on its own, once a factor has all its levels.
 conversions <- c(
   "as.numeric", "as.integer", "as.character", "as.Date", "substr", "nchar", "toupper", "tolower",
-  "startsWith", "endsWith", "grepl"
+  "startsWith", "endsWith", "grepl", "difftime"
 )
 
 is_standard_call <- function(expression, env) {
@@ -51,6 +51,31 @@ is_plain <- function(expression, columns, env, also = NULL) {
   all(vapply(arguments, is_plain, NA, columns, env, also))
 }
 
+# R gives a difference of times the units that suit the rows at hand. `kinds` are the columns'.
+check_time_units <- function(expression, kinds, env) {
+  if (!is.call(expression) || !any(all.vars(expression) %in% names(kinds))) {
+    return(invisible())
+  }
+  is_time <- function(x) {
+    if (any(all.vars(x) %in% names(kinds))) {
+      is.symbol(x) && kinds[[as.character(x)]] %in% "a time"
+    } else {
+      inherits(with_same_seed(attempt(eval(x, env))), "POSIXt")
+    }
+  }
+  subtracted <- is_call_to(expression, "-") && length(expression) == 3L && is_time(expression[[3L]])
+  if (
+    subtracted ||
+      (is_call_to(expression, "difftime") && is.null(match.call(difftime, expression)$units))
+  ) {
+    abort_streamed(
+      paste0("`", deparse1(expression), "`, whose units depend on the rows,"),
+      "Write `difftime(end, start, units = \"days\")`, with the units that you mean."
+    )
+  }
+  lapply(as.list(expression)[-1L], check_time_units, kinds, env)
+}
+
 abort_chunkwise <- function(expression) {
   abort(
     "`", deparse1(expression), "` cannot be worked out a chunk at a time, since it depends on ",
@@ -65,8 +90,10 @@ portable_environment <- function(expressions, columns, env, copies = utils::hash
   expressions <- as.expression(expressions)
   called <- called_functions(expressions)
   portable <- new.env(parent = globalenv())
-  for (name in c(called, setdiff(all.vars(expressions), columns))) {
-    value <- attempt(get0(name, env, mode = if (name %in% called) "function" else "any"))
+  # Where a name is both, the variable is kept. R then looks past it for the function.
+  free <- setdiff(all.vars(expressions), columns)
+  for (name in union(called, free)) {
+    value <- attempt(get0(name, env, mode = if (name %in% free) "any" else "function"))
     if (
       !is.null(value) && !inherits(value, "error") && !identical(value, standard_function(name))
     ) {

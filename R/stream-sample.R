@@ -10,7 +10,7 @@ streamed_sample <- function(model, scope, options) {
   stream$handle <- hold_store(stream_store(stream))
   known <- names(stream_store(stream)$kinds)
   check_stream_columns(options$by, stream, "by")
-  options$among <- portable_among(options$among, known)
+  options$among <- portable_among(options$among, stream_store(stream)$kinds)
   extra <- union(options$by, intersect(all.vars(options$among), known))
   if (!fitted) {
     stream$columns <- union(other_columns(model, scope, options, stream), extra)
@@ -64,7 +64,7 @@ other_columns <- function(model, scope, options, stream) {
   check_unblocked(scope, seq_along(scope$blocked))
   columns <- setdiff(names(scope$values), names(scope$held))
   check_stream_columns(columns, stream, "model")
-  needs_outcome <- options$where == "outcome_mean" || is.matrix(.subset2(model$frame, 1L))
+  needs_outcome <- options$where == "outcome_mean" || has_count_columns(model$frame)
   optional <- c(
     if (isTRUE(options$weighted)) all.vars(model$call$weights),
     if (needs_outcome) all.vars(model$terms[[2L]])
@@ -72,9 +72,11 @@ other_columns <- function(model, scope, options, stream) {
   union(columns, intersect(optional, names(stream_store(stream)$kinds)))
 }
 
-portable_among <- function(among, columns) {
+portable_among <- function(among, kinds) {
+  columns <- names(kinds)
   if (inherits(among, "formula") && length(among) == 2L) {
     check_has_column(among[[2L]], columns, environment(among))
+    check_time_units(among[[2L]], kinds, environment(among))
     environment(among) <- portable_environment(list(among[[2L]]), columns, environment(among))
     if (!is_plain(among[[2L]], columns, environment(among), also = conversions)) {
       abort_streamed(
@@ -92,7 +94,8 @@ ranked_factors <- function(among, stream, threads) {
   store <- stream_store(stream)
   columns <- intersect(all.vars(among), names(store$kinds)[store$kinds %in% c("a factor", NA)])
   ranks <- c("<", ">", "<=", ">=", "pmin", "pmax", "ifelse", "as.numeric", "as.integer")
-  if (length(columns) == 0L || !any(all.names(among) %in% ranks)) {
+  # Two factors can be compared only if they have the same levels.
+  if (length(columns) == 0L || (length(columns) == 1L && !any(all.names(among) %in% ranks))) {
     return(NULL)
   }
   join <- function(...) bind_rows(list(...))

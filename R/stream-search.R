@@ -3,7 +3,7 @@
 # What the core's search calls for each evaluation. The first pass also describes the `outcome`.
 new_search <- function(problem, counts, guess = NULL) {
   found <- new.env(parent = emptyenv())
-  merge <- merging(add_sums, if (has_choices(problem)) `+` else add_dispersions)
+  merge <- merging(add_sums, if (has_choices(problem)) `+` else add_dispersions, `+`)
   evaluate <- function(request) {
     guessed <- if (!is.null(guess)) guess(request)
     guess <<- NULL
@@ -11,6 +11,12 @@ new_search <- function(problem, counts, guess = NULL) {
       return(guessed)
     }
     pass <- over_chunks(problem, search_chunk, request, is.null(found$outcome), merge = merge)
+    if (!identical(pass$rows, counts[["rows"]])) {
+      abort(
+        "`subset`, `weights` or a term chooses other rows each time that it is worked out. ",
+        "Compute it as a column of the data."
+      )
+    }
     found$outcome <- found$outcome %||% pass$outcome
     found$hits <- pass$sums$hits
     pass$sums
@@ -38,7 +44,7 @@ search_chunk <- function(model, request, first) {
   } else if (first) {
     c(core_dispersion(model$outcome, model$weights), likelihood_constants(model))
   }
-  list(sums = evaluate_chunk(model, request), outcome = outcome)
+  list(sums = evaluate_chunk(model, request), outcome = outcome, rows = model$design$rows + 0)
 }
 
 evaluate_chunk <- function(model, request) {

@@ -3,7 +3,12 @@
 # `describe(expression)` gives the whole data's `new_column_summary()` of a plain expression. A call
 # that no rule covers is left as it is, to be refused when it proves not to treat rows on their own.
 write_statistics <- function(expression, columns, env, describe) {
-  if (!is.call(expression) || !any(all.vars(expression) %in% columns)) {
+  # Inside these, a column's name may stand for something else.
+  own_names <- is_call_to(
+    expression,
+    c("function", "~", "with", "within", "subset", "transform", "local")
+  )
+  if (!is.call(expression) || own_names || !any(all.vars(expression) %in% columns)) {
     return(expression)
   }
   for (k in seq_along(expression)[-1L]) {
@@ -164,7 +169,11 @@ statistic_rules <- list(
   median = function(x, na.rm = FALSE) statistic(x, na.rm, column_quantiles(x, 0.5)),
   IQR = function(x, na.rm = FALSE) statistic(x, na.rm, diff(column_quantiles(x, c(0.25, 0.75)))),
   quantile = function(x, probs = 0:4 / 4, na.rm = FALSE, names = TRUE) {
-    statistic(x, na.rm, column_quantiles(x, probs))
+    statistic(
+      x,
+      na.rm,
+      `names<-`(column_quantiles(x, probs), names(quantile(0, probs, names = names)))
+    )
   },
   scale = whole_scale,
   poly = whole_poly,

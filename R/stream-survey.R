@@ -34,7 +34,8 @@ new_survey <- function(prepared, threads) {
   members <- if (length(factors) > 0L) which(rowSums(factors) > 0L)
   used <- seq_along(expressions) %in% c(1L, attr(stream$terms, "offset"), members)
   terms <- used & vapply(expressions, is.call, NA)
-  inputs <- intersect(all.vars(as.expression(expressions[terms])), stream$columns)
+  computed <- terms | (names(expressions) == "(offset)" & vapply(expressions, is.call, NA))
+  inputs <- intersect(all.vars(as.expression(expressions[computed])), stream$columns)
   tabled <- expressions[vapply(prepared$codes, is.null, NA)]
   c(
     prepared[c("codes", "riders", "types")],
@@ -116,7 +117,7 @@ survey_values <- function(expression, code, chunk, survey) {
     return(run_chunk_code(code, chunk))
   }
   explain_failure(
-    suppressWarnings(eval(code, lapply(chunk, plain_codes), survey$env)),
+    without_overflow(eval(code, lapply(chunk, plain_codes), survey$env)),
     "`", deparse1(code), "` cannot be evaluated"
   )
 }
@@ -131,7 +132,7 @@ choose_rows <- function(values, threads) {
   suspects <- !core_is_finite(values, threads)
   complete <- if (any(suspects)) complete.cases(lapply(values[suspects], unclass)) else TRUE
   kept <- chosen & complete & unclass(values[["(weights)"]] %||% 1) != 0
-  if (is.matrix(values[[1L]])) {
+  if (has_count_columns(values)) {
     kept <- kept & rowSums(values[[1L]] != 0) > 0
   }
   list(

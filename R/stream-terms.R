@@ -16,6 +16,7 @@ read_streamed_terms <- function(formula, call, store, threads) {
   written <- stream_expressions(stream)
   for (expression in written) {
     check_has_column(expression, known, env)
+    check_time_units(expression, store$kinds, env)
   }
   stream$columns <- intersect(all.vars(as.expression(written)), known)
   factors <- known[store$kinds %in% "a factor"]
@@ -199,5 +200,16 @@ run_chunk_code <- function(code, chunk) {
   if (is.symbol(code)) {
     return(.subset2(chunk, as.character(code)))
   }
-  suppressWarnings(run_code(code, lapply(.subset(chunk, all.vars(code)), plain_codes)))
+  without_overflow(run_code(code, lapply(.subset(chunk, all.vars(code)), plain_codes)))
+}
+
+# A column may be integer in only some pieces, whose rows would then be lost as missing. Other
+# warnings would repeat with every chunk.
+without_overflow <- function(code) {
+  withCallingHandlers(code, warning = function(warning) {
+    if (conditionMessage(warning) == gettext("NAs produced by integer overflow", domain = "R")) {
+      abort("A term is too large for an integer. Write `as.numeric()` around one of its columns.")
+    }
+    invokeRestart("muffleWarning")
+  })
 }

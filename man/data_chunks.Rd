@@ -52,8 +52,9 @@ Fixed and random effects, Firth's penalty, the cauchit link, \code{\link[=compar
 of the fitted rows, \code{vce = "bootstrap"} and \code{"unconditional"}, \code{where = "medians"} and \code{"modes"},
 \code{change = "iqr"}, functions in \code{at} or \code{values}, a vector in \code{weighted}, statistics in \code{among},
 computed clusters, and integers beyond 2^53. So are \code{anova()}, \code{drop1()} and \code{add1()} of the fit:
-compare fits with \code{lmtest::lrtest()}. A list of models gives one table, but no tests across its
-models. A prediction that rests on the dummies of its own clusters gets no interval.
+compare fits with \code{lmtest::lrtest()}. A difference of times needs \code{difftime()} with its \code{units}.
+A list of models gives one table, but no tests across its models. A prediction that rests on the
+dummies of its own clusters gets no interval.
 \link{marginsfast-models} has the limits on levels, groups and clusters.
 }
 

@@ -264,3 +264,12 @@ test_that("a Parquet file that is broken or rewritten is named", {
   writeLines("broken", files[2L])
   expect_error(margins_fast(fit), "Cannot read file .*b.parquet")
 })
+
+test_that("a sorted query on files is read as it lies", {
+  skip_if_not_installed("arrow")
+  skip_if_not_installed("dplyr")
+  folder <- withr::local_tempdir()
+  arrow::write_dataset(claims, folder, partitioning = "year")
+  query <- dplyr::arrange(dplyr::filter(arrow::open_dataset(folder), age > 35), age)
+  expect_streams(margins_fast, y ~ x, claims[claims$age > 35, ], pieces = query)
+})

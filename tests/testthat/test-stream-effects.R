@@ -174,3 +174,21 @@ test_that("questions that need all rows at once are refused by name", {
   expect_error(unit_effects(fit), "An effect for each row")
   expect_error(compare_links(usual, in_pieces(claims)), "compare_links")
 })
+
+test_that("other rows in chunks have their means in the model's order", {
+  data <- claims_data()
+  fit <- glm(y ~ ave(x, clinic) + x + log(income), binomial(), data)
+  means <- function(rows) margins_fast(fit, data = rows, where = "means")
+  expect_same_numbers(means(in_pieces(data)), means(data))
+})
+
+test_that("factors that are compared, or chosen between, have the levels of the whole", {
+  data <- transform(claims_data(), home = factor(region), work = factor(rev(region)))
+  data$work[1:700] <- data$home[1:700]
+  data$work[1500] <- data$home[1500]
+  expect_streams(margins_fast, y ~ x, data, among = ~ home == work)
+  expect_refusal(
+    margins_fast(y ~ x, in_pieces(data), vcov = ~ ifelse(urban, home, 0)),
+    "computed cluster"
+  )
+})

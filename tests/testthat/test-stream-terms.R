@@ -182,3 +182,33 @@ test_that("a function that has the name of a column is kept with the fit", {
   rm(age)
   expect_equal(margins_fast(fit), expected)
 })
+
+test_that("a set in `subset`, `weights` or `offset` has an answer for every value", {
+  expect_streams(margins_fast, y ~ x, claims, subset = !family %in% c("f001", "f002"))
+  expect_streams(margins_fast, y ~ x, claims, subset = region %in% c("north", "east"))
+  expect_streams(margins_fast, y ~ x, claims, weights = ifelse(region %in% "east", 2.5, 1))
+  expect_streams(margins_fast, y ~ x, claims, offset = 0.3 * (family %in% "f007"))
+})
+
+test_that("a name inside a function, or another frame, is not the column", {
+  others <- data.frame(x = 1:2)
+  cut <- 0.5
+  expect_term_streams("sapply(income, function(income) min(income, 30))")
+  expect_term_streams("I(x > with(others, mean(x)))")
+  expect_term_streams("I(x > cut) + cut(age, c(0, 40, 99))")
+  expect_term_streams("I(x > quantile(x)[['75%']])")
+})
+
+test_that("a difference of times needs its units, and integers must not overflow", {
+  data <- transform(claims, start = .POSIXct(0, "UTC"), end = .POSIXct(4000 * income, "UTC"))
+  pieces <- in_pieces(data)
+  expect_refusal(glm_fast(y ~ I(end - start > 20), data = pieces), "units")
+  expect_refusal(glm_fast(y ~ x, data = pieces, subset = difftime(end, start) > 20), "units")
+  expect_refusal(margins_fast(y ~ x, pieces, among = ~ end - start > 20), "units")
+  expect_streams(margins_fast, y ~ x, data, among = ~ difftime(end, start, units = "hours") > 20)
+  expect_term_streams("difftime(end, start, units = 'hours')", data)
+  expect_refusal(
+    glm_fast(y ~ log(age * year * year * count * count), data = pieces),
+    "too large for an integer"
+  )
+})
