@@ -22,11 +22,17 @@ own_data <- function(data, formula, call, threads = NULL) {
   data
 }
 
-# A formula would drag its environment into a saved fit, and clusters are looked up with the model's
-# own.
-portable_vcov <- function(vcov) {
+# A formula would drag its whole environment into a saved fit, so it keeps only the vectors that it
+# takes from there.
+portable_vcov <- function(vcov, data) {
   if (inherits(vcov, "formula")) {
-    environment(vcov) <- baseenv()
+    values <- Filter(is.atomic, local_values(vcov))
+    values <- values[!names(values) %in% if (is.data.frame(data)) names(data)]
+    environment(vcov) <- if (length(values) > 0L) {
+      list2env(values, parent = baseenv())
+    } else {
+      baseenv()
+    }
   }
   vcov
 }

@@ -64,11 +64,7 @@ anova.glm_fast <- function(object, ..., test = NULL) {
 #' @rdname anova.glm_fast
 #' @export
 drop1.glm_fast <- function(object, scope, test = NULL, ...) {
-  # A variable's missing values must not come back as rows when it is dropped.
-  if (length(object$na.action) > 0L) {
-    object$call$data <- object$data
-    object$call$subset <- row.names(object$model)
-  }
+  object <- with_own_rows(object)
   terms <- kept_terms(object)
   single_terms("drop1", object, scope, test, ..., wald = function(term, count) {
     tested <- terms == match(term, labels(object$terms))
@@ -80,10 +76,29 @@ drop1.glm_fast <- function(object, scope, test = NULL, ...) {
 #' @rdname anova.glm_fast
 #' @export
 add1.glm_fast <- function(object, scope, test = NULL, ...) {
+  added <- if (is.character(scope)) reformulate(scope) else scope
+  if (all(setdiff(all.vars(added), ".") %in% names(object$data))) {
+    object <- with_own_rows(object)
+  }
   single_terms("add1", object, scope, test, ..., wald = function(term, count) {
     call <- update(object, paste("~ . +", term), evaluate = FALSE)
     wald_between(object, eval(call, environment(object$terms)))
   })
+}
+
+# The fit with a call that has its own data and rows, whatever has become of the workspace. So a
+# variable's missing values do not come back as rows when it is dropped.
+with_own_rows <- function(fit) {
+  fit$call$data <- fit$data
+  if (length(fit$na.action) > 0L || !is.null(fit$call$subset)) {
+    names <- attr(fit$data, "row.names")
+    fit$call$subset <- if (is.null(names)) {
+      row.names(fit$model)
+    } else {
+      rows_by_name(list(frame = fit$model), names)
+    }
+  }
+  fit
 }
 
 # R's default method refits and gives the AIC, which is all that `step()` reads.
@@ -93,7 +108,10 @@ single_terms <- function(generic, fit, scope, test, ..., wald) {
   by_wald <- test == "F" || (test != "none" && needs_wald(fit))
   # The refits need no errors, which could be slow or be a matrix for other terms.
   fit$call$vcov <- "model"
-  fit$call$cluster_type <- NULL
+  fit$call[c("family", "penalty")] <- fit[c("family", "penalty")]
+  # A start, or contrasts, would name terms that a refit lacks. Full contrasts change no likelihood.
+  full <- vapply(fit$contrasts, function(x) is.character(x) || ncol(x) == nrow(x) - 1L, NA)
+  fit$call <- fit$call[!names(fit$call) %in% c("cluster_type", "start", if (all(full)) "contrasts")]
   if (fit$weight_type == "sampling") {
     fit$call$weight_type <- "sampling"
   }

@@ -104,6 +104,15 @@ wald_between <- function(small, large) {
   outer$design$offsets <- integer()
   small_names <- names(small$coefficients)
   large_names <- names(large$coefficients)[large$kept]
+  # If a variable was recoded between the fits, one name can stand for two columns.
+  alike <- function(name) {
+    same_values(inner$frame[[name]], outer$frame[[name]]) &&
+      identical(levels(inner$frame[[name]]), levels(outer$frame[[name]])) &&
+      identical(small$contrasts[[name]], large$contrasts[[name]])
+  }
+  if (!all(vapply(intersect(names(inner$frame), names(outer$frame)), alike, NA))) {
+    small_names <- paste(small_names, "(as it was coded)")
+  }
   if (has_choices(outer) && !all(small_names[small$kept] %in% large_names)) {
     abort(
       "The larger fit lacks ", ticked(setdiff(small_names[small$kept], large_names)),

@@ -120,7 +120,7 @@ glm_fast <- function(
     abort("`correction` and `lags` are for fixed effects, as in `y ~ x | id`.")
   }
   errors <- list(
-    vcov = portable_vcov(vcov),
+    vcov = portable_vcov(vcov, data),
     information = information,
     weight_type = weight_type,
     cluster_type = cluster_type,

@@ -175,6 +175,10 @@ function_hypothesis <- function(hypothesis, rows, terms) {
     slope
   })
   values <- apply(rows$values, 1L, function(values) as.vector(at(values)), simplify = FALSE)
-  labels <- fill_names(names(result), paste0("h", seq_along(base)))
-  new_hypothesis(labels, sparse_gradient(do.call(rbind, slopes)), values = do.call(rbind, values))
+  slopes <- do.call(rbind, slopes)
+  # R names `b["x"] / b["z"]` after its first row, which it no longer is.
+  names <- names(result) %||% character(length(base))
+  names[names %in% terms & colSums(slopes != 0, na.rm = TRUE) > 1L] <- ""
+  labels <- fill_names(names, paste0("h", seq_along(base)))
+  new_hypothesis(labels, sparse_gradient(slopes), values = do.call(rbind, values))
 }

@@ -12,7 +12,7 @@
 #' * `"observed"`: in each row, and then averaged.
 #' * `"means"`: at one point (MEM). Variables are set to their means and then transformed, so a
 #'   square is the square of the mean. Categorical variables, and steps such as `I(age > 40)`, are
-#'   at their levels' shares.
+#'   at their levels' shares. A condition inside a larger term is judged at the means.
 #' * `"medians"`, `"modes"`: at one point. Categorical variables are at their modes in both. A tie
 #'   goes to the first level or the least value.
 #' * `"outcome_mean"`: the average effect on the index, times the slope of the link where it
@@ -25,11 +25,11 @@
 #' A named list gives one table with a `model` column, and the covariance between the models, so
 #' that `test_effects(x, "pairwise", by = "factor")` tests whether an effect differs. The models may
 #' share all, some or none of their rows. Rows are matched by name, so fit the models to one data
-#' frame, and choose their rows with `subset`. Functions in `at` and rules in `change` are worked
-#' out in the first model that has the variable.
+#' frame, and choose their rows with `subset`. Rules in `change` are worked out in the first
+#' model that has the variable, and functions in `at` in the first model.
 #'
-#' The errors are then robust, unless `vcov` gives clusters or another sandwich. With `"model"`, a
-#' matrix, the bootstrap, simulation or imputations, each model has its own errors, and cannot be
+#' The errors are then robust, unless `vcov` gives clusters, `"HC0"` or `"HC1"`. With any other
+#' `vcov`, the bootstrap, simulation or imputations, each model has its own errors, and cannot be
 #' tested against another.
 #'
 #' @param model A fit from `glm()`, `lm()`, [glm_fast()] or [another package][marginsfast-models].

@@ -44,16 +44,25 @@ shared_rows <- function(places, count) {
 
 # Tibbles and `filter()` number their rows afresh, so one name can stand for different rows.
 check_same_rows <- function(pair, rows) {
-  if (length(rows[[1L]]) == 0L) {
+  apart <- length(rows[[1L]]) == 0L
+  sizes <- vapply(pair, function(model) model$design$rows, 0)
+  if (apart && sizes[1L] != sizes[2L]) {
     return(invisible())
   }
-  columns <- Map(row_contents, pair, rows)
+  # Rows with no name in common may still be the same rows.
+  columns <- Map(row_contents, pair, if (apart) list(spread_rows(sizes[1L], 2000L)) else rows)
   common <- intersect(names(columns[[1L]]), names(columns[[2L]]))
   alike <- function(x, y) identical(x, y) || identical(as.character(x), as.character(y))
   agree <- vapply(common, function(name) alike(columns[[1L]][[name]], columns[[2L]][[name]]), NA)
   # A column may have been recoded between the fits, but not an outcome, and not most of them.
-  outcomes <- common %in% unlist(lapply(pair, function(model) all.vars(model$terms[[2L]])))
-  if (!any(outcomes) || !all(agree[outcomes]) || mean(agree) < 0.5) {
+  outcome_names <- function(model) c(names(model$frame)[1L], all.vars(model$terms[[2L]]))
+  outcomes <- common %in% unlist(lapply(pair, outcome_names))
+  remedy <- "Fit both to one data frame, and choose each model's rows with `subset`."
+  if (apart) {
+    if (any(outcomes) && all(agree)) {
+      abort("The models ", quoted(names(pair)), " have the same rows under other names. ", remedy)
+    }
+  } else if (!any(outcomes) || !all(agree[outcomes]) || mean(agree) < 0.5) {
     abort(
       "The rows of the models ", quoted(names(pair)), " cannot be matched: ",
       if (all(agree)) {
@@ -61,7 +70,7 @@ check_same_rows <- function(pair, rows) {
       } else {
         paste0("rows with the same name differ in `", common[order(agree, !outcomes)[1L]], "`")
       },
-      ". Fit both to one data frame, and choose each model's rows with `subset`."
+      ". ", remedy
     )
   }
 }
@@ -73,6 +82,8 @@ row_contents <- function(model, rows) {
     }
   })
   bare <- vapply(written_variables(model$terms), is.symbol, NA)
+  # Without the data, the outcome is known only as its term.
+  bare[1L] <- bare[1L] || is.null(from_data)
   columns <- c(lapply(.subset(model$frame, which(bare)), take_rows, rows), from_data)
   lapply(columns[!duplicated(names(columns))], unname)
 }

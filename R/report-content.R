@@ -99,7 +99,11 @@ row_counts <- function(x, source) {
     counts = observed(words$code),
     base_counts = observed(words$base_code)
   )
-  lapply(counts, rep_len, nrow(x))
+  counts <- lapply(counts, rep_len, nrow(x))
+  # A row that was edited, or bound from elsewhere, may be another model's.
+  counts$n[is.na(place)] <- NA
+  counts$counts[is.na(place)] <- counts$base_counts[is.na(place)] <- ""
+  counts
 }
 
 # The rows of `table` whose first columns hold these `keys`. As text, 0.3 would pass for 0.1 + 0.2.

@@ -38,7 +38,7 @@ join_models <- function(parts) {
     abort(
       "The rows of this table come from different calls, or from models whose errors were worked ",
       "out apart, so the covariance between them is not known. Select one call's rows, or give ",
-      "the models in one named list, with robust or clustered errors and the delta method. A ",
+      "the models in one named list, with \"robust\" or clusters as `vcov` and the delta method. A ",
       "class that only reports its own errors, as `geeglm` does, cannot be tested against another."
     )
   }

@@ -70,7 +70,10 @@ confint.marginsfast <- function(object, parm, level = NULL, ...) {
     estimates <- source_estimates(sources[[k]], rows)
     ends[place$source == k, ] <- intervals(estimates, sources[[k]]$keys$SE[rows], level)
   }
-  dimnames(ends) <- list(row_terms(object), interval_headings(level))
+  dimnames(ends) <- list(
+    row_terms(object),
+    interval_headings(level, source_details(object, "alternative"))
+  )
   if (missing(parm)) ends else select_rows(ends, parm)
 }
 
@@ -80,7 +83,10 @@ has_own_intervals <- function(x) {
   traced && isTRUE(all.equal(c(x$lower, x$upper), c(confint(x))))
 }
 
-interval_headings <- function(level) paste(as_label(100 * (1 + c(-1, 1) * level) / 2), "%")
+interval_headings <- function(level, alternative = NULL) {
+  below <- switch(toString(unique(alternative)), less = 0, greater = 1 - level, (1 - level) / 2)
+  paste(as_label(100 * (below + c(0, level))), "%")
+}
 
 select_rows <- function(matrix, parm) {
   if (is.character(parm)) {

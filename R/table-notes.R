@@ -157,10 +157,7 @@ describe_points <- function(details, digits, most = 6L) {
   settings <- function(columns, k) {
     sprintf("%s = %s", readable(names(columns)), vapply(lapply(columns, `[`, k), show_values, ""))
   }
-  # Every digit before the point stays, so that a year is still a year.
-  point <- lapply(details[["point"]], function(x) {
-    if (is.numeric(x)) signif(x, pmax(digits, ceiling(log10(abs(x))))) else x
-  })
+  point <- lapply(details[["point"]], function(x) if (is.numeric(x)) rounded(x, digits) else x)
   describe <- function(k) {
     group <- enclose(toString(settings(details$point_groups, k)), "For ", ", ")
     capitalised(paste0(group, "at ", enumerate(settings(point, k), most = 20L), "."))

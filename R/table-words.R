@@ -46,7 +46,7 @@ target_words <- function(target, labels) {
   }
   codes <- as_label(target$levels)
   if (!is.null(target$relative)) {
-    ends <- if (is.object(target$levels)) codes else as_label(signif(target$levels, 4L))
+    ends <- if (is.object(target$levels)) codes else as_label(rounded(target$levels, 4L))
     move <- if (target$relative) paste("per", ends[2L]) else paste(ends[2L], "vs", ends[1L])
     return(words(paste0(name, ", ", gsub("^-|(?<= )-", "\u2212", move, perl = TRUE))))
   }

@@ -30,7 +30,7 @@ bootstrap_draws <- function(job, choice, clusters) {
     weights = model$weights,
     clusters = clusters,
     frequencies = frequencies,
-    trials = !choice$binary && is_binomial(model$family)
+    trials = choice$trials
   )
   seeds <- floor(runif(replicate_count(job$options)) * 2^32)
   # A replicate ends with one more Newton step, which squares an error that is already small.

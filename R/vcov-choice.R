@@ -5,7 +5,7 @@ covariance_arguments <- c("vcov", "information", "weight_type", "cluster_type", 
 # `options` holds any of `covariance_arguments`, and perhaps `vce` and the `data` in which to look
 # for clusters. The choice's `kind` is "model", "robust", "HC0" to "HC3", "cluster" or "supplied".
 # With `own`, the fit's own covariance is the answer. With `frequencies`, a row of weight w counts
-# as w of the `units`.
+# as w of the `units`. With `trials`, its outcome is the share of successes among those.
 choose_covariance <- function(model, options = list()) {
   given <- covariance_arguments[lengths(options[covariance_arguments]) > 0L]
   asked <- asked_covariance(model$covariance_defaults, options[given])
@@ -36,6 +36,7 @@ choose_covariance <- function(model, options = list()) {
     frequencies = frequencies,
     units = count_rows(model, frequencies),
     binary = binary,
+    trials = !binary && counts_successes(model),
     data = options$data
   )
 }

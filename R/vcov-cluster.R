@@ -17,7 +17,11 @@ cluster_terms <- function(choice) {
 
 cluster_columns <- function(model, choice) {
   if (choice$kind == "cluster") {
-    lapply(written_variables(cluster_terms(choice)), cluster_column, model, choice$data)
+    # Variables that the fit has kept stay as they were.
+    values <- local_values(choice$vcov)
+    values <- values[!names(values) %in% names(model$constants)]
+    env <- list2env(values, parent = term_environment(model))
+    lapply(written_variables(cluster_terms(choice)), cluster_column, model, choice$data, env)
   }
 }
 
@@ -47,8 +51,8 @@ make_clusters <- function(choice, columns, weights) {
   })
 }
 
-cluster_column <- function(expression, model, data) {
-  values <- fit_column(model, expression, "vcov", data)
+cluster_column <- function(expression, model, data, env) {
+  values <- fit_column(model, expression, "vcov", data, env)
   if (NCOL(values) != 1L) {
     abort("The cluster variable `", deparse1(expression), "` is not a simple column.")
   }

@@ -105,7 +105,7 @@ shared_clusters <- function(pieces, rows) {
   if (length(pieces) == 1L || is.null(formulas[[1L]])) {
     return(pieces[[1L]]$clusters)
   }
-  columns <- do.call(Map, c(list, lapply(pieces, `[[`, "columns")))
+  columns <- do.call(Map, c(list, unname(lapply(pieces, `[[`, "columns"))))
   make_clusters(pieces[[1L]]$choice, lapply(columns, merge_column, rows, "their clusters"), NULL)
 }
 
@@ -114,8 +114,7 @@ shared_copies <- function(pieces, rows) {
   if (!any(vapply(pieces, function(piece) piece$choice$frequencies, NA))) {
     return(NULL)
   }
-  has_trials <- function(piece) !piece$choice$binary && counts_successes(piece$model)
-  if (any(vapply(pieces, has_trials, NA))) {
+  if (any(vapply(pieces, function(piece) piece$choice$trials, NA))) {
     # How one row's trials vary together in two different outcomes is not in the data.
     outcomes <- lapply(pieces, function(piece) as.vector(piece$model$outcome))
     merge_column(outcomes, rows, "their counts of successes")

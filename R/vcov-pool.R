@@ -33,6 +33,11 @@ pool_imputations <- function(mira, ask, options) {
   pooled[c("draws", "bounds")] <- list(NULL)
   # An estimate with no variance at all leaves mice with 0 / 0.
   pooled$df <- options$df %||% replace(df, is.na(df), pooled$details$residual_df)
+  detail <- function(name) lapply(each, function(one) one$details[[name]])
+  # What was imputed has no one value to show.
+  for (name in c("counts", "group_counts", "point", "outcome_mean")) {
+    if (length(unique(detail(name))) > 1L) pooled$details[name] <- list(NULL)
+  }
   pooled$details$imputations <- count
   pooled$details$errors <- paste0(
     pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"

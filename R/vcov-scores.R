@@ -37,7 +37,7 @@ leverage_inflation <- function(model, choice) {
 
 # The successes and failures of one row of trials have scores that differ from the row's mean.
 scores_within_rows <- function(model, choice) {
-  if (choice$binary || !is_binomial(model$family)) {
+  if (!choice$trials) {
     return(NULL)
   }
   mean <- core_curve(model$link, model$index, 0L)

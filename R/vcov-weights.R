@@ -19,7 +19,7 @@ read_weight_type <- function(model, stated, kind, binary) {
   # A sandwich takes each row as one unit, so it does not read weights as counts.
   counts <- whole && (is.null(kind) || any(kind == c("model", "supplied")))
   # `cbind(y, 1 - y)` with weights is a 0/1 outcome with weights.
-  paired <- is.matrix(.subset2(model$frame, 1L)) && is.null(.subset2(model$frame, "(weights)"))
+  paired <- has_count_columns(model$frame) && is.null(.subset2(model$frame, "(weights)"))
   if (is_binomial(model$family) && (!binary || paired)) {
     if (counts_successes(model)) {
       "trials"

@@ -25,6 +25,12 @@ model_covariance <- function(model, choice) {
   scale <- if (!choice$stated) {
     model$dispersion
   } else if (!has_unit_dispersion(model$family)) {
+    if (choice$frequencies && choice$trials) {
+      abort(
+        "The dispersion of this fit is that of its rows, and not of their trials. Leave out ",
+        "`weight_type`, or for independent trials use `vcov = \"robust\"`."
+      )
+    }
     used <- parameter_count(model)
     model$dispersion * (count_rows(model) - used) / (choice$units - used)
   } else if (choice$weight_type == "sampling") {

@@ -136,7 +136,7 @@ character, logical or 0/1 variable gets the change from its base level to each o
 \item \code{"observed"}: in each row, and then averaged.
 \item \code{"means"}: at one point (MEM). Variables are set to their means and then transformed, so a
 square is the square of the mean. Categorical variables, and steps such as \code{I(age > 40)}, are
-at their levels' shares.
+at their levels' shares. A condition inside a larger term is judged at the means.
 \item \code{"medians"}, \code{"modes"}: at one point. Categorical variables are at their modes in both. A tie
 goes to the first level or the least value.
 \item \code{"outcome_mean"}: the average effect on the index, times the slope of the link where it
@@ -152,11 +152,11 @@ in the standard errors. \code{at} overrides single variables.
 A named list gives one table with a \code{model} column, and the covariance between the models, so
 that \code{test_effects(x, "pairwise", by = "factor")} tests whether an effect differs. The models may
 share all, some or none of their rows. Rows are matched by name, so fit the models to one data
-frame, and choose their rows with \code{subset}. Functions in \code{at} and rules in \code{change} are worked
-out in the first model that has the variable.
+frame, and choose their rows with \code{subset}. Rules in \code{change} are worked out in the first
+model that has the variable, and functions in \code{at} in the first model.
 
-The errors are then robust, unless \code{vcov} gives clusters or another sandwich. With \code{"model"}, a
-matrix, the bootstrap, simulation or imputations, each model has its own errors, and cannot be
+The errors are then robust, unless \code{vcov} gives clusters, \code{"HC0"} or \code{"HC1"}. With any other
+\code{vcov}, the bootstrap, simulation or imputations, each model has its own errors, and cannot be
 tested against another.
 }
 

@@ -97,7 +97,7 @@ test_that("survey fits share their design", {
 test_that("errors that cannot be stacked leave the models apart", {
   table <- margins_fast(list(Base = base, Full = full), variables = "educ", vcov = "model")
   expect_same_numbers(table[2, ], margins_fast(full, variables = "educ"))
-  expect_refusal(test_effects(table), "robust or clustered")
+  expect_refusal(test_effects(table), "\"robust\" or clusters")
 })
 
 test_that("lists that cannot be read, and rows that cannot be matched, are refused", {
@@ -147,4 +147,18 @@ test_that("a named vector in `change` asks each model what it would ask it alone
   change <- c(age = "sd", city = "dydx")
   both <- margins_fast(fits, change = change)
   expect_equal(both$AME[both$model == "Full"], margins_fast(fits$Full, change = change)$AME)
+})
+
+test_that("models are matched under any names, and without data, but not on renamed rows", {
+  small <- glm(women$lfp ~ women$educ, binomial())
+  large <- glm(women$lfp ~ women$educ + women$age, binomial())
+  expected <- margins_fast(list(m = lfp ~ educ, f = lfp ~ educ + age), women, vcov = ~id)
+  expect_same_numbers(margins_fast(list(m = small, f = large), vcov = ~ women$id), expected, 1e-4)
+  town <- women[women$city == 1, ]
+  renamed <- `row.names<-`(town, 1000 + seq_len(nrow(town)))
+  fits <- list(
+    a = glm_fast(lfp ~ educ, data = town),
+    b = glm_fast(lfp ~ educ + age, data = renamed)
+  )
+  expect_refusal(margins_fast(fits), "same rows under other names")
 })

@@ -110,3 +110,41 @@ test_that("deviances can test fixed effects, and a Wald test cannot", {
   expect_close(p_values(anova(pooled, within)), p_values(expected))
   expect_refusal(anova(update(pooled, vcov = "robust"), within), "same fixed effects")
 })
+
+test_that("refits use the fit's own data, rows and family, whatever the workspace now holds", {
+  data <- transform(women, educ = replace(educ, 1:9, NA))
+  link <- "probit"
+  least <- 35
+  expected <- drop1(
+    tight_glm(lfp ~ educ + school, binomial(link), na.omit(data), subset = age > least),
+    test = "LRT"
+  )
+  fit <- glm_fast(
+    lfp ~ educ + school,
+    binomial(link),
+    data,
+    subset = age > least,
+    start = numeric(4),
+    contrasts = list(school = "contr.sum")
+  )
+  added <- add1(fit, "exper")
+  data$educ <- rev(data$educ)
+  link <- "cloglog"
+  least <- 45
+  expect_equal(drop1(fit, test = "LRT")$LRT, expected$LRT)
+  expect_equal(add1(fit, "exper"), added)
+  repeated <- glm_fast(lfp ~ educ + age, data = data, subset = c(1:753, 1:300))
+  expect_equal(
+    drop1(repeated),
+    drop1(glm_fast(lfp ~ educ + age, data = na.omit(data[c(1:753, 1:300), ])))
+  )
+})
+
+test_that("a Wald test does not take a recoded variable for the one that had its name", {
+  data <- transform(women, kids = factor(pmin(kids618, 3)))
+  large <- glm_fast(lfp ~ age + kids, data = data, vcov = "robust")
+  levels(data$kids) <- c("0", "1", "1", "3")
+  data$merged <- data$kids
+  expected <- anova(update(large, . ~ age + merged), large)
+  expect_equal(anova(update(large), large)$Chisq, expected$Chisq)
+})

@@ -232,3 +232,21 @@ test_that("groups that print alike keep their own counts", {
   cells <- report_cells(margins_fast(lfp ~ educ, rows, by = "dose"))
   expect_identical(cells[, "N"], c("484", "269"))
 })
+
+test_that("rows that were edited or bound from elsewhere do not get another model's counts", {
+  town <- glm(lfp ~ educ + young, binomial(), women, subset = city == 1)
+  country <- update(town, subset = city == 0)
+  table <- margins_fast(list(Town = town, Country = country))
+  table$AME <- round(table$AME, 3)
+  expect_false("484" %in% report_cells(table))
+  own <- risk_table(town, "young")
+  bound <- rbind.data.frame(own, risk_table(country, "young"))
+  bound$place <- rep(c("town", "country"), each = nrow(own))
+  counts <- report_cells(bound)[, "Events/N"]
+  expect_identical(counts[nzchar(counts)], report_cells(own)[, "Events/N"])
+})
+
+test_that("the ends of a change keep every digit before the point", {
+  fit <- probit(lfp ~ income, transform(women, income = 1000 * nwifeinc))
+  expect_match(report_cells(margins_fast(fit, change = c(12345, 23456)))[1], "23456 vs 12345")
+})

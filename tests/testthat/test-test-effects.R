@@ -341,3 +341,11 @@ test_that("a joint test of hundreds of restrictions, some repeated, is the Wald 
     expect_identical(joint$df, 149L)
   }
 })
+
+test_that("a function of several rows is not named after one, and one side is headed as such", {
+  effects <- margins_fast(lfp ~ educ + exper, women)
+  expect_identical(test_effects(effects, function(b) b["educ"] / b["exper"])$factor, "h1")
+  expect_identical(test_effects(effects, function(b) 100 * b)$factor, effects$factor)
+  greater <- test_effects(effects, "educ = exper", alternative = "greater")
+  expect_identical(colnames(confint(greater)), c("5 %", "100 %"))
+})

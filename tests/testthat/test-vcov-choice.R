@@ -89,3 +89,17 @@ test_that("choices that cannot hold are refused", {
   }
   expect_refusal(margins_fast(lm(hours ~ age, women[1:2, ])), "as many coefficients")
 })
+
+test_that("frequency weights on a share repeat its rows, and do not count its trials", {
+  data <- transform(women, share = plogis(nwifeinc / 20 - 1))
+  expanded <- data[rep(seq_len(nrow(data)), data$count), ]
+  errors <- function(...) {
+    set.seed(1)
+    weighted <- margins_fast(share ~ educ, data, weights = count, weight_type = "frequency", ...)
+    weighted$SE / margins_fast(share ~ educ, expanded, ...)$SE
+  }
+  expect_equal(c(errors(), errors(vcov = "HC3"), errors(vce = "unconditional")), rep(1, 3))
+  expect_equal(errors(vce = "bootstrap", iterations = 400), 1, tolerance = 0.15)
+  fit <- glm(cbind(kids5, 3 - kids5) ~ age, quasibinomial(), women)
+  expect_refusal(margins_fast(fit, weight_type = "frequency"), "dispersion")
+})

@@ -92,3 +92,14 @@ test_that("effects nested in the clusters do not count in n - k", {
     expect_close(table$SE, by_hand(panel$firm))
   }
 })
+
+test_that("a cluster formula means what it means where it was written", {
+  column <- "age"
+  formula <- lfp ~ educ + age
+  fit <- glm(formula, binomial(), women)
+  expected <- margins_fast(fit, vcov = ~id)
+  by_name <- function(column) margins_fast(fit, vcov = ~ women[[column]])
+  by_values <- function(groups) margins_fast(glm_fast(formula, data = women, vcov = ~groups))
+  expect_same_numbers(by_name("id"), expected)
+  expect_same_numbers(by_values(women$id), margins_fast(formula, women, vcov = ~id))
+})

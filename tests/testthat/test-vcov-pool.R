@@ -126,3 +126,9 @@ test_that("`df` overrides the pooled degrees of freedom", {
   table <- margins_fast(fits, df = 5)
   expect_close(table$p, 2 * pt(-abs(table$z), 5))
 })
+
+test_that("a report does not show one imputation's counts as observed", {
+  risks <- risk_table(fits, "city")
+  expect_false("Events/N" %in% colnames(report_cells(risks)))
+  expect_true("Events/N" %in% colnames(report_cells(risk_table(fits, "school"))))
+})
