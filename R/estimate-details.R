@@ -26,7 +26,7 @@ describe_job <- function(job, choice, inference) {
     errors = inference$description,
     clusters = inference$clusters,
     residual_df = if (isTRUE(df < Inf)) df else choice$units - parameter_count(model),
-    widened = !is.null(inference$clusters),
+    widened = !is.null(c(inference$clusters, choice$df)) || options$vce == "simulation",
     outcome_mean = if (one_outcome) model$audit$outcome_mean,
     labels = variable_labels(job),
     group_counts = count_groups(sample),

@@ -5,8 +5,12 @@
 # effects that move between levels, a risk table's exposure, and both sides of an interaction.
 variable_labels <- function(job) {
   model <- job$model
+  # Arithmetic keeps a column's labels, which `log(income)` and `1 - works` must not have.
+  outcome <- attr(model$terms, "variables")[[2L]]
+  own <- is.symbol(outcome) || is_accessor(outcome) || is_call_to(outcome, factor_makers)
   names <- c(
-    names(model$frame)[1L], names(job$scope$values), job$options$by, all.vars(job$options$among)
+    if (own) names(model$frame)[1L], names(job$scope$values), job$options$by,
+    all.vars(job$options$among)
   )
   # Taking rows, or wrapping a column in `factor()`, can strip the labels from the model frame.
   fit_data <- labelled_lineup(model, names)

@@ -178,7 +178,9 @@ function_hypothesis <- function(hypothesis, rows, terms) {
   slopes <- do.call(rbind, slopes)
   # R names `b["x"] / b["z"]` after its first row, which it no longer is.
   names <- names(result) %||% character(length(base))
-  names[names %in% terms & colSums(slopes != 0, na.rm = TRUE) > 1L] <- ""
+  if (!identical(names, terms)) {
+    names[names %in% terms & colSums(slopes != 0, na.rm = TRUE) > 1L] <- ""
+  }
   labels <- fill_names(names, paste0("h", seq_along(base)))
   new_hypothesis(labels, sparse_gradient(slopes), values = do.call(rbind, values))
 }

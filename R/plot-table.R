@@ -64,7 +64,8 @@ plot.marginsfast <- function(x, ..., along = NULL, labels = TRUE) {
   caption <- c(
     if (!all(is.na(x$lower))) sprintf("%s confidence intervals", content$level),
     if (any(points$base)) "Hollow points mark the reference",
-    attr(points, "references")
+    attr(points, "references"),
+    constant_settings(content, setdiff(scenario_columns(x), along))
   )
   figure + plot_caption(caption)
 }
@@ -85,6 +86,13 @@ plotted_rows <- function(x) {
     abort("A number needed to treat cannot be drawn on an axis. Plot the risk difference.")
   }
   if (any(treated)) x[!treated, ] else x
+}
+
+# A setting that is the same for every point, such as the one level of an outcome, has no legend.
+constant_settings <- function(content, names) {
+  settings <- lapply(content$settings[names], unique)
+  settings <- settings[lengths(settings) == 1L]
+  sprintf("%s: %s", label_names(names(settings), content$labels), unlist(settings))
 }
 
 is_one_exposure <- function(rows) {

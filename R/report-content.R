@@ -77,7 +77,8 @@ row_counts <- function(x, source) {
   details <- source$details
   place <- locate_rows(x)$row
   # The groups as they were made, since the user may have recoded them.
-  groups <- lapply(source$keys[details$by], `[`, place)
+  tested <- identical(details$kind, "tests")
+  groups <- if (!tested) lapply(source$keys[details$by], `[`, place)
   # Counts go by their position after the keys, since a group may be called `n` or `total`.
   look_up <- function(table, keys, position) {
     if (is.null(table)) NA else table[[length(keys) + position]][match_keys(keys, table)]
@@ -95,7 +96,7 @@ row_counts <- function(x, source) {
     } else {
       details$rows %||% NA
     },
-    ratio = logged | (x[["measure"]] %||% "") %in% c("risk ratio", "odds ratio"),
+    ratio = logged | (!tested & (x[["measure"]] %||% "") %in% c("risk ratio", "odds ratio")),
     counts = observed(words$code),
     base_counts = observed(words$base_code)
   )

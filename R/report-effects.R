@@ -107,8 +107,10 @@ add_foot <- function(layout, content, heads) {
 effect_lines <- function(rows) {
   listed <- !is.na(rows$level)
   opens <- !repeats_last(effect_blocks(rows))
-  # A risk is no comparison, and the reference has a risk of its own.
-  added <- (opens & listed) * (1L + is.na(rows$measure))
+  # A reference that has a risk of its own needs no other line.
+  risks <- which(rows$measure == "risk")
+  shown <- cumsum(opens) %in% cumsum(opens)[risks]
+  added <- (opens & listed) * (1L + !shown)
   from <- rep(seq_len(nrow(rows)), 1L + added)
   role <- ifelse(duplicated(from), "reference", "heading")
   role[!duplicated(from, fromLast = TRUE)] <- "estimate"

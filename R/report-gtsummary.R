@@ -33,7 +33,7 @@ tbl_regression.marginsfast <- function(
   numbers <- c("estimate", "std.error", "conf.low", "conf.high")
   table <- gtsummary::as_gtsummary(
     body,
-    N = body$N[1L],
+    N = content$calls[[1L]]$rows %||% NA,
     call_list = list(tbl_regression = match.call())
   ) |>
     style(columns = names(body), hide = TRUE) |>

@@ -38,8 +38,9 @@ join_models <- function(parts) {
     abort(
       "The rows of this table come from different calls, or from models whose errors were worked ",
       "out apart, so the covariance between them is not known. Select one call's rows, or give ",
-      "the models in one named list, with \"robust\" or clusters as `vcov` and the delta method. A ",
-      "class that only reports its own errors, as `geeglm` does, cannot be tested against another."
+      "the models in one named list, with \"robust\" or clusters as `vcov` and the delta method. ",
+      "A class that only reports its own errors, such as `geeglm`, cannot be tested against ",
+      "another."
     )
   }
   by_row <- function(name) unlist(Map(rep_len, gather(name), lengths(gather("estimate"))))
@@ -61,6 +62,7 @@ shared_details <- function(each) {
   details$event <- if (length(all("event")) == 1L) details$event
   details$clusters <- if (!is.null(details$clusters)) min(all("clusters"))
   details[c("n", "dropped")] <- list(details$joint_rows, 0L)
+  details$rows <- if (length(all("rows")) == 1L) details$rows else details$n
   details$fit <- replace(details$fit * NA, "nobs", details$n)
   details[c("model_name", "link_name", "outside", "outcome_mean", "point")] <- NULL
   details

@@ -19,7 +19,7 @@ intervals <- function(estimates, error, level) {
   ends <- if (is.null(estimates$draws)) {
     wald_intervals(estimates$estimate, critical * error, estimates$scale)
   } else {
-    # Few clusters, or many tests at once, move the percentiles as far out as they move a t.
+    # Few degrees of freedom, or many tests at once, move the percentiles out as they move a t.
     widened <- isTRUE(details$widened) || simultaneous
     percentile_intervals(estimates$draws, error, if (widened) pnorm(max(critical)) else coverage)
   }

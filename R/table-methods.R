@@ -125,6 +125,13 @@ rbind.marginsfast <- function(..., deparse.level = 1) {
   `attr<-`(joined, "sources", unique(do.call(c, lapply(parts, attr, "sources"))))
 }
 
+# Joint tests have one set of details, which must be true of every row.
+#' @export
+rbind.marginsfast_joint <- function(..., deparse.level = 1) {
+  details <- unique(lapply(list(...), attr, "details"))
+  `attr<-`(rbind.data.frame(...), "details", if (length(details) == 1L) details[[1L]])
+}
+
 # The name goes in a `model` column, or in front of the names that are there.
 with_model_name <- function(x, name) {
   if (!is.data.frame(x)) {

@@ -12,18 +12,28 @@ locate_rows <- function(x) {
   if (is.na(estimate_column(x))) {
     return(place)
   }
-  # Users recode labels, so a row that no source has as it stands is sought by its numbers alone.
-  for (columns in list(names(x), intersect(c("AME", "Prediction", "SE"), names(x)))) {
+  # Users recode labels, so a row that no source has as it stands is sought by fewer columns.
+  numbers_alone <- function(x, keys) .subset(x, intersect(traced_numbers, names(x)))
+  for (choose in list(function(x, keys) as.list(x), unedited_columns, numbers_alone)) {
     for (k in seq_along(sources)) {
       open <- is.na(place$row)
       if (!any(open)) {
         return(place)
       }
-      place$row[open] <- match_rows(.subset(x, columns), sources[[k]])[open]
+      place$row[open] <- match_rows(choose(x, sources[[k]]$keys), sources[[k]])[open]
       place$source[open & !is.na(place$row)] <- k
     }
   }
   place
+}
+
+traced_numbers <- c("AME", "Prediction", "SE")
+
+# The estimates and errors, and any other column that has no value which the `keys` lack.
+unedited_columns <- function(x, keys) {
+  names <- intersect(names(x), names(keys))
+  is_known <- function(name) all(as.vector(x[[name]]) %in% as.vector(keys[[name]]))
+  .subset(x, names[names %in% traced_numbers | vapply(names, is_known, NA)])
 }
 
 match_rows <- function(columns, source) {
@@ -32,7 +42,8 @@ match_rows <- function(columns, source) {
     return(NA_integer_)
   }
   own <- seq_along(keys[[1L]])
-  if (length(keys) == length(source$keys) && identical(columns[names(keys)], keys)) {
+  in_order <- identical(columns[names(keys)], keys)
+  if (in_order && length(keys) == length(source$keys)) {
     return(own)
   }
   both <- Map(function(old, new) c(as.vector(old), as.vector(new)), keys, columns[names(keys)])
@@ -44,7 +55,8 @@ match_rows <- function(columns, source) {
     root_matrix(select_root(source$root, rows))
   })
   differ <- colSums(abs(roots[[1L]] - roots[[2L]])) > 1e-8 * colSums(abs(roots[[1L]]))
-  replace(first, first %in% first[later[which(differ)]], NA)[-own]
+  unknown <- first[-own] %in% first[later[which(differ)]]
+  replace(if (in_order) own else first[-own], unknown, NA)
 }
 
 # The `details` of the calls behind `x`, with the `df` of their rows, and which of them made each

@@ -23,6 +23,10 @@ effect_words <- function(x, source, labels) {
   )
   keys <- c("factor", if (kind != "risks" && !is.null(x[["contrast"]])) "contrast")
   found <- match(row_keys(words[keys]), row_keys(known[keys]))
+  if (kind == "risks" && !is.null(x[["contrast"]])) {
+    # A row that was bound from elsewhere may have another reference.
+    found[!contrast %in% source$keys$contrast] <- NA
+  }
   words[!is.na(found), ] <- known[found[!is.na(found)], ]
   renamed <- !is.na(words$level) & factor %in% setdiff(names(labels$variables), words$variable)
   words$level[renamed] <- label_names(factor[renamed], labels)
@@ -56,10 +60,18 @@ target_words <- function(target, labels) {
   suffixed <- all(target$factor != variable & endsWith(target$factor, endings))
   labelled <- own && any(codes %in% as_label(unname(labels$values[[variable]])))
   if (suffixed || labelled) {
+    name <- if (own) name else step_name(name, target$factor[1L], level_labels(target$levels), 2L)
     words(name, label_values(target$levels, variable, if (own) labels), codes)
   } else {
     words(label_names(target$factor, labels))
   }
+}
+
+# The levels of `cut(age, 3)` say what ages they are, but those of `factor(age > 40)` do not. So
+# that goes by its own name. `factor` is the row of the level at `position`.
+step_name <- function(name, factor, codes, position) {
+  vague <- all(codes %in% c("FALSE", "TRUE")) || is.numeric(code_positions(codes))
+  if (vague) readable(substr(factor, 1L, nchar(factor) - nchar(codes[position]))) else name
 }
 
 # An effect in one phrase, such as "Education (college vs none)".
@@ -110,5 +122,6 @@ risk_words <- function(source, labels) {
   }
   levels <- label_values(levels, variable, if (own) labels)
   name <- label_names(variable, labels)
+  name <- if (own) name else step_name(name, factor[length(codes)], codes, length(codes))
   new_words(factor, codes, name, variable, c(levels[1L], levels), c(codes[1L], codes))
 }

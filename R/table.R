@@ -31,7 +31,10 @@ new_table <- function(estimates, level) {
 
   source <- estimates[c("root", "meat", "draws", "df", "scale", "bounds", "details")]
   source$details[c("level", "heading", "at", "by")] <- list(level, heading, names(at), names(by))
-  source[c("keys", "format")] <- list(c(before, numbers[1:2], after), saved_format)
+  source[c("keys", "format")] <- list(
+    c(before, numbers[c(heading, "SE", "p")], after),
+    saved_format
+  )
   as_table(c(before, numbers, after), list(source))
 }
 

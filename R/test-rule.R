@@ -38,6 +38,7 @@ test_table <- function(tests, rule, level) {
     table[c("z", "p")] <- equivalence_test(tests, table$SE, rule$equivalence)
   }
   table$p <- if (single_step) family_p(curve, table$p) else stats::p.adjust(table$p, rule$adjust)
+  attr(table, "sources")[[1L]]$keys$p <- table$p
   table
 }
 

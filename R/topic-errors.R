@@ -86,7 +86,8 @@
 #'
 #' The bootstrap and simulation give percentile intervals, and a `z` from the replicates' standard
 #' deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
-#' replicates' covariance. With clusters, the percentiles move out as far as t is beyond the normal.
+#' replicates' covariance. With simulation, clusters or a `df`, the percentiles move out as far as t
+#' is beyond the normal.
 #' `set.seed()` fixes them for any number of threads.
 #'
 #' @section Surveys:

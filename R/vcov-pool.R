@@ -38,6 +38,7 @@ pool_imputations <- function(mira, ask, options) {
   for (name in c("counts", "group_counts", "point", "outcome_mean")) {
     if (length(unique(detail(name))) > 1L) pooled$details[name] <- list(NULL)
   }
+  pooled$details$rows <- round(mean(unlist(detail("rows"))))
   pooled$details$imputations <- count
   pooled$details$errors <- paste0(
     pooled$details$errors, ", pooled over ", counted(count, "imputation"), " by Rubin's rules"

@@ -105,7 +105,8 @@ bootstrap is refused.
 
 The bootstrap and simulation give percentile intervals, and a \code{z} from the replicates' standard
 deviation. For ratios and nonlinear hypotheses, that is the delta method applied to the
-replicates' covariance. With clusters, the percentiles move out as far as t is beyond the normal.
+replicates' covariance. With simulation, clusters or a \code{df}, the percentiles move out as far as t
+is beyond the normal.
 \code{set.seed()} fixes them for any number of threads.
 }
 

@@ -198,3 +198,10 @@ test_that("many unit effects, and many groups, are all drawn", {
   fan <- predictions_fast(fit, at = list(age = c(30, 40, 50), educ = seq(5, 17, 0.25)))
   expect_length(unique(drawn(plot(fan, along = "age"), "GeomLine")$colour), 49)
 })
+
+test_that("a plot names the one outcome that it shows, and a difference of ratios is no ratio", {
+  effects <- margins_fast(school ~ age, women, family = ordered_logit(), outcomes = "low")
+  expect_match(plot(effects)$labels$caption, "school: low")
+  ratios <- risk_table(lfp ~ school, "school", women, measures = "risk ratio")
+  expect_identical(plot(test_effects(ratios, "b2 - b1", by = "measure"))$data$null, 0)
+})

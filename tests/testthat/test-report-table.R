@@ -250,3 +250,35 @@ test_that("the ends of a change keep every digit before the point", {
   fit <- probit(lfp ~ income, transform(women, income = 1000 * nwifeinc))
   expect_match(report_cells(margins_fast(fit, change = c(12345, 23456)))[1], "23456 vs 12345")
 })
+
+test_that("a transformed outcome and a step do not go by their variable's label", {
+  data <- women
+  attr(data$lfp, "label") <- "Works"
+  expect_match(report_table(margins_fast(probit(I(1 - lfp) ~ educ, data)))@caption, "1 - lfp")
+  steps <- probit(lfp ~ factor(age > 35) + factor(age > 50))
+  expect_true(all(c("factor(age > 35)", "factor(age > 50)") %in% report_cells(margins_fast(steps))))
+  expect_identical(
+    colnames(report_cells(risk_table(probit(lfp ~ I(age < 40)), "age")))[1],
+    "I(age < 40)"
+  )
+})
+
+test_that("groups with equal numbers keep their own N when labels are recoded", {
+  table <- margins_fast(lm(lfp ~ educ + city, women), variables = "educ", by = "city")
+  table$factor <- "Education"
+  expect_true(all(c("269", "484") %in% report_cells(table)))
+  table$city <- c("No", "Yes")
+  expect_true(all(c("269", "484") %in% report_cells(table)))
+})
+
+test_that("tests side by side have their model's N, and a bound risk its own reference", {
+  tests <- function(link) {
+    effects <- margins_fast(lfp ~ educ + age, women, family = binomial(link), by = "city")
+    test_effects(effects, "educ = age", by = "city")
+  }
+  expect_false("269" %in% report_cells(list(Logit = tests("logit"), Probit = tests("probit"))))
+  ratios <- function(...) risk_table(lfp ~ school, "school", women, measures = "risk ratio", ...)
+  bound <- rbind.data.frame(ratios(), ratios(values = c("middle", "high")))
+  bound$spec <- c("A", "A", "B")
+  expect_match(report_cells(bound), "high / middle", all = FALSE)
+})

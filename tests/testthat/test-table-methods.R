@@ -91,3 +91,13 @@ test_that("`rbind()` keeps the names that it is given", {
   expect_refusal(vcov(bound), "different calls")
   expect_identical(rbind(A = bound, B = bound)$model[c(1, 6)], c("A: Small", "B: Large"))
 })
+
+test_that("bound calls that differ only in their tests keep their own intervals and notes", {
+  fit <- probit(lfp ~ age)
+  few <- margins_fast(fit, vcov = ~school)
+  normal <- margins_fast(fit, vcov = ~school, df = Inf)
+  expect_equal(unname(confint(rbind(few, normal))), unname(rbind(confint(few), confint(normal))))
+  joint <- function(x, name) replace(test_effects(x, "joint"), "spec", name)
+  bound <- rbind(joint(margins_fast(fit), "a"), joint(normal, "b"))
+  expect_no_match(paste(capture.output(print(bound)), collapse = " "), "model-based")
+})

@@ -55,3 +55,10 @@ test_that("draws that share a read of the rows are each averaged over all of the
   expect_close(found, slopes[, 1] * means)
   expect_identical(draws(variables = "x", by = "side", threads = 5), found)
 })
+
+test_that("simulated intervals are as wide as t makes them", {
+  fit <- lm(mpg ~ wt, mtcars[1:8, ])
+  set.seed(1)
+  simulated <- margins_fast(fit, vce = "simulation", iterations = 20000)
+  expect_equal(simulated$upper - simulated$lower, diff(confint(fit)[2, ])[[1]], tolerance = 0.03)
+})
