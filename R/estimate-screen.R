@@ -3,8 +3,8 @@
 # Adds to the averages their `verdict`, and `no_error`: the positions left without a standard error.
 screen_averages <- function(job, averages) {
   verdict <- job_verdicts(job)
-  if (job$logarithm && job$link$kind == "identity" && job$sample$fitted) {
-    averages$estimate <- screen_logarithms(job$model, averages$estimate)
+  if (job$logarithm && job$link$kind == "identity") {
+    averages$estimate <- screen_logarithms(job, averages$estimate)
   }
   broken <- NULL
   if (!all(core_is_finite(averages[c("estimate", "jacobian")]))) {
@@ -72,21 +72,34 @@ warn_of_verdicts <- function(job, verdict) {
 }
 
 # A prediction of zero has no logarithm, though rounding may have given it one.
-screen_logarithms <- function(model, estimate) {
-  counts <- over_chunks(model, count_low_rows, 1e-12 * max(abs(model$index)))
-  if (counts[["low"]] > 0) {
+screen_logarithms <- function(job, estimate) {
+  rounding <- 1e-12 * max(abs(job$model$index))
+  counts <- sum_chunks(job$sample, on_chunk, job, count_low_rows, rounding)
+  low <- sum(counts[1L, ]) * job$groups * job$points$count / job$size
+  if (low > 0) {
     warn(
-      "The prediction is zero or negative in ", counted(counts[["low"]], "row"),
-      ", where a proportional change has no meaning, and rows near zero dominate the average. ",
-      "Use `where = \"means\"`."
+      "The prediction is zero or negative in ", counted(low, "row"),
+      ", where a proportional change has no meaning",
+      if (job$options$where == "observed") {
+        ", and rows near zero dominate the average. Use `where = \"means\"`"
+      }, "."
     )
   }
-  if (counts[["zero"]] > 0) estimate * NaN else estimate
+  replace(estimate, counts[2L, ] > 0, NaN)
 }
 
-count_low_rows <- function(model, rounding) {
-  index <- model$index[has_weight(model)]
-  c(low = sum(index < rounding), zero = sum(abs(index) < rounding)) + 0
+# For each estimate, how many of its rows have a prediction that is not positive, and that is zero.
+count_low_rows <- function(job, rounding) {
+  first <- first_index_parameters(job$model, job$coefficients)
+  parts <- over_points(job, function(sample, plan) {
+    index <- design_product(sample$design, first, job$model$threads, offset = TRUE)[, 1L]
+    marks <- lapply(list(index < rounding, abs(index) < rounding), function(x) {
+      holds(x) & has_weight(sample)
+    })
+    counts <- core_group_sums(columns_design(marks, length(index)), NULL, sample$groups$codes, 1L)
+    matrix(counts, 2L, job$size / job$points$count)
+  })
+  join_points(job, parts)
 }
 
 describe_undefined <- function(job, variables) {

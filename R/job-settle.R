@@ -6,7 +6,7 @@ settle_options <- function(fits, ask, options) {
   if (!has_rules(options$change) && !has_functions(options)) {
     return(rep(list(options), length(fits)))
   }
-  # One change for all variables gives way to one for each. The names of a pair are no variables.
+  # What `change` says of each variable is kept, but not a pair such as `c(from = 30, to = 50)`.
   each <- is.list(options$change) || !is.null(names(options$change)) && has_rules(options$change)
   by_variable <- if (each) as.list(options$change) else list()
   settled <- list()

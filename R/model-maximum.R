@@ -64,10 +64,17 @@ check_settled <- function(model, fit, decrement, mean_pearson) {
   exact <- isTRUE(decrement < 1e-16 * model$audit$total_weight) &&
     (is_binomial(model$family) || has_unit_dispersion(model$family))
   if (is_diverging(model)) {
-    if (!isTRUE(decrement < 1e-3 * mean_weight)) {
+    # `glm()` stops by the whole deviance, so in a large fit the separated rows have a way to go.
+    pearson <- model$working$weights * model$working$residuals^2
+    left <- if (isTRUE(fit$converged)) sum(pearson[separated_rows(model)]) else 0
+    if (!isTRUE(decrement - left < 1e-3 * mean_weight)) {
       abort(
         describe_separation(model), " `glm()` stopped before the other coefficients had settled. ",
-        "`glm_fast()` finds them, and with `penalty = \"firth\"` gives finite estimates of all."
+        if (is_fittable(model$family)) {
+          "`glm_fast()` finds them, and with `penalty = \"firth\"` gives finite estimates of all."
+        } else {
+          "Refit it with a larger `maxit` and a smaller `epsilon`."
+        }
       )
     }
   } else if (isFALSE(fit$converged)) {

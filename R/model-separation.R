@@ -3,7 +3,11 @@
 firth_advice <- "For finite estimates, use `glm_fast()` with `penalty = \"firth\"`."
 
 separation_advice <- function(model) {
-  if (has_choices(model)) "Merging rare levels would give finite estimates." else firth_advice
+  if (is_binomial(model$family)) {
+    firth_advice
+  } else {
+    "Merging rare levels would give finite estimates."
+  }
 }
 
 # Names the fewest terms, from the most influential down, whose share of the index separates.

@@ -45,7 +45,7 @@ at_values <- function(entry, name, scope, sample, argument = "at") {
   check_unblocked(scope, columns_fed(scope, name))
   if (is.function(entry)) {
     on <- function(observed) if (!is.null(observed)) entry(observed[has_weight(sample)])
-    # Only the factor has an answer for `levels`.
+    # A function such as `levels` gives `NULL` for the numbers, and is then tried on the factor.
     entry <- explain_failure(
       on(sample$unconverted[[name]]) %||% on(sample$values[[name]]),
       "The function that `", argument, "` gives for `", name, "` failed"

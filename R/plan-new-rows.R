@@ -36,12 +36,18 @@ read_new_rows <- function(model, scope, data, argument = "data") {
 
 new_values <- function(scope, data, argument) {
   names <- setdiff(names(scope$values), names(scope$held))
-  values <- lapply(`names<-`(names, names), function(name) {
-    given <- new_variable(name, scope$origins[[name]], data, argument)
+  columns <- sapply(names, simplify = FALSE, function(name) {
+    new_variable(name, scope$origins[[name]], data, argument)
+  })
+  values <- Map(columns, names, f = function(given, name) {
     if (NCOL(given) > 1L) {
       abort("`", name, "` is not a simple column of `", argument, "`.")
     }
-    match_variable(scope, name, given, "data")
+    # The fit never saw a level that only incomplete rows have.
+    tryCatch(match_variable(scope, name, given, "data"), marginsfast_new_level = function(error) {
+      incomplete <- Reduce(`|`, lapply(columns, is.na))
+      match_variable(scope, name, replace(given, incomplete, NA), "data")
+    })
   })
   for (name in names(scope$held)) {
     values[[name]] <- run_code(scope$held[[name]], values)

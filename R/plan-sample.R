@@ -83,8 +83,8 @@ sample_column <- function(name, argument, model, scope, sample, data, env = NULL
   if (in_frame && (argument == "by" || !is.factor(fitted))) {
     return(plain_codes(without_declared(fitted)))
   }
-  # A fit makes factors of text and of `factor(x)`, and drops unused levels. The data's own column is
-  # better, but need not be at hand.
+  # A fit makes factors of text and of `factor(x)`, and drops unused levels. So the frame's column
+  # is hidden, in the hope that the data's own is at hand.
   names(model$frame)[names(model$frame) == name] <- ""
   found <- attempt(fit_column(model, as.name(name), argument))
   if (is.atomic(found) && same_values(found, fitted)) found else fitted
@@ -144,15 +144,18 @@ among_weights <- function(among, model, scope, sample, data) {
   weights
 }
 
-# The code with the sample's own rows in place of each column such as `d$age`.
+# The code with the sample's own rows in place of each column such as `d$age`. One in a statistic,
+# or used as a set, stays whole.
 with_lined_up <- function(code, model, env) {
   if (!is.null(holder_of(code, model, env))) {
-    fit_column(model, code, "among", env = env)
-  } else if (is.call(code) && !is_accessor(code)) {
-    as.call(lapply(code, with_lined_up, model, env))
-  } else {
-    code
+    return(fit_column(model, code, "among", env = env))
   }
+  if (is_call_to(code, c(arithmetic_operators, comparisons, plain_functions, conversions))) {
+    for (k in if (is_call_to(code, "%in%")) 2L else seq_along(code)[-1L]) {
+      code[k] <- list(with_lined_up(code[[k]], model, env))
+    }
+  }
+  code
 }
 
 abort_none_among <- function(among) {

@@ -72,6 +72,14 @@ set_step <- function(scope, step) {
     value <- same_values(run_code(replace_code(code, core, TRUE), NULL), value)
   }
   holders <- if (!is.null(core)) which(core_holds(scope$codes, core))
+  # A column such as `ifelse(x > 0, log(x), 0)` has no value on the other side, so it is held.
+  can_move <- function(holder) {
+    moved <- function(truth) attempt(run_code(replace_code(holder, core, truth), scope$values))
+    identical(holder, code) || all(core_is_finite(list(moved(FALSE), moved(TRUE))))
+  }
+  if (is.logical(value) && is.null(step$code)) {
+    holders <- holders[vapply(scope$codes[holders], can_move, NA)]
+  }
   scope$codes[holders] <- lapply(scope$codes[holders], replace_code, core, value)
   scope$stepped <- c(scope$stepped, step$column, holders)
   scope$codes[step$column] <- list(step$value)

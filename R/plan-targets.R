@@ -35,12 +35,13 @@ effect_targets <- function(scope, sample, options) {
       for (k in own_steps[!own_steps %in% listed]) {
         targets[[length(targets) + 1L]] <- step_target(scope, k, options)
       }
-      for (code in inner_steps(scope, name, steps)) {
+      inner <- inner_steps(scope, name, steps)
+      for (code in inner[!inner %in% listed]) {
         label <- condition_label(scope, code)
         step <- level_target(label, c(FALSE, TRUE), options, variable = name, code = code)
         targets[[length(targets) + 1L]] <- step
       }
-      listed <- c(listed, own_steps)
+      listed <- c(listed, own_steps, inner)
     }
   }
   if (length(targets) == 0L) {

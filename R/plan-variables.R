@@ -79,14 +79,21 @@ match_levels <- function(scope, name, values, argument) {
   if (any(unknown)) {
     abort(
       "`", argument, "` gives `", name, "` the level ", quoted(values[unknown][1L]),
-      ", which is not in the estimation sample. Its levels are ", quoted(levels), "."
+      ", which is not in the estimation sample. Its levels are ", quoted(levels), ".",
+      class = "marginsfast_new_level"
     )
   }
   levels[positions]
 }
 
 level_positions <- function(values, levels) {
-  match_values(if (is.factor(values)) values else as.vector(values), as.vector(levels))
+  positions <- match_values(if (is.factor(values)) values else as.vector(values), as.vector(levels))
+  if (is.numeric(values) && is.factor(levels) && anyNA(positions)) {
+    # R writes 100000 as "1e+05", unless it is an integer.
+    numbers <- suppressWarnings(as.numeric(as.vector(levels)))
+    positions[is.na(positions)] <- match(values[is.na(positions)], numbers, incomparables = NA)
+  }
+  positions
 }
 
 # Where the formula relabels a variable, rows of data hold its codes, and arguments give its labels.
@@ -95,7 +102,7 @@ choose_reading <- function(name, values, by_label, by_code, argument) {
   if (argument == "data") {
     return(if (all(is.na(by_code)) && !is.numeric(values)) by_label else by_code)
   }
-  if (!is.numeric(values) || anyNA(by_code)) {
+  if (!(is.numeric(values) || is.logical(values)) || anyNA(by_code)) {
     return(if (all(is.na(by_label))) by_code else by_label)
   }
   if (!anyNA(by_label) && any(by_label != by_code)) {

@@ -56,12 +56,17 @@ check_time_units <- function(expression, kinds, env) {
   if (!is.call(expression) || !any(all.vars(expression) %in% names(kinds))) {
     return(invisible())
   }
+  constant <- function(x) {
+    if (!any(all.vars(x) %in% names(kinds))) with_same_seed(attempt(eval(x, env)))
+  }
+  is_unit_free <- function(x) inherits(x, "difftime") || identical(x, 0)
+  stated <- is_call_to(expression, c("as.numeric", "as.double")) && length(expression) == 3L
+  compared <- if (is_call_to(expression, comparisons)) lapply(as.list(expression)[-1L], constant)
+  if (stated || any(vapply(compared, is_unit_free, NA))) {
+    return(invisible())
+  }
   is_time <- function(x) {
-    if (any(all.vars(x) %in% names(kinds))) {
-      is.symbol(x) && kinds[[as.character(x)]] %in% "a time"
-    } else {
-      inherits(with_same_seed(attempt(eval(x, env))), "POSIXt")
-    }
+    (is.symbol(x) && kinds[as.character(x)] %in% "a time") || inherits(constant(x), "POSIXt")
   }
   subtracted <- is_call_to(expression, "-") && length(expression) == 3L && is_time(expression[[3L]])
   if (

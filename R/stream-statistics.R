@@ -2,19 +2,21 @@
 
 # `describe(expression)` gives the whole data's `new_column_summary()` of a plain expression. A call
 # that no rule covers is left as it is, to be refused when it proves not to treat rows on their own.
-write_statistics <- function(expression, columns, env, describe) {
-  # Inside these, a column's name may stand for something else.
-  own_names <- is_call_to(
-    expression,
-    c("function", "~", "with", "within", "subset", "transform", "local")
-  )
-  if (!is.call(expression) || own_names || !any(all.vars(expression) %in% columns)) {
+# Names that are `bound` are the arguments of a function that the expression is in.
+write_statistics <- function(expression, columns, env, describe, bound = NULL) {
+  # Inside these, a column's name may be that of another frame's.
+  masked <- is_call_to(expression, c("with", "within", "subset", "transform", "local"))
+  if (!is.call(expression) || masked || !any(all.vars(expression) %in% columns)) {
     return(expression)
   }
+  bound <- c(bound, if (is_call_to(expression, "function")) names(expression[[2L]]))
   for (k in seq_along(expression)[-1L]) {
     if (is.call(expression[[k]])) {
-      expression[[k]] <- write_statistics(expression[[k]], columns, env, describe)
+      expression[[k]] <- write_statistics(expression[[k]], columns, env, describe, bound)
     }
+  }
+  if (any(all.vars(expression) %in% bound)) {
+    return(expression)
   }
   name <- function_name(expression[[1L]])
   rule <- if (is_standard_call(expression, env)) statistic_rules[[name]]

@@ -146,7 +146,8 @@ derivative_code <- function(code, name) {
 # Whether two branches have one value at `x`, but for the rounding in a line of this slope.
 meets <- function(left, right, slope, x) {
   gap <- abs(unclass(left) - unclass(right))
-  left == right | holds(gap <= 1e-13 * (abs(unclass(right)) + abs(slope * as.numeric(x))))
+  left == right |
+    holds(gap < Inf & gap <= 1e-13 * (abs(unclass(right)) + abs(slope * as.numeric(x))))
 }
 
 # The code with each tied comparison decided by the slopes of its two sides.

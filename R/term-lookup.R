@@ -11,9 +11,9 @@ hold_categories <- function(expression, varying, value, place) {
   }
   # These look at a second variable only to put the levels in order.
   reorders <- name %in% c("reorder", "fct_reorder")
-  # A set has an answer for values that a table would not have seen.
-  several <- name == "%in%" || (length(varying) > 1L && !reorders)
-  if (several || !is.atomic(value) || is.matrix(value)) {
+  several <- length(varying) > 1L && !reorders
+  # On chunks, `%in%` may meet values that a table would not have seen.
+  if (several || name == "%in%" || !is.atomic(value) || is.matrix(value)) {
     return(NULL)
   }
   key <- plain_codes(fit_time_value(varying[[1L]], place))

@@ -127,3 +127,14 @@ test_that("a linear prediction of zero has no logarithm", {
   fit <- lm(y ~ school, transform(women, y = lfp * (school != "middle")))
   expect_identical(suppressWarnings(margins_fast(fit, slope = "eydx"))$AME, c(NA_real_, NA_real_))
 })
+
+test_that("a prediction of zero spoils the proportional slopes of its own average alone", {
+  data <- transform(women, age = age * (school != "low"))
+  fit <- lm(age ~ school * exper, data)
+  slopes <- function(...) margins_fast(fit, variables = "exper", slope = "eydx", ...)$AME
+  expected <- mean((sum(coef(fit)[c("exper", "schoolhigh:exper")]) / fitted(fit))[
+    data$school == "high"
+  ])
+  expect_equal(slopes(among = ~ school == "high"), expected)
+  expect_equal(suppressWarnings(slopes(by = "school", data = data))[c(1, 3)], c(NA, expected))
+})

@@ -132,3 +132,11 @@ test_that("a cauchit reports the separation that a logit does", {
   expect_gt(sum(separated), 50)
   expect_identical(vapply(samples, verdict, NA, link = "cauchit"), separated)
 })
+
+test_that("a converged glm with a large deviance and a few separated rows is accepted", {
+  data <- transform(women, rare = seq_along(lfp) <= 5)
+  data$pay <- round(1e4 * data$hours) * !data$rare
+  fit <- glm(pay ~ educ + rare, quasipoisson(), data)
+  expect_warning(table <- margins_fast(fit, variables = "educ"), "Merging rare levels")
+  expect_equal(table$AME, coef(fit)[["educ"]] * mean(data$pay), tolerance = 1e-6)
+})

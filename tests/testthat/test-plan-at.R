@@ -107,3 +107,11 @@ test_that("a date from data.table is a date", {
   expect_same_numbers(margins_fast(probit(lfp ~ day + educ, whole), at = at), expected)
   expect_same_numbers(margins_fast(probit(lfp ~ as.integer(day) + educ, data), at = at), expected)
 })
+
+test_that("`at` finds round numbers among levels, and does not guess at a logical's meaning", {
+  data <- transform(women, pay = 100000L * (1L + city))
+  expected <- predictions_fast(probit(lfp ~ city), at = list(city = 0:1))
+  fit <- probit(lfp ~ factor(pay), data)
+  expect_same_numbers(predictions_fast(fit, at = list(pay = c(1e5, 2e5))), expected)
+  expect_refusal(predictions_fast(probit(lfp ~ factor(!young)), at = list(young = TRUE)), "label")
+})

@@ -203,3 +203,20 @@ test_that("an outcome from `scale()` is not taken for counts of trials", {
     expect_same_numbers(margins_fast(streamed), margins_fast(lm(formula, women)))
   }
 })
+
+test_that("a column of another frame, or inside a statistic, stays whole in `among`", {
+  fit <- glm(lfp ~ age + educ, binomial(), women, subset = age > 40)
+  chosen <- women[women$id < 10, ]
+  among <- function(condition) predictions_fast(fit, among = condition)
+  expect_same_numbers(among(~ age > median(women$age)), among(~ age > 43))
+  expect_same_numbers(among(~ id %in% chosen$id), among(~ id < 10))
+})
+
+test_that("other rows may have a level that only their incomplete rows have", {
+  data <- women
+  data[1:5, c("place", "age")] <- list("abroad", NA)
+  fit <- probit(lfp ~ age + place, data)
+  expect_same_numbers(margins_fast(fit, data = data), margins_fast(fit))
+  data$age[1] <- 40
+  expect_refusal(margins_fast(fit, data = data), "\"abroad\"")
+})

@@ -34,3 +34,16 @@ test_that("at the means, both ends of an increment take a step at their own valu
   moved <- function(change) margins_fast(fit, variables = "age", where = "means", change = change)
   expect_same_numbers(moved(1), moved(mean(women$age) + 0:1))
 })
+
+test_that("a step leaves alone a column that has no value on its other side", {
+  for (step in c("I(exper > 0)", "ifelse(exper > 0, 1, 0)")) {
+    fit <- probit(reformulate(c(step, "ifelse(exper > 0, log(exper), 0)"), "lfp"))
+    index <- fit$linear.predictors - coef(fit)[[2]] * (women$exper > 0)
+    expect_equal(margins_fast(fit)$AME[2], mean(pnorm(index + coef(fit)[[2]]) - pnorm(index)))
+  }
+})
+
+test_that("a condition on two variables gets one row", {
+  table <- margins_fast(probit(lfp ~ educ + I(educ * (age > exper + 30))))
+  expect_identical(table$factor, c("educ", "age > exper + 30"))
+})

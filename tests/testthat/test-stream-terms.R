@@ -194,19 +194,22 @@ test_that("a name inside a function, or another frame, is not the column", {
   others <- data.frame(x = 1:2)
   cut <- 0.5
   expect_term_streams("sapply(income, function(income) min(income, 30))")
+  expect_term_streams("sapply(x, function(value) value - mean(x))")
   expect_term_streams("I(x > with(others, mean(x)))")
   expect_term_streams("I(x > cut) + cut(age, c(0, 40, 99))")
   expect_term_streams("I(x > quantile(x)[['75%']])")
 })
 
 test_that("a difference of times needs its units, and integers must not overflow", {
-  data <- transform(claims, start = .POSIXct(0, "UTC"), end = .POSIXct(4000 * income, "UTC"))
+  data <- transform(claims, start = .POSIXct(age, "UTC"), end = .POSIXct(4000 * income, "UTC"))
   pieces <- in_pieces(data)
   expect_refusal(glm_fast(y ~ I(end - start > 20), data = pieces), "units")
   expect_refusal(glm_fast(y ~ x, data = pieces, subset = difftime(end, start) > 20), "units")
   expect_refusal(margins_fast(y ~ x, pieces, among = ~ end - start > 20), "units")
   expect_streams(margins_fast, y ~ x, data, among = ~ difftime(end, start, units = "hours") > 20)
   expect_term_streams("difftime(end, start, units = 'hours')", data)
+  expect_term_streams("as.numeric(end - start, units = 'days')", data)
+  expect_streams(margins_fast, y ~ x, data, subset = end - start > 0)
   expect_refusal(
     glm_fast(y ~ log(age * year * year * count * count), data = pieces),
     "too large for an integer"

@@ -83,4 +83,6 @@ test_that("a kink is found through `sign()`, and through rounding", {
   slopes <- ifelse(women$educ >= 12, 0.3, 0.1)
   expect_hand_slope(ifelse(educ > 12, 0.3 * educ - 2.4, 0.1 * educ), slopes, "educ")
   expect_hand_slope(ifelse(educ > 12, 0.3 * educ - 3.6, 0), 0.3 * (educ >= 12), "educ")
+  expect_hand_slope(ifelse(age >= 31, log(age - 30), 0), ifelse(age > 30, 1 / (age - 30), 0))
+  expect_hand_slope(ifelse(age > 30, log(age - 30), 0), ifelse(age > 30, 1 / (age - 30), 0))
 })
