@@ -27,7 +27,10 @@ as_margins_model.fixest <- function(fit, data = NULL, ...) {
   if (inherits(twin, "marginsfast_error")) {
     stop(twin)
   }
-  abort_changed_data("A fixest fit keeps no model frame")
+  abort_changed_data(
+    "A fixest fit keeps no model frame",
+    also = " Otherwise it has a term that cannot be followed, such as `i(a, b)` with no `ref2`."
+  )
 }
 
 fixest_family <- function(fit) {
@@ -181,7 +184,7 @@ indicator_contrasts <- function(arguments, column, fit, data, env) {
   columns[match(levels(column), as.character(values)), used, drop = FALSE]
 }
 
-name_parts <- function(names) strsplit(names, "(?<!:):(?!:)", perl = TRUE)
+name_parts <- function(names) strsplit(as.character(names), "(?<!:):(?!:)", perl = TRUE)
 
 # The model of the twin with the fit's covariance, or `NULL` if they are not the same fit.
 fixest_model <- function(fit, twin) {
@@ -254,8 +257,8 @@ fixest_clusters <- function(fit) {
   }
   ways <- sub("^Clustered [(](.*)[)]$", "\\1", kind)
   vectors <- if (is.list(fit$summary_flags$vcov)) fit$summary_flags$vcov$vcov_vars
-  if (length(vectors) == 1L) {
-    # A vector is labelled "cluster", whatever it was.
+  if (ways == "cluster" && length(vectors) == 1L) {
+    # That is the label of any vector without a name.
     given <- fit$call$cluster
     found <- if (is.symbol(given) || is_accessor(given)) attempt(eval(given, fit$call_env))
     return(

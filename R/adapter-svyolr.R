@@ -10,6 +10,12 @@ as_margins_model.svyolr <- function(fit, data = NULL, ...) {
   replicated <- !is.null(fit[["lp"]])
   family <- polr_family(if (replicated) fit$method else sub("cloglog", "loglog", fit$method))
   sample <- svyolr_sample(fit, replicated)
+  if (replicated && "w" %in% names(model.frame(sample$design))) {
+    abort(
+      "`svyolr()` takes the column `w` for the weights of every replicate, so its errors are ",
+      "wrong. Rename that column, and refit."
+    )
+  }
   names <- c(names(fit$coefficients), names(fit$zeta))
   outside_choice_model(
     fit,
@@ -40,6 +46,10 @@ svyolr_sample <- function(fit, replicated) {
       design <- if (length(fit$na.action) > 0L) design[-unclass(fit$na.action), ] else design
       frame <- model.frame(fit$terms, model.frame(design), na.action = na.pass)
       frame[["(weights)"]] <- as.vector(as.matrix(weights(design, type = "sampling")))
+      if (nrow(frame) > nrow(fit$fitted.values)) {
+        # A calibrated design keeps the rows that were dropped.
+        frame <- structure(frame[-unclass(fit$na.action), ], na.action = fit$na.action)
+      }
       same <- nrow(frame) == nrow(fit$fitted.values) &&
         isTRUE(all.equal(sum(frame[["(weights)"]]), fit$n)) &&
         (replicated || survey::degf(design) == fit$df.residual + length(fit$coefficients))

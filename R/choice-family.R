@@ -62,6 +62,9 @@ loglog_curves <- list(
 
 is_choice_family <- function(family) any(family$family == c("ordered", "multinomial"))
 
+# The core has no likelihood for other links, so their errors are those that the fit reports.
+has_choice_likelihood <- function(family) any(family$link == c("logit", "probit"))
+
 choice_response <- function(family, levels) {
   steps <- length(levels) - 1L
   ordered <- family$family == "ordered"

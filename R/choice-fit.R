@@ -40,7 +40,7 @@ fit_choices <- function(frame, family, settings, declared) {
     diverging = maximum$diverging,
     log_likelihood = maximum$log_likelihood,
     deviance = -2 * maximum$log_likelihood,
-    null.deviance = null_choice_deviance(outcome_totals(outcome, weights, nlevels(outcome))),
+    null.deviance = null_choice_deviance(problem),
     dispersion = 1
   )
   new_fit(problem, control, own, "glm_fast_choice")
@@ -80,20 +80,6 @@ choice_names <- function(design, response) {
   }
 }
 
-# The fit that gives each level its share of the sample.
-choice_start <- function(problem, family) {
-  response <- problem$response
-  totals <- outcome_totals(problem$outcome, problem$weights, count_outcomes(response))
-  start <- matrix(0, coefficient_count(problem$design), response$full)
-  if (response$kind == "ordered") {
-    return(c(start, family$linkfun(cumsum(totals)[-length(totals)] / sum(totals))))
-  }
-  if (problem$design$intercept) {
-    start[1L, ] <- log(totals[-1L] / totals[1L])
-  }
-  c(start)
-}
-
 check_thresholds <- function(start, response) {
   if (is.unsorted(utils::tail(start, response$constants), strictly = TRUE)) {
     abort("The thresholds at the end of `start` must rise.")
@@ -123,11 +109,4 @@ as_margins_model.glm_fast_choice <- function(fit, data = NULL, ...) {
     covariance_defaults = fit$errors,
     constants = fit[["constants"]]
   )
-}
-
-# The maximum with the first `count` terms alone.
-choice_submodel <- function(model, count) {
-  model$design$coding <- model$design$coding[, seq_len(count), drop = FALSE]
-  model$design$widths <- model$design$widths[seq_len(count)]
-  describe_maximum(model, choice_start(model, model$family), read_control())
 }

@@ -136,3 +136,24 @@ pairwise_choices <- function(problem) {
   })
   list(design = stack_designs(reads), rows = rows, outcome = outcome)
 }
+
+# The fit that gives each level its share of the sample.
+choice_start <- function(problem, family) {
+  response <- problem$response
+  totals <- outcome_totals(problem$outcome, problem$weights, count_outcomes(response))
+  start <- matrix(0, coefficient_count(problem$design), response$full)
+  if (response$kind == "ordered") {
+    return(c(start, family$linkfun(cumsum(totals)[-length(totals)] / sum(totals))))
+  }
+  if (problem$design$intercept) {
+    start[1L, ] <- log(totals[-1L] / totals[1L])
+  }
+  c(start)
+}
+
+# The maximum with the first `count` terms alone.
+choice_submodel <- function(model, count) {
+  model$design$coding <- model$design$coding[, seq_len(count), drop = FALSE]
+  model$design$widths <- model$design$widths[seq_len(count)]
+  describe_maximum(model, choice_start(model, model$family), read_control())
+}

@@ -26,11 +26,10 @@ choice_model <- function(fit, terms, frame, family, outcome, coefficients, index
     row_information = choice_information,
     refit = list(weighted = refit_choices),
     likelihood = function(model) {
-      totals <- outcome_totals(model$outcome, model$weights, length(response$outcomes))
       list(
         log_likelihood = maximum$log_likelihood,
         deviance = -2 * maximum$log_likelihood,
-        null_deviance = null_choice_deviance(totals)
+        null_deviance = null_choice_deviance(model)
       )
     },
     name = paste(family$family, family$link, "model"),
@@ -38,7 +37,16 @@ choice_model <- function(fit, terms, frame, family, outcome, coefficients, index
   )
 }
 
-null_choice_deviance <- function(totals) -2 * sum(totals * log(totals / sum(totals)))
+# The deviance with just the thresholds or intercepts, and any offset.
+null_choice_deviance <- function(model) {
+  if (length(model$design$offsets) == 0L) {
+    shares_deviance(outcome_totals(model$outcome, model$weights, count_outcomes(model$response)))
+  } else if (has_choice_likelihood(model$family)) {
+    -2 * choice_submodel(model, 0L)$log_likelihood
+  }
+}
+
+shares_deviance <- function(totals) -2 * sum(totals * log(totals / sum(totals)))
 
 # The derivatives of each row's log-probability of `outcome`, as a design with a column for each
 # coefficient.

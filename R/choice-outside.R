@@ -46,9 +46,6 @@ outside_choice_model <- function(
   model
 }
 
-# The core has no likelihood for other links, so their errors are those that the fit reports.
-has_choice_likelihood <- function(family) any(family$link == c("logit", "probit"))
-
 # The problem whose rows give the fit's own probabilities. `data` may be other rows of the same
 # number, so the data that the fit names are tried first.
 find_choice_problem <- function(fit, data, frame, family, reported) {

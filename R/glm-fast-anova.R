@@ -37,8 +37,12 @@ anova.glm_fast <- function(object, ..., test = NULL) {
   }
   alone <- length(fits) == 1L
   # Deviances share the bias that fixed effects give the coefficients, and the refits of
-  # `term_by_term()` would lack a random intercept.
-  grouped <- !is.null(object$absorbed) || (alone && !is.null(object$random))
+  # `term_by_term()` would lack fixed or random effects.
+  is_biased <- function(fit) {
+    !is.null(fit$absorbed) && (!is_least_squares(fit$family) || fit$absorbed$correction != "none")
+  }
+  grouped <- any(vapply(fits, is_biased, NA)) ||
+    (alone && !is.null(c(object$absorbed, object$random)))
   if (grouped || any(vapply(fits, needs_wald, NA))) {
     return(if (alone) wald_by_term(object) else wald_by_fit(fits))
   }
@@ -77,7 +81,9 @@ drop1.glm_fast <- function(object, scope, test = NULL, ...) {
 #' @export
 add1.glm_fast <- function(object, scope, test = NULL, ...) {
   added <- if (is.character(scope)) reformulate(scope) else scope
-  if (all(setdiff(all.vars(added), ".") %in% names(object$data))) {
+  lacking <- setdiff(all.vars(added), c(".", names(object$data)))
+  # A column that the data has gained since the fit is only in the workspace's copy.
+  if (all(vapply(lacking, exists, NA, environment(object$terms)))) {
     object <- with_own_rows(object)
   }
   single_terms("add1", object, scope, test, ..., wald = function(term, count) {

@@ -99,6 +99,9 @@ extractAIC.glm_fast <- function(fit, scale = 0, k = 2, ...) c(count_estimated(fi
 
 #' @rdname glm_fast-methods
 #' @export
+sigma.glm_fast <- function(object, ...) sqrt(object$dispersion)
+
+#' @export
 family.glm_fast <- function(object, ...) object$family
 
 #' @rdname glm_fast-methods

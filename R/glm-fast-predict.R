@@ -17,9 +17,7 @@
 #' predict(fit, applicants, type = "response", se.fit = TRUE)
 #' @export
 predict.glm_fast <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) {
-  # Other packages pass these to every kind of model.
-  ignored <- c("re.form", "allow.new.levels", "interval", "level", "verbose", "model_info")
-  check_dots(...length(), ...names(), predict.glm_fast, ignored)
+  check_dots(...length(), ...names(), predict.glm_fast, ignored_in_predict)
   model <- as_model(object)
   link <- if (check_choice(type, "type") == "link") identity_link else model$link
   if (check_flag(se.fit, "se.fit") || !is.null(newdata)) {
@@ -97,3 +95,6 @@ index_errors <- function(model, design) {
   }
   sqrt(covariance$scale * pmax(variance, 0))
 }
+
+# Other packages pass these to every kind of model.
+ignored_in_predict <- c("re.form", "allow.new.levels", "interval", "level", "verbose", "model_info")

@@ -5,6 +5,10 @@
 #' `model.matrix()` and `estfun()` build the matrix that the package otherwise avoids, so on large
 #' data the `vcov` argument of [glm_fast()] is much faster.
 #'
+#' Those packages make their own small-sample corrections. sandwich's do not count absorbed fixed
+#' effects, and the F tests of lmtest and car take n - k degrees of freedom even with clusters. The
+#' fit's own `vcov`, and `anova()`, allow for both.
+#'
 #' @param object,x A `glm_fast` fit.
 #' @param vcov.,df,parm,level As in `lmtest::coeftest()` and `lmtest::coefci()`. By default, the
 #'   covariance and degrees of freedom are the fit's own.

@@ -12,16 +12,29 @@ update.glm_fast <- function(object, formula., ...) {
     if (!is.null(new$random)) {
       abort("A model can have fixed effects, after `|`, or a random intercept, but not both.")
     }
-    old <- lapply(object$absorbed$written, str2lang)
-    absorbed <- lapply(new$absorbed %||% list(quote(.)), function(way) {
-      if (identical(way, quote(.))) old else way
-    })
-    object$call$formula <- join_bars(update(formula(object$terms), new$formula), unlist(absorbed))
-    if (isTRUE(object$absorbed$implied)) {
-      object$call$correction <- "none"
-    }
+    object$call <- updated_call(object, new)
     call$formula. <- NULL
   }
   call$object <- list(call = object$call)
   eval(call, parent.frame())
+}
+
+updated_call <- function(fit, new) {
+  call <- fit$call
+  covariates <- formula(fit$terms)
+  old <- lapply(fit$absorbed$written, str2lang)
+  if (isTRUE(fit$absorbed$implied) && is.null(new$absorbed)) {
+    # The user wrote these factors as terms, and may take them out as such.
+    covariates[[3L]] <- Reduce(add_summand, old, covariates[[3L]])
+    call$formula <- update(covariates, new$formula)
+    return(call)
+  }
+  absorbed <- lapply(new$absorbed %||% list(quote(.)), function(way) {
+    if (identical(way, quote(.))) old else way
+  })
+  call$formula <- join_bars(update(covariates, new$formula), unlist(absorbed))
+  if (isTRUE(fit$absorbed$implied)) {
+    call$correction <- "none"
+  }
+  call
 }

@@ -101,7 +101,9 @@ wald_between <- function(small, large) {
   if (!identical(model.offset(model.frame(small)), model.offset(model.frame(large)))) {
     not_nested()
   }
-  outer$design$offsets <- integer()
+  # Fixed effects span a constant, which their design lacks.
+  added <- !is.null(outer$absorbed)
+  outer$design[c("offsets", "intercept")] <- list(integer(), outer$design$intercept || added)
   small_names <- names(small$coefficients)
   large_names <- names(large$coefficients)[large$kept]
   # If a variable was recoded between the fits, one name can stand for two columns.
@@ -126,7 +128,7 @@ wald_between <- function(small, large) {
     if (-core$log_likelihood > 1e-14 * weighted_total(column^2, outer$weights)) {
       not_nested()
     }
-    core$coefficients[large$kept]
+    core$coefficients[large$kept + added]
   })
   restrictions <- chosen_axes(!large_names %in% small_names[small$kept])
   if (length(renamed) > 0L) {

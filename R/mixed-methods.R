@@ -83,9 +83,7 @@ predict.glm_fast_mixed <- function(
   if ("re.form" %in% ...names()) {
     abort("`re.form` is for lme4. Choose `random = \"integrate\"` or `random = \"zero\"`.")
   }
-  # Other packages pass these to every kind of model.
-  ignored <- c("allow.new.levels", "interval", "level", "verbose", "model_info")
-  check_dots(...length(), ...names(), predict.glm_fast_mixed, ignored)
+  check_dots(...length(), ...names(), predict.glm_fast_mixed, ignored_in_predict)
   model <- verify_model(as_model(object, random = "integrate"))
   rows <- prediction_rows(model, newdata)
   results <- predict_choices(model, rows$design, model$response, check_flag(se.fit, "se.fit"))

@@ -134,7 +134,7 @@ describe_strays <- function(levels) {
 code_positions <- function(codes) {
   codes <- iconv(codes, to = "ASCII")
   numbers <- suppressWarnings(as.numeric(codes))
-  dates <- as.Date(codes, "%Y-%m-%d")
+  dates <- as.Date(replace(codes, !grepl("^[0-9]{4}-[0-9]+-[0-9]+$", codes), NA), "%Y-%m-%d")
   if (!anyNA(numbers)) {
     numbers
   } else if (!anyNA(dates)) {

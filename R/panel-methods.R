@@ -39,7 +39,7 @@ formula.glm_fast_panel <- function(x, ...) {
 
 #' @export
 predict.glm_fast_panel <- function(object, newdata = NULL, type = "link", se.fit = FALSE, ...) {
-  check_dots(...length(), ...names(), predict.glm_fast)
+  check_dots(...length(), ...names(), predict.glm_fast, ignored_in_predict)
   model <- as_model(object)
   if (check_flag(se.fit, "se.fit")) {
     check_no_levels(model, "`se.fit = TRUE`", "`predictions_fast()`")
@@ -116,4 +116,12 @@ get_predict.glm_fast_panel <- function(model, ...) {
 #' @exportS3Method performance::model_performance
 model_performance.glm_fast_panel <- function(model, ...) {
   abort_absorbed("`model_performance()`", "Use `glance()`.")
+}
+
+#' @exportS3Method performance::r2
+r2.glm_fast_panel <- function(model, ...) abort_absorbed("`r2()`", "Use `glance()`.")
+
+#' @exportS3Method broom::augment
+augment.glm_fast_panel <- function(x, newdata = NULL, ...) {
+  if (is.null(newdata)) abort_absorbed("`augment()`", "Give it `newdata`.") else NextMethod()
 }

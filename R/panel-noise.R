@@ -36,7 +36,7 @@ past_scores <- function(model, information) {
   }
   codes <- unclass(unit[[1L]])[rows]
   crossed <- length(absorbed$labels[[absorbed$order[2L]]]) > 1L
-  unknown <- crossed || is.null(code_positions(text_times(model, absorbed$order[2L])))
+  unknown <- crossed || is.null(time_positions(model, absorbed$order[2L]))
   if (unknown && any(diff(rows) < 0L & diff(codes) == 0L)) {
     abort(
       "`lags` takes `", absorbed$order[2L], "` for the time, but that is ",
@@ -68,21 +68,23 @@ time_order <- function(model, order, rows = seq_len(model$design$rows)) {
     rows <- rows[model$weights[rows] > 0]
   }
   keys <- lapply(unname(model$absorbed$ways[order[!is.na(order)]]), .subset, rows)
-  spelt <- code_positions(text_times(model, order[2L]))
-  if (length(spelt) > 0L) {
-    keys[[2L]] <- spelt[keys[[2L]]]
+  positions <- if (length(keys) == 2L) time_positions(model, order[2L])
+  if (!is.null(positions)) {
+    keys[[2L]] <- positions[keys[[2L]]]
   }
   sorted <- do.call(base::order, keys)
   repeated <- Reduce(`&`, lapply(keys, function(key) diff(key[sorted]) == 0L))
   if (length(keys) == 1L || !any(repeated)) rows[sorted]
 }
 
-# The levels of a way whose order is only that of the alphabet: text, or a factor that puts "w10"
-# before "w2". Other ways have none.
-text_times <- function(model, way) {
-  times <- model$absorbed$labels[[way]][[1L]]
-  text <- as.character(times)
+# The place in time of each level of a way, or `NULL` if all that is known is the order of the
+# alphabet, which puts "w10" before "w2".
+time_positions <- function(model, way) {
+  text <- as.character(model$absorbed$labels[[way]][[1L]])
   class <- attr(attr(model$frame, "terms"), "dataClasses")[way_column(way)]
-  uneven <- class %in% "factor" && !is.unsorted(text) && length(unique(nchar(text, "bytes"))) > 1L
-  text[class %in% "character" || uneven]
+  even <- length(unique(nchar(text, "bytes"))) == 1L
+  alphabetical <- class %in% "character" || (class %in% "factor" && !even && !is.unsorted(text))
+  year_first <- even && all(grepl("^[0-9]{4}([^A-Za-z]|[A-Za-z][0-9])*$", text, useBytes = TRUE))
+  positions <- if (alphabetical && !year_first) code_positions(text) else seq_along(text)
+  if (!anyDuplicated(positions)) positions
 }

@@ -52,7 +52,7 @@ way_in_data <- function(part, name, model, data, argument) {
     abort("`", argument, "` has no column `", columns[1L], "`, which the fixed effects need.")
   }
   # Levels that are made of the values themselves are the same in any rows.
-  labelling <- c(factor_makers, "paste", "paste0")
+  labelling <- c(factor_makers, "paste", "paste0", "substr", "substring", "tolower", "toupper")
   if (all(called_functions(part) %in% labelling) && is.null(names(part))) {
     return(eval(part, data, term_environment(model)))
   }

@@ -78,7 +78,11 @@ replace_sample <- function(fit, problem, counts, found) {
   stream[c("counts", "data", "frame")] <- list(counts, problem$data, problem$frame)
   if (has_choices(problem)) {
     fit$df.residual <- counts[["rows"]] - fit$rank
-    fit$null.deviance <- null_choice_deviance(found$outcome)
+    fit$null.deviance <- if (length(problem$design$offsets) > 0L) {
+      NA_real_
+    } else {
+      shares_deviance(found$outcome)
+    }
   } else {
     totals <- c(outcome_mean = found$outcome$total, share_correct = found$hits)
     stream$audit <- as.list(totals / found$outcome$weight)

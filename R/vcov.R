@@ -24,7 +24,7 @@ model_covariance <- function(model, choice) {
   # A stated `weight_type` changes the number of units, which the dispersion rests on.
   scale <- if (!choice$stated) {
     model$dispersion
-  } else if (!has_unit_dispersion(model$family)) {
+  } else if (!has_unit_dispersion(model$family) || model$dispersion != 1) {
     if (choice$frequencies && choice$trials) {
       abort(
         "The dispersion of this fit is that of its rows, and not of their trials. Leave out ",
@@ -52,6 +52,12 @@ own_covariance <- function(model, choice) {
     abort(
       "`information = \"", choice$information, "\"` is not available for a model of class \"",
       class(model$original)[1L], "\"."
+    )
+  }
+  if (has_choices(model) && !choice$weight_type %in% c("none", "survey", "frequency")) {
+    abort(
+      "Under this link, the fit's errors take its weights for counts. If they are, use ",
+      "`weight_type = \"frequency\"`. For sampling weights, use the logit or probit link."
     )
   }
   df <- own$df %||% if (is.null(own$clusters)) Inf else own$clusters - 1

@@ -7,7 +7,7 @@
 \alias{nobs.glm_fast}
 \alias{logLik.glm_fast}
 \alias{extractAIC.glm_fast}
-\alias{family.glm_fast}
+\alias{sigma.glm_fast}
 \alias{formula.glm_fast}
 \alias{model.frame.glm_fast}
 \alias{fitted.glm_fast}
@@ -29,7 +29,7 @@
 
 \method{extractAIC}{glm_fast}(fit, scale = 0, k = 2, ...)
 
-\method{family}{glm_fast}(object, ...)
+\method{sigma}{glm_fast}(object, ...)
 
 \method{formula}{glm_fast}(x, ...)
 

@@ -39,6 +39,11 @@ These methods let a \code{\link[=glm_fast]{glm_fast()}} fit work with \code{sand
 \code{model.matrix()} and \code{estfun()} build the matrix that the package otherwise avoids, so on large
 data the \code{vcov} argument of \code{\link[=glm_fast]{glm_fast()}} is much faster.
 }
+\details{
+Those packages make their own small-sample corrections. sandwich's do not count absorbed fixed
+effects, and the F tests of lmtest and car take n - k degrees of freedom even with clusters. The
+fit's own \code{vcov}, and \code{anova()}, allow for both.
+}
 \examples{
 \dontshow{if (requireNamespace("sandwich") && requireNamespace("lmtest")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- glm_fast(lfp ~ educ + age + kids5, data = mroz87)

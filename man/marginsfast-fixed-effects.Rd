@@ -39,7 +39,7 @@ correction, unless it has lags.
 
 \code{lags} is for regressors that depend on past outcomes. The first way after the bar is then the
 unit, and the second is the time. With one way, each unit's rows must be in the order of time.
-A time that is text must spell numbers or dates. Other text, or a crossing such as
+A time that is text must spell numbers, or start with the year. Other text, or a crossing such as
 \code{year^quarter}, must rise from row to row in each unit.
 A 0/1 regressor that is the last outcome is noticed, and gets \code{lags = 1}. The correction leaves
 much of this bias unless the panel is long: \code{vignette("panels")} has the figures.

@@ -182,3 +182,22 @@ test_that("imputations of these fits are pooled", {
     tolerance = 1e-3
   )
 })
+
+test_that("a link whose errors are the fit's own takes weights only as counts", {
+  skip_if_not_installed("ordinal")
+  fit <- ordinal::clm(school ~ age, data = women, weights = count, link = "cloglog")
+  expect_refusal(margins_fast(fit, weight_type = "sampling"), "for counts")
+  expanded <- ordinal::clm(school ~ age, data = women[rep(1:753, women$count), ], link = "cloglog")
+  expect_same_numbers(margins_fast(fit, weight_type = "frequency"), margins_fast(expanded), 1e-5)
+})
+
+test_that("svyolr is read on a calibrated design with gaps, but not beside a column `w`", {
+  skip_if_not_installed("survey")
+  data <- transform(women, age = replace(age, 1:4, NA))
+  design <- survey::svydesign(~id, weights = ~count, data = data)
+  calibrated <- survey::postStratify(design, ~city, data.frame(city = 0:1, Freq = 700))
+  fit <- survey::svyolr(school ~ age, calibrated)
+  expect_equal(margins_fast(fit, type = "link")$SE, sqrt(vcov(fit)[1, 1]))
+  replicated <- survey::as.svrepdesign(update(design, w = 1, age = exper))
+  expect_refusal(margins_fast(suppressWarnings(survey::svyolr(school ~ age, replicated))), "`w`")
+})

@@ -90,6 +90,8 @@ test_that("crossed clusters, and those given as a vector, are the fit's own", {
   expect_equal(errors(cluster = ~ state^year), errors(cluster = ~cell))
   fit <- fixest::feols(y ~ x | g, data, cluster = data$state)
   expect_equal(predictions_fast(fit)$SE, errors(cluster = ~state))
+  fit <- fixest::feols(y ~ x | g, data, cluster = data["state"])
+  expect_equal(predictions_fast(fit)$SE, errors(cluster = ~state))
   conventional <- fixest::ssc(t.df = "conventional")
   fit <- fixest::feols(y ~ x | g, data, cluster = ~state, ssc = conventional)
   expect_match(glance(margins_fast(fit))$vcov.type, "12 clusters")

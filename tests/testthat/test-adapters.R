@@ -194,6 +194,8 @@ test_that("a glm with a known negative binomial has the errors of `vcov()`", {
   skip_if_not_installed("MASS")
   fit <- glm(exper ~ age + educ, MASS::negative.binomial(1), women)
   expect_equal(margins_fast(fit, type = "link")$SE, unname(sqrt(diag(vcov(fit)))[-1]))
+  expanded <- margins_fast(update(fit, data = women[rep(1:753, women$count), ]))
+  expect_same_numbers(margins_counted(update(fit, weights = count)), expanded, 1e-5)
 })
 
 test_that("a GEE that merged its text ids is refused", {

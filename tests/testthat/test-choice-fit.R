@@ -155,3 +155,11 @@ test_that("outcomes are read as users hold them, or refused by name", {
   expect_refusal(fit(workers$work, binomial()), "ordered_logit")
   expect_refusal(margins_fast(glm(work ~ age, binomial, workers)), "multinomial_logit")
 })
+
+test_that("an ordered model's null deviance has its offset", {
+  skip_if_not_installed("MASS")
+  fit <- glm_fast(school ~ age + offset(nwifeinc / 20), ordered_logit(), women)
+  null <- MASS::polr(school ~ 1 + offset(nwifeinc / 20), women, start = c(0, 2))
+  expect_equal(fit$null.deviance, deviance(null), tolerance = 1e-6)
+  expect_equal(glance(fit)$pseudo.r.squared, 1 - fit$deviance / fit$null.deviance)
+})

@@ -148,3 +148,18 @@ test_that("a Wald test does not take a recoded variable for the one that had its
   expected <- anova(update(large, . ~ age + merged), large)
   expect_equal(anova(update(large), large)$Chisq, expected$Chisq)
 })
+
+test_that("deviances never test a binary model's fixed effects, in either order", {
+  pooled <- glm_fast(lfp ~ age, data = women)
+  within <- glm_fast(lfp ~ age | id, data = women)
+  expect_refusal(anova(pooled, within), "same fixed effects")
+  expect_refusal(anova(within, pooled), "same fixed effects")
+})
+
+test_that("fits with fixed effects are nested up to a constant", {
+  test <- function(formula, family = gaussian()) {
+    fit <- glm_fast(formula, family, women, vcov = "HC0")
+    anova(update(fit, . ~ . - factor(count) + count), fit)$F
+  }
+  expect_equal(test(hours ~ factor(count) | id), test(hours ~ factor(count) + factor(id)))
+})

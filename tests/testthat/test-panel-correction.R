@@ -148,6 +148,8 @@ test_that("a time that is text has the order of the numbers that it spells, or i
   expect_equal(corrected(sprintf("wave %02d", panel$year), sorted), expected)
   expect_equal(corrected(factor(panel$year, labels = 14:1)), expected)
   expect_equal(corrected(factor(as.character(panel$year))), expected)
+  expect_equal(corrected(sprintf("2020-01-01 %02d:00", panel$year)), expected)
+  expect_refusal(corrected(format(as.Date("2020-01-25") + panel$year, "%d-%m-%Y"), sorted), "text")
   expect_refusal(corrected(paste("wave", panel$year), sorted), "`year` for the time.*text")
   expect_refusal(corrected(factor(paste("wave", panel$year)), sorted), "for the time.*text")
   data <- transform(panel[sorted, ], half = year %% 2, whole = year %/% 2)

@@ -172,7 +172,9 @@ test_that("a factor with thousands of levels is absorbed", {
   expect_equal(coef(fit), coef(lm(y ~ 0 + x + treated, within)))
   expect_message(fit <- glm_fast(y ~ x + factor(id), data = data), "absorbed")
   expect_equal(coef(fit), coef(glm_fast(y ~ x | id, data = data, correction = "none")))
-  expect_identical(update(fit, . ~ . + treated)$absorbed$correction, "none")
+  expect_message(larger <- update(fit, . ~ . + treated), "absorbed")
+  expect_identical(larger$absorbed$correction, "none")
+  expect_equal(coef(update(fit, . ~ . - factor(id))), coef(glm_fast(y ~ x, data = data)))
 })
 
 test_that("a fit's methods work, or refuse", {
@@ -237,4 +239,11 @@ test_that("`update()` adds fixed effects to a pooled fit, but not a random inter
   expect_equal(coef(update(pooled, . ~ . | id)), coef(absorbed))
   expect_identical(nobs(update(pooled, . ~ . + w, subset = year > 2)), sum(data$year > 2))
   expect_refusal(update(absorbed, . ~ . + (1 | state)), "not both")
+})
+
+test_that("`sigma()` counts the fixed effects, and other packages' arguments are let through", {
+  data <- make_panel()
+  fit <- glm_fast(w ~ x | id, gaussian(), data)
+  expect_equal(sigma(fit), sigma(lm(w ~ x + factor(id), data)))
+  expect_identical(predict(fit, re.form = NA), predict(fit))
 })
