@@ -257,10 +257,13 @@ fixest_clusters <- function(fit) {
   }
   ways <- sub("^Clustered [(](.*)[)]$", "\\1", kind)
   vectors <- if (is.list(fit$summary_flags$vcov)) fit$summary_flags$vcov$vcov_vars
-  if (ways == "cluster" && length(vectors) == 1L) {
-    # That is the label of any vector without a name.
-    given <- fit$call$cluster
-    found <- if (is.symbol(given) || is_accessor(given)) attempt(eval(given, fit$call_env))
+  if (length(vectors) == 1L) {
+    # A vector goes by its name, or else by "cluster". A column of that name may hold other values.
+    given <- if (ways == "cluster") fit$call$cluster else as.name(ways)
+    data <- if (ways != "cluster" && is_harmless(fit$call$data)) {
+      attempt(eval(fit$call$data, fit$call_env))
+    }
+    found <- if (is.symbol(given) || is_accessor(given)) attempt(eval(given, data, fit$call_env))
     return(
       if (identical(as.vector(found), as.vector(vectors[[1L]]))) eval(call("~", given), baseenv())
     )

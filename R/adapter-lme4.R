@@ -60,7 +60,7 @@ block_factor <- function(places, theta) array(c(0, theta)[places + 1L], dim(plac
 # The covariance of the coefficients and `theta`. lme4's own leaves out `theta`. Parameters that are
 # held on their boundary get no variance.
 lme4_covariance <- function(fit, pattern, model, pooled) {
-  free <- c(rep(TRUE, length(fit@beta)), free_theta(fit@theta, pattern))
+  free <- c(rep(TRUE, length(fit@beta)), free_theta(fit, pattern))
   found <- unscaled(stored_curvature(fit, free), fit) %||%
     quadrature_curvature(fit, free, model, pooled) %||%
     unscaled(remembered(fit, differenced_curvature(fit, free, pattern)), fit)
@@ -99,10 +99,20 @@ unscaled <- function(curvature, fit) {
 }
 
 # Where a factor's diagonal is zero, what lies below it repeats what a later column can do.
-free_theta <- function(theta, pattern) {
-  free <- rep(TRUE, length(theta))
-  for (places in pattern) {
-    small <- abs(block_factor(places, theta)) < 1e-4
+free_theta <- function(fit, pattern) {
+  free <- rep(TRUE, length(fit@theta))
+  columns <- lme4::getME(fit, "Zt")
+  starts <- lme4::getME(fit, "Gp")
+  for (k in seq_along(pattern)) {
+    places <- pattern[[k]]
+    factor <- abs(block_factor(places, fit@theta))
+    if (any(factor > 0 & factor < 1e-4)) {
+      # A slope is small only beside the size of its variable.
+      own <- columns@i >= starts[k] & columns@i < starts[k + 1L]
+      column <- (columns@i[own] - starts[k]) %% nrow(places)
+      factor <- factor * as.vector(tapply(abs(columns@x[own]), column, max))
+    }
+    small <- factor < 1e-4
     empty <- diag(small)
     free[places[empty[col(places)] & (small | !empty[row(places)])]] <- FALSE
   }

@@ -10,12 +10,6 @@ as_margins_model.svyolr <- function(fit, data = NULL, ...) {
   replicated <- !is.null(fit[["lp"]])
   family <- polr_family(if (replicated) fit$method else sub("cloglog", "loglog", fit$method))
   sample <- svyolr_sample(fit, replicated)
-  if (replicated && "w" %in% names(model.frame(sample$design))) {
-    abort(
-      "`svyolr()` takes the column `w` for the weights of every replicate, so its errors are ",
-      "wrong. Rename that column, and refit."
-    )
-  }
   names <- c(names(fit$coefficients), names(fit$zeta))
   outside_choice_model(
     fit,
@@ -24,6 +18,12 @@ as_margins_model.svyolr <- function(fit, data = NULL, ...) {
     polr_report(fit),
     sample$frame,
     covariance = function() {
+      if (replicated && "w" %in% names(model.frame(sample$design))) {
+        abort(
+      "`svyolr()` takes the column `w` for the weights of every replicate, so its errors are ",
+      "wrong. Rename that column, and refit."
+    )
+      }
       list(
         matrix = matrix(fit$var, length(names), dimnames = list(names, names)),
         description = "design-based",

@@ -1,8 +1,8 @@
 # The two forms of a covariance: that of the coefficients, and that of a job's estimates.
 
 # The covariance of the kept coefficients: `scale` * inverse(triangle) %*% meat %*%
-# t(inverse(triangle)). A missing `triangle` or `meat` is the identity. `clusters` is their number.
-# For `blind`, see `find_blind()`.
+# t(inverse(triangle)). A missing `triangle` or `meat` is the identity. `clusters` is their number,
+# and a `jackknife` deleted them in turn. For `blind`, see `find_blind()`.
 new_covariance <- function(
   description,
   df,
@@ -10,6 +10,7 @@ new_covariance <- function(
   meat = NULL,
   scale = 1,
   clusters = NULL,
+  jackknife = FALSE,
   blind = NULL
 ) {
   as.list.environment(environment())

@@ -38,6 +38,7 @@ estimate_models <- function(fits, ask, options) {
     }
     return(in_each(estimate_run, runs))
   }
+  runs <- with_default_clusters(runs, options)
   inferences <- joint_inference(runs)
   if (any(unlist(Map(needs_deviations, runs, inferences)))) {
     runs <- lapply(runs, with_deviations)
@@ -51,6 +52,23 @@ estimate_models <- function(fits, ask, options) {
     estimates
   }
   in_each(marked, runs, inferences)
+}
+
+# A panel's units are its clusters by default, and then they must be those of the other models too.
+with_default_clusters <- function(runs, options) {
+  chose <- function(run) {
+    defaults <- run$job$model$covariance_defaults
+    !is.null(defaults$vcov) && !isTRUE(defaults$by_default)
+  }
+  clustered <- vapply(runs, function(run) run$choice$kind == "cluster", NA)
+  if (any(clustered) && is.null(options$vcov) && !any(vapply(runs, chose, NA))) {
+    vcov <- runs[clustered][[1L]]$choice$vcov
+    runs[!clustered] <- lapply(runs[!clustered], function(run) {
+      run$job$options$vcov <- vcov
+      replace(run, "choice", list(choose_covariance(run$job$model, run$job$options)))
+    })
+  }
+  runs
 }
 
 # Says which model a refusal is about.

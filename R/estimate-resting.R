@@ -35,9 +35,22 @@ needs_deviations <- function(run, inference) {
     return(FALSE)
   }
   if (!is.null(job$model$absorbed)) {
-    return(nested_absorbed(job$model, single_ways(read_clusters(job$model, run$choice))) > 0L)
+    ways <- holding_ways(run)
+    return(length(ways) > 0L && !any(in_one_cluster(job$sample, ways)))
   }
   !is.null(inference$covariance$blind) && blind_blend(job, inference$covariance)$common
+}
+
+# The ways of clustering that hold whole levels of the fixed effects, or without those, all.
+holding_ways <- function(run) {
+  model <- run$job$model
+  holds <- function(way) is.null(model$absorbed) || nested_absorbed(model, list(way)) > 0L
+  Filter(holds, single_ways(read_clusters(model, run$choice)))
+}
+
+# Whether each group lies within one cluster of some way, and so shows no differences between them.
+in_one_cluster <- function(sample, ways) {
+  Reduce(`|`, lapply(ways, function(way) count_in_groups(way$codes, sample) == 1L), FALSE)
 }
 
 with_deviations <- function(run) {
@@ -49,23 +62,19 @@ with_deviations <- function(run) {
 # averages over several clusters is excused the movement of the rows' own dummies, provided that few
 # rows have one, or that its errors count how the clusters differ.
 resting_estimates <- function(run, covariance) {
-  if (is.null(covariance$blind)) {
+  job <- run$job
+  if (is.null(covariance$blind) && is.null(job$model$absorbed)) {
     return(NULL)
   }
-  job <- run$job
-  blend <- blind_blend(job, covariance)
-  linear <- on_index_scale(job)
-  jacobian <- job_averages(linear)$jacobian
-  movement <- colSums(jacobian * blend$direction)
-  if (job$predicts && (!blend$common || any(job$options$vce == c("unconditional", "bootstrap")))) {
-    moments <- blend$moments
-    several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ]
-    movement <- movement - (moments[1L, ] * several)[job_layout(linear)$group]
+  by_deviations <- job$predicts &&
+    job$options$vce == "unconditional" &&
+    !is.null(covariance$clusters)
+  lone <- if (by_deviations) in_one_cluster(job$sample, holding_ways(run)) else FALSE
+  moved <- if (!is.null(covariance$blind)) moves_blindly(job, covariance, lone) else FALSE
+  if (!is.null(job$model$absorbed)) {
+    # The groups run fastest, so `lone` repeats itself in step with them.
+    moved <- moved | rep_len(lone, job$size)
   }
-  scales <- coefficient_scales(job$model)
-  largest <- apply(abs(jacobian[seq_along(scales), , drop = FALSE]) / scales, 2L, max)
-  # Each outcome of an effect shares the verdict on its index.
-  moved <- unsplit(list(abs(movement) > 1e-7 * largest), job_layout(job)$outcome)
   resting <- setdiff(which(moved), run$averages$no_error)
   unit <- if (is.null(covariance$clusters)) "row" else "cluster"
   reason <- paste0(
@@ -75,4 +84,21 @@ resting_estimates <- function(run, covariance) {
   )
   warn_of_rows(job, resting, "There is no standard error for ", reason)
   resting
+}
+
+# Groups that are `lone` lie within one cluster.
+moves_blindly <- function(job, covariance, lone) {
+  blend <- blind_blend(job, covariance)
+  linear <- on_index_scale(job)
+  jacobian <- job_averages(linear)$jacobian
+  movement <- colSums(jacobian * blend$direction)
+  if (job$predicts && (!blend$common || any(job$options$vce == c("unconditional", "bootstrap")))) {
+    moments <- blend$moments
+    several <- moments[2L, ] - moments[1L, ]^2 > 1e-10 * moments[2L, ] & !lone
+    movement <- movement - (moments[1L, ] * several)[job_layout(linear)$group]
+  }
+  scales <- coefficient_scales(job$model)
+  largest <- apply(abs(jacobian[seq_along(scales), , drop = FALSE]) / scales, 2L, max)
+  # Each outcome of an effect shares the verdict on its index.
+  unsplit(list(abs(movement) > 1e-7 * largest), job_layout(job)$outcome)
 }

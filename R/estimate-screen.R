@@ -75,7 +75,8 @@ warn_of_verdicts <- function(job, verdict) {
 screen_logarithms <- function(job, estimate) {
   rounding <- 1e-12 * max(abs(job$model$index))
   counts <- sum_chunks(job$sample, on_chunk, job, count_low_rows, rounding)
-  low <- sum(counts[1L, ]) * job$groups * job$points$count / job$size
+  # Every effect has the same rows, so the first one's groups are added up at each point.
+  low <- max(colSums(matrix(counts[1L, seq_len(job$groups * job$points$count)], job$groups)))
   if (low > 0) {
     warn(
       "The prediction is zero or negative in ", counted(low, "row"),

@@ -6,11 +6,12 @@
 #' With model-based errors, the tests are those of a `glm`: terms are added in turn, binary models
 #' get a likelihood-ratio test, and least squares gets an F test.
 #'
-#' Deviances have no such distribution under clusters, robust or supplied errors, sampling weights
-#' or Firth's penalty. These fits get Wald tests with their own covariance, or that of the larger of
-#' two fits: F tests if it has finite degrees of freedom, and otherwise chi-squared. `anova()` of
-#' one fit then tests each term after all others but those that contain it (type II). A test that
-#' the covariance cannot support, as with too few clusters, is `NA` with a warning.
+#' Deviances have no such distribution under clusters, robust or supplied errors, sampling weights,
+#' Firth's penalty or a binary model's fixed effects. These fits get Wald tests with their own
+#' covariance, or that of the larger of two fits: F tests if it has finite degrees of freedom, and
+#' otherwise chi-squared. `anova()` of one fit then tests each term after all others but those that
+#' contain it (type II). A test that the covariance cannot support, as with too few clusters, is
+#' `NA` with a warning.
 #'
 #' @param object A `glm_fast` fit.
 #' @param ... For `anova()`, more `glm_fast` fits. Otherwise `k` and `trace`, as in [drop1()].
@@ -83,7 +84,7 @@ add1.glm_fast <- function(object, scope, test = NULL, ...) {
   added <- if (is.character(scope)) reformulate(scope) else scope
   lacking <- setdiff(all.vars(added), c(".", names(object$data)))
   # A column that the data has gained since the fit is only in the workspace's copy.
-  if (all(vapply(lacking, exists, NA, environment(object$terms)))) {
+  if (!any(lacking %in% names(data_at_hand(object[c("call", "terms")])))) {
     object <- with_own_rows(object)
   }
   single_terms("add1", object, scope, test, ..., wald = function(term, count) {

@@ -101,6 +101,7 @@ extractAIC.glm_fast <- function(fit, scale = 0, k = 2, ...) c(count_estimated(fi
 #' @export
 sigma.glm_fast <- function(object, ...) sqrt(object$dispersion)
 
+#' @rdname glm_fast-methods
 #' @export
 family.glm_fast <- function(object, ...) object$family
 

@@ -15,8 +15,10 @@ foreign_mixed_model <- function(fit, parts, random) {
   model$covariance_defaults <- list(weight_type = mixed_weight_type(model, list(vcov = "model")))
   pooled <- check_fixed_part(model)
   joint <- parts$covariance(model, pooled)
-  # lme4 calls a fit singular below this standard deviation.
-  at_zero <- max(unlist(parts$spreads(parts$theta))) < 1e-4^2
+  # lme4 calls a fit singular below this standard deviation, even for a slope in large units.
+  spread <- sqrt(max(unlist(parts$spreads(parts$theta))))
+  rows <- spread_rows(length(parts$index), 20L)
+  at_zero <- spread < 1e-4 && spread * max(abs(as.matrix(parts$random_rows(rows)))) < 1e-4
   variance <- if (identical(random, "integrate") && !at_zero) read_variance(parts, model)
   covariance <- function() {
     jacobian <- block_diagonal(c(list(diag(length(model$kept))), variance["jacobian"]))

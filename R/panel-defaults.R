@@ -43,12 +43,7 @@ draws_units <- function(model, options, sample) {
 }
 
 fewest_units <- function(model, sample) {
-  units <- model$absorbed$ways[[1L]]
-  if (is.null(sample$groups) && is.null(sample$weights)) {
-    return(nlevels(units))
-  }
-  groups <- sample$groups$codes %||% rep(1L, length(units))
-  min(tabulate(groups[cross_codes(list(core_number_pairs(groups, units)), sample$weights)$first]))
+  min(count_in_groups(unclass(model$absorbed$ways[[1L]]), sample))
 }
 
 has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L
@@ -58,8 +53,7 @@ has_many_units <- function(model) nlevels(model$absorbed$ways[[1L]]) >= 100L
 panel_errors <- function(model, settings) {
   errors <- settings$errors
   chosen <- !is.null(errors$vcov) || identical(settings$correction, "none")
-  counted <- identical(errors$weight_type, "frequency")
-  if (model$least_squares && has_many_units(model) && !chosen && !counted) {
+  if (model$least_squares && has_many_units(model) && !chosen) {
     errors[c("vcov", "by_default")] <- list(unit_clusters(model), TRUE)
   }
   errors

@@ -20,15 +20,34 @@ delete_absorbed <- function(model, choice, way) {
   } else {
     delete_by_solving(model, rows, way, own, loadings)
   }
-  copies <- if (choice$frequencies) pmax(model$weights, 1) else 1
   list(
     steps = deleted$steps,
     blind = rbind(deleted$blind, matrix(0, ncol(own), ncol(deleted$blind))),
-    extra = block_diagonal(list(
-      diag(0, length(model$kept)),
-      crossprod(own * rows$scores / sqrt(copies))
-    ))
+    extra = nested_meat(model, choice, own * rows$scores)
   )
+}
+
+# From each row's `influence` on the extra columns through the nested levels.
+nested_meat <- function(model, choice, influence) {
+  copies <- if (choice$frequencies) pmax(model$weights, 1) else 1
+  block_diagonal(list(diag(0, length(model$kept)), crossprod(influence / sqrt(copies))))
+}
+
+# Clusters that hold whole levels cannot show the noise in a prediction either, so it gets that meat
+# without a jackknife too. Errors that were asked for as "conventional" are left as they are.
+missed_meat <- function(run, covariance) {
+  model <- run$job$model
+  clustered <- !is.null(covariance$clusters) && !isTRUE(covariance$jackknife)
+  wanted <- run$job$predicts && clustered && is.null(run$choice$cluster_type)
+  if (!wanted || !has_extra_columns(model)) {
+    return(NULL)
+  }
+  in_way <- function(way) core_nested_levels(model$absorbed$ways, way$codes, model$weights)
+  nested <- Reduce(`|`, lapply(single_ways(read_clusters(model, run$choice)), in_way))
+  if (any(nested)) {
+    effects <- solve_levels(model, model$row_information(model), whitened_loadings(model), nested)
+    nested_meat(model, run$choice, level_values(model, effects) * model$scores(model))
+  }
 }
 
 # What turns a step in the effects into a whitened one in the extra columns.

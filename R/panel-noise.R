@@ -84,7 +84,9 @@ time_positions <- function(model, way) {
   class <- attr(attr(model$frame, "terms"), "dataClasses")[way_column(way)]
   even <- length(unique(nchar(text, "bytes"))) == 1L
   alphabetical <- class %in% "character" || (class %in% "factor" && !even && !is.unsorted(text))
-  year_first <- even && all(grepl("^[0-9]{4}([^A-Za-z]|[A-Za-z][0-9])*$", text, useBytes = TRUE))
+  # The alphabet is right for "2020Q1" and "2020-01-31 12:00 UTC", but not for "2020-Jan".
+  stamp <- "^[0-9]{4}([^A-Za-z]|[A-Za-z][0-9])*(Z|UTC)?$"
+  year_first <- even && all(grepl(stamp, text, useBytes = TRUE))
   positions <- if (alphabetical && !year_first) code_positions(text) else seq_along(text)
   if (!anyDuplicated(positions)) positions
 }

@@ -41,6 +41,15 @@ group_means <- function(columns, sample, threads) {
   sums[-1L, , drop = FALSE] / rep(sums[1L, ], each = nrow(sums) - 1L)
 }
 
+# How many of these `codes` have rows with weight in each group.
+count_in_groups <- function(codes, sample) {
+  if (is.null(sample$groups) && is.null(sample$weights)) {
+    return(max(codes))
+  }
+  groups <- sample$groups$codes %||% rep(1L, length(codes))
+  tabulate(groups[cross_codes(list(core_number_pairs(groups, codes)), sample$weights)$first])
+}
+
 count_groups <- function(sample) {
   groups <- sample$groups
   if (!is.null(groups$sizes)) {

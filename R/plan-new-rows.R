@@ -13,15 +13,15 @@ read_new_rows <- function(model, scope, data, argument = "data") {
     )
   })
   incomplete <- which(!core_is_finite(design$values))
-  rows <- if (length(incomplete) > 0L) {
-    which(complete.cases(lapply(design$values[incomplete], unclass)))
-  }
+  ways <- Filter(anyNA, .subset(data, intersect(scope$absorbed, names(data))))
+  gappy <- c(design$values[incomplete], ways)
+  rows <- if (length(gappy) > 0L) which(complete.cases(lapply(gappy, unclass)))
   check_new_columns(design, incomplete, scope, values, argument)
   if (!is.null(rows)) {
     if (length(rows) == 0L) {
       abort(
         "No row of `", argument, "` is complete: values are missing in ",
-        ticked(names(design$values)[incomplete]), ".", class = "marginsfast_no_rows"
+        ticked(names(gappy)), ".", class = "marginsfast_no_rows"
       )
     }
     design <- design_rows(design, rows)
@@ -45,7 +45,8 @@ new_values <- function(scope, data, argument) {
     }
     # The fit never saw a level that only incomplete rows have.
     tryCatch(match_variable(scope, name, given, "data"), marginsfast_new_level = function(error) {
-      incomplete <- Reduce(`|`, lapply(columns, is.na))
+      needed <- !vapply(scope$values[names], anyNA, NA)
+      incomplete <- Reduce(`|`, lapply(columns[needed], is.na), FALSE)
       match_variable(scope, name, replace(given, incomplete, NA), "data")
     })
   })

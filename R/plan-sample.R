@@ -47,6 +47,9 @@ read_sample <- function(model, scope, options) {
   } else {
     sample$weights <- averaging_weights(model, sample, options)
   }
+  if (sample$fitted && any(sample$weights[model$absorbed$strays] > 0)) {
+    abort("`weighted` gives weight to a level that had none in the fit, and so has no fixed effect.")
+  }
   sample
 }
 
@@ -150,13 +153,18 @@ with_lined_up <- function(code, model, env) {
   if (!is.null(holder_of(code, model, env))) {
     return(fit_column(model, code, "among", env = env))
   }
-  if (is_call_to(code, c(arithmetic_operators, comparisons, plain_functions, conversions))) {
+  if (is.call(code) && !is_accessor(code) && !is_call_to(code, column_summaries)) {
     for (k in if (is_call_to(code, "%in%")) 2L else seq_along(code)[-1L]) {
       code[k] <- list(with_lined_up(code[[k]], model, env))
     }
   }
   code
 }
+
+column_summaries <- c(
+  "[", "mean", "median", "quantile", "sd", "var", "IQR", "min", "max", "range", "sum", "length",
+  "unique", "weighted.mean", "function"
+)
 
 abort_none_among <- function(among) {
   abort(

@@ -128,7 +128,7 @@ rbind.marginsfast <- function(..., deparse.level = 1) {
 # Joint tests have one set of details, which must be true of every row.
 #' @export
 rbind.marginsfast_joint <- function(..., deparse.level = 1) {
-  details <- unique(lapply(list(...), attr, "details"))
+  details <- unique(lapply(Filter(is.data.frame, list(...)), attr, "details"))
   `attr<-`(rbind.data.frame(...), "details", if (length(details) == 1L) details[[1L]])
 }
 

@@ -25,7 +25,7 @@ effect_words <- function(x, source, labels) {
   found <- match(row_keys(words[keys]), row_keys(known[keys]))
   if (kind == "risks" && !is.null(x[["contrast"]])) {
     # A row that was bound from elsewhere may have another reference.
-    found[!contrast %in% source$keys$contrast] <- NA
+    found[is.na(locate_rows(x)$row) & !contrast %in% source$keys$contrast] <- NA
   }
   words[!is.na(found), ] <- known[found[!is.na(found)], ]
   renamed <- !is.na(words$level) & factor %in% setdiff(names(labels$variables), words$variable)

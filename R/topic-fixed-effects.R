@@ -32,8 +32,8 @@
 #'
 #' `lags` is for regressors that depend on past outcomes. The first way after the bar is then the
 #' unit, and the second is the time. With one way, each unit's rows must be in the order of time.
-#' A time that is text must spell numbers, or start with the year. Other text, or a crossing such as
-#' `year^quarter`, must rise from row to row in each unit.
+#' A time that is text must spell numbers, or be written as `"2020-01"` or `"2020Q1"` are. Other
+#' text, or a crossing such as `year^quarter`, must rise from row to row in each unit.
 #' A 0/1 regressor that is the last outcome is noticed, and gets `lags = 1`. The correction leaves
 #' much of this bias unless the panel is long: `vignette("panels")` has the figures.
 #'
@@ -52,9 +52,10 @@
 #' | Average predictions | Unconditional, clustered by unit | Unconditional, clustered by unit |
 #'
 #' `vce = "unconditional"` is the default only if each average covers 30 units or more. Any `vcov`
-#' overrides the table: `vcov = "model"` gives the delta method, for the units at hand. Clusters
-#' without `vce = "unconditional"` miss the noise in the fixed effects that they contain, which
-#' matters most to predictions.
+#' overrides the table: `vcov = "model"` gives the delta method, for the units at hand. Residuals
+#' sum to zero in a cluster that holds whole levels, which hides the noise in those levels' effects.
+#' So predictions with such clusters are unconditional. For other `data`, or a group within one
+#' cluster, they take that noise from the rows instead, as if those were independent.
 #'
 #' Fixed effects nested in the clusters do not count in n - k. With three ways or more, k can be
 #' slightly too large, since only pairs of ways are searched for redundant effects. The bootstrap
@@ -67,8 +68,8 @@
 #' * `where = "means"`, `"medians"` and `"modes"`. Use `at`.
 #' * Elasticities of the probability, and predictions of the index, in rows that never vary.
 #' * Other `data`, under the bootstrap or `correction = "analytical"`.
-#' * Separation by a covariate, `penalty`, `start`, `drop1()` and `add1()`. `anova()` gives Wald
-#'   tests.
+#' * Separation by a covariate, `penalty`, `start`, `drop1()` and `add1()`. `anova()` of a binary
+#'   model gives Wald tests, between fits with the same fixed effects.
 #' * emmeans, ggeffects and marginaleffects.
 #'
 #' @section fixest:

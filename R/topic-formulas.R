@@ -51,7 +51,8 @@
 #'   get a contrast for each step. The variable's slope is that of its other terms, with the steps
 #'   held. A comparison inside a product, as in `I(educ * (age > 40))`, gets a contrast too. A step
 #'   in a term with a slope in the same variable is held, and gets no row. `at` and `change` move a
-#'   variable through its steps.
+#'   variable through its steps. A step's contrast moves its condition in other terms too, but not
+#'   in one that some fitted row would then have no value for, such as `ifelse(x > 0, log(x), 0)`.
 #'
 #' @section The fit's own data:
 #' Effects come from the model frame. What that lacks, such as `age` behind `log(age)`, is taken

@@ -64,7 +64,7 @@ run_influence <- function(run) {
     piece$covariance$description <- paste("unconditional,", piece$covariance$description)
   } else {
     # The clusters' deviations would hold the noise that this stands in for.
-    piece$extra <- piece$jackknife$extra
+    piece$extra <- piece$jackknife$extra %||% missed_meat(run, piece$covariance)
   }
   root[, run$averages$no_error] <- 0
   piece$root <- root * sqrt(piece$factor)

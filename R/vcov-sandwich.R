@@ -26,7 +26,13 @@ sandwich_bread <- function(model, choice, clusters) {
   description <- describe_errors(choice, clusters, !is.null(jackknife))
   df <- choice$df %||% if (is.null(clusters)) residual_df(model, choice) else count - 1
   list(
-    covariance = new_covariance(description, df, triangle, clusters = count),
+    covariance = new_covariance(
+      description,
+      df,
+      triangle,
+      clusters = count,
+      jackknife = !is.null(jackknife)
+    ),
     clusters = clusters,
     jackknife = jackknife,
     factor = if (is.null(jackknife)) small_sample_factor(model, choice, clusters) else 1

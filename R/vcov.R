@@ -54,7 +54,8 @@ own_covariance <- function(model, choice) {
       class(model$original)[1L], "\"."
     )
   }
-  if (has_choices(model) && !choice$weight_type %in% c("none", "survey", "frequency")) {
+  unsaid <- choice$weight_type %in% c("prior", "sampling") && is.null(choice$vcov)
+  if (has_choices(model) && unsaid && any(model$weights != 1)) {
     abort(
       "Under this link, the fit's errors take its weights for counts. If they are, use ",
       "`weight_type = \"frequency\"`. For sampling weights, use the logit or probit link."
@@ -109,6 +110,9 @@ widen_covariance <- function(model, choice) {
 delta_inference <- function(run) {
   model <- run$job$model
   covariance <- coefficient_covariance(model, run$choice)
+  if (!is.null(model$absorbed) && !is.null(covariance$meat)) {
+    covariance$meat <- covariance$meat + (missed_meat(run, covariance) %||% 0)
+  }
   root <- whiten(covariance, kept_rows(model, run$averages$jacobian), model$threads)
   if (is.null(covariance$triangle)) {
     check_cancellation(root[, run$averages$verdict == "estimable", drop = FALSE], covariance$meat)

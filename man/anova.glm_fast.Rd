@@ -34,11 +34,12 @@ with the one before. \code{drop1()} and \code{add1()} try single terms, as \code
 With model-based errors, the tests are those of a \code{glm}: terms are added in turn, binary models
 get a likelihood-ratio test, and least squares gets an F test.
 
-Deviances have no such distribution under clusters, robust or supplied errors, sampling weights
-or Firth's penalty. These fits get Wald tests with their own covariance, or that of the larger of
-two fits: F tests if it has finite degrees of freedom, and otherwise chi-squared. \code{anova()} of
-one fit then tests each term after all others but those that contain it (type II). A test that
-the covariance cannot support, as with too few clusters, is \code{NA} with a warning.
+Deviances have no such distribution under clusters, robust or supplied errors, sampling weights,
+Firth's penalty or a binary model's fixed effects. These fits get Wald tests with their own
+covariance, or that of the larger of two fits: F tests if it has finite degrees of freedom, and
+otherwise chi-squared. \code{anova()} of one fit then tests each term after all others but those that
+contain it (type II). A test that the covariance cannot support, as with too few clusters, is
+\code{NA} with a warning.
 }
 \examples{
 small <- glm_fast(lfp ~ educ + age, data = mroz87)

@@ -8,6 +8,7 @@
 \alias{logLik.glm_fast}
 \alias{extractAIC.glm_fast}
 \alias{sigma.glm_fast}
+\alias{family.glm_fast}
 \alias{formula.glm_fast}
 \alias{model.frame.glm_fast}
 \alias{fitted.glm_fast}
@@ -30,6 +31,8 @@
 \method{extractAIC}{glm_fast}(fit, scale = 0, k = 2, ...)
 
 \method{sigma}{glm_fast}(object, ...)
+
+\method{family}{glm_fast}(object, ...)
 
 \method{formula}{glm_fast}(x, ...)
 

@@ -39,8 +39,8 @@ correction, unless it has lags.
 
 \code{lags} is for regressors that depend on past outcomes. The first way after the bar is then the
 unit, and the second is the time. With one way, each unit's rows must be in the order of time.
-A time that is text must spell numbers, or start with the year. Other text, or a crossing such as
-\code{year^quarter}, must rise from row to row in each unit.
+A time that is text must spell numbers, or be written as \code{"2020-01"} or \code{"2020Q1"} are. Other
+text, or a crossing such as \code{year^quarter}, must rise from row to row in each unit.
 A 0/1 regressor that is the last outcome is noticed, and gets \code{lags = 1}. The correction leaves
 much of this bias unless the panel is long: \code{vignette("panels")} has the figures.
 
@@ -78,8 +78,8 @@ draws the levels of the largest way, or clusters that contain them, and repeats 
 \item \code{where = "means"}, \code{"medians"} and \code{"modes"}. Use \code{at}.
 \item Elasticities of the probability, and predictions of the index, in rows that never vary.
 \item Other \code{data}, under the bootstrap or \code{correction = "analytical"}.
-\item Separation by a covariate, \code{penalty}, \code{start}, \code{drop1()} and \code{add1()}. \code{anova()} gives Wald
-tests.
+\item Separation by a covariate, \code{penalty}, \code{start}, \code{drop1()} and \code{add1()}. \code{anova()} of a binary
+model gives Wald tests, between fits with the same fixed effects.
 \item emmeans, ggeffects and marginaleffects.
 }
 }

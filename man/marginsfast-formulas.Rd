@@ -61,7 +61,8 @@ from the fit. So do those in the fit's \code{weights} and \code{offset}.
 get a contrast for each step. The variable's slope is that of its other terms, with the steps
 held. A comparison inside a product, as in \code{I(educ * (age > 40))}, gets a contrast too. A step
 in a term with a slope in the same variable is held, and gets no row. \code{at} and \code{change} move a
-variable through its steps.
+variable through its steps. A step's contrast moves its condition in other terms too, but not
+in one that some fitted row would then have no value for, such as \code{ifelse(x > 0, log(x), 0)}.
 }
 }
 

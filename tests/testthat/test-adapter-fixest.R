@@ -92,6 +92,8 @@ test_that("crossed clusters, and those given as a vector, are the fit's own", {
   expect_equal(predictions_fast(fit)$SE, errors(cluster = ~state))
   fit <- fixest::feols(y ~ x | g, data, cluster = data["state"])
   expect_equal(predictions_fast(fit)$SE, errors(cluster = ~state))
+  fit <- fixest::feols(y ~ x | g, data, cluster = list(id = data$state))
+  expect_refusal(predictions_fast(fit), "cannot say how precise")
   conventional <- fixest::ssc(t.df = "conventional")
   fit <- fixest::feols(y ~ x | g, data, cluster = ~state, ssc = conventional)
   expect_match(glance(margins_fast(fit))$vcov.type, "12 clusters")

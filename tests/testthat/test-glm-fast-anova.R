@@ -133,6 +133,9 @@ test_that("refits use the fit's own data, rows and family, whatever the workspac
   least <- 45
   expect_equal(drop1(fit, test = "LRT")$LRT, expected$LRT)
   expect_equal(add1(fit, "exper"), added)
+  later <- glm_fast(lfp ~ age, data = data)
+  data$time <- data$exper
+  expect_equal(add1(later, "time")$AIC, add1(later, "exper")$AIC)
   repeated <- glm_fast(lfp ~ educ + age, data = data, subset = c(1:753, 1:300))
   expect_equal(
     drop1(repeated),

@@ -236,3 +236,13 @@ test_that("a glmer fit that scaled its columns has the errors of one that did no
     expect_equal(effects(TRUE) / effects(FALSE), rep(1, 3), tolerance = 0.01)
   }
 })
+
+test_that("a random slope in large units is not taken for none", {
+  skip_if_not_installed("lme4")
+  data <- transform(mixed_data(size = 20, sd = 0, slope = 1), large = 2e4 * x)
+  effect <- function(formula) {
+    margins_fast(suppressWarnings(glmer(formula, data, derivatives = FALSE)), variables = "between")
+  }
+  expected <- effect(y ~ between + (0 + x | id))
+  expect_same_numbers(effect(y ~ between + (0 + large | id)), expected, 0.01)
+})

@@ -195,3 +195,47 @@ test_that("slopes that are multiples of each other share their fixed effects' er
     ))
   }
 })
+
+test_that("a prediction keeps its noise where clusters cannot show it, or has no error", {
+  data <- make_panel(130, 8)
+  data$region <- data$id %/% 4
+  fit <- glm_fast(y ~ x | id + year, gaussian(), data)
+  errors <- function(...) mean(predictions_fast(fit, ...)$SE)
+  by_region <- errors(by = "region", vcov = "robust")
+  expect_equal(errors(by = "region", vcov = ~region) / by_region, 1, tolerance = 0.1)
+  expect_equal(errors(data = data, vcov = ~id) / errors(vcov = "robust"), 1, tolerance = 0.1)
+  by_year <- errors(by = "year", vcov = "robust")
+  expect_equal(errors(by = "year", vcov = ~ id + year) / by_year, 1, tolerance = 0.15)
+  expect_warning(
+    expect_true(is.na(errors(by = "region", vcov = ~region, vce = "unconditional"))),
+    "single cluster"
+  )
+  dummies <- lm(y ~ x + factor(id), data)
+  expect_warning(
+    table <- predictions_fast(dummies, by = "region", vcov = ~region),
+    "single cluster"
+  )
+  expect_true(all(is.na(table$SE)))
+})
+
+test_that("default clusters serve a pooled model beside a panel, and repeated rows", {
+  data <- make_panel(130, 8)
+  for (family in list(gaussian(), binomial())) {
+    table <- margins_fast(list(Pooled = y ~ x, Within = y ~ x | id), data, family = family)
+    expect_equal(table$SE[1], margins_fast(y ~ x, data, family = family, vcov = ~id)$SE)
+    expect_gt(test_effects(table)$SE, 0)
+  }
+  data$count <- 1 + data$year %% 3
+  counted <- glm_fast(y ~ x | id, gaussian(), data, weights = count, weight_type = "frequency")
+  repeated <- glm_fast(y ~ x | id, gaussian(), data[rep(seq_len(nrow(data)), data$count), ])
+  expect_same_numbers(margins_fast(counted), margins_fast(repeated))
+})
+
+test_that("a row with no level, or of a level with no weight, is not averaged", {
+  data <- make_panel()
+  data$id[5] <- NA
+  fit <- glm_fast(y ~ x | id, data = data)
+  expect_equal(margins_fast(fit, data = data)$AME, margins_fast(fit)$AME)
+  fit <- glm_fast(y ~ x | id, gaussian(), data[-5, ], weights = w * (id != 9))
+  expect_refusal(predictions_fast(fit, weighted = data$w[-5]), "no fixed effect")
+})

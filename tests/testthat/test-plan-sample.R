@@ -210,6 +210,7 @@ test_that("a column of another frame, or inside a statistic, stays whole in `amo
   among <- function(condition) predictions_fast(fit, among = condition)
   expect_same_numbers(among(~ age > median(women$age)), among(~ age > 43))
   expect_same_numbers(among(~ id %in% chosen$id), among(~ id < 10))
+  expect_same_numbers(among(~ as.logical(women$city)), among(~ city == 1))
 })
 
 test_that("other rows may have a level that only their incomplete rows have", {
@@ -219,4 +220,7 @@ test_that("other rows may have a level that only their incomplete rows have", {
   expect_same_numbers(margins_fast(fit, data = data), margins_fast(fit))
   data$age[1] <- 40
   expect_refusal(margins_fast(fit, data = data), "\"abroad\"")
+  filled <- probit(lfp ~ ifelse(is.na(age), 0, age) + school, data)
+  data$school <- replace(as.character(data$school), 2, "none")
+  expect_refusal(predictions_fast(filled, data = data), "\"none\"")
 })
