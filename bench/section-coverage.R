@@ -138,3 +138,27 @@ publish(
   "few-clusters",
   do.call(rbind, Map(few_clusters, c(6, 12, 24, 50, 12, 24, 50), rep(c(TRUE, FALSE), c(4, 3))))
 )
+
+# Predictions whose clusters hold whole people, against the mean risk of the people at hand.
+people <- expand.grid(year = 1:12, id = 1:440)
+people$region <- (people$id - 1) %/% 4
+people$x <- rnorm(nrow(people))
+people_risk <- plogis(0.3 * people$x + rnorm(440, sd = 0.5)[people$id])
+
+nested_row <- function(prediction, rows, ...) {
+  covered <- coverage(mean(people_risk[rows]), function() {
+    data <- transform(people, y = rbinom(length(x), 1, people_risk))
+    lapply(list(binomial(), gaussian()), function(family) {
+      predictions_fast(glm_fast(y ~ x | id + year, family, data), ...)
+    })
+  })
+  data.frame(Prediction = prediction, Logit = covered[1], LPM = covered[2])
+}
+
+publish(
+  "nested-coverage",
+  rbind(
+    nested_row("Within one cluster", people$region == 0, among = ~ region == 0, vcov = ~region),
+    nested_row("For rows given as `data`", TRUE, data = people, vcov = ~id)
+  )
+)

@@ -240,9 +240,11 @@ test_that("a glmer fit that scaled its columns has the errors of one that did no
 test_that("a random slope in large units is not taken for none", {
   skip_if_not_installed("lme4")
   data <- transform(mixed_data(size = 20, sd = 0, slope = 1), large = 2e4 * x)
-  effect <- function(formula) {
-    margins_fast(suppressWarnings(glmer(formula, data, derivatives = FALSE)), variables = "between")
-  }
-  expected <- effect(y ~ between + (0 + x | id))
-  expect_same_numbers(effect(y ~ between + (0 + large | id)), expected, 0.01)
+  fit <- suppressWarnings(glmer(y ~ between + (0 + large | id), data))
+  index <- predict(fit, re.form = NA)
+  expected <- mean(reference_mixture(index, (fit@theta * data$large)^2, "logit"))
+  expect_equal(predictions_fast(fit)$Prediction, expected)
+  # lme4 stops a little short in these units, so only the errors are set beside the rescaled fit's.
+  error <- function(fit) margins_fast(fit, variables = "between")$SE
+  expect_equal(error(fit) / error(glmer(y ~ between + (0 + x | id), data)), 1, tolerance = 0.01)
 })
