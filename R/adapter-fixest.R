@@ -126,66 +126,6 @@ omit_undefined <- function(frame) {
   na.omit(frame)
 }
 
-# The `formula` with `i(g, x)` written as `factor(g):x`, and the `calls` of `i()` that give each
-# such factor its columns.
-read_indicators <- function(formula, data) {
-  calls <- list()
-  as_factor <- function(variable, arguments) {
-    term <- call("factor", variable)
-    # A variable can be in several terms, with other columns in each.
-    while (deparse1(term) %in% c(names(calls), plain)) {
-      term <- call("factor", term)
-    }
-    calls[[deparse1(term)]] <<- c(list(variable), arguments)
-    term
-  }
-  rewrite <- function(x) {
-    if (is_call_to(x, c("+", "-", "*", ":", "("))) {
-      return(as.call(c(x[[1L]], lapply(as.list(x)[-1L], rewrite))))
-    }
-    if (!is_call_to(x, "i")) {
-      return(x)
-    }
-    given <- as.list(match.call(fixest::i, x))
-    # What comes second may be the reference, or a factor.
-    value <- attempt(eval(given[["var"]], data, environment(formula)))
-    if (is.atomic(value) && length(value) > 0L && NROW(value) != nrow(data)) {
-      names(given)[names(given) == "var"] <- "ref"
-    }
-    second <- given[intersect(c("ref2", "keep2", "bin2"), names(given))]
-    first <- as_factor(given$factor_var, given[intersect(c("ref", "keep", "bin"), names(given))])
-    other <- given[["var"]]
-    marked <- is.symbol(other) && startsWith(as.character(other), "i.")
-    if (
-      !is.null(other) && (marked || length(second) > 0L || is.factor(value) || is.character(value))
-    ) {
-      other <- if (marked) as.name(sub("^i[.]", "", other)) else other
-      other <- as_factor(other, `names<-`(second, sub("2", "", names(second))))
-    }
-    if (is.null(other)) first else call("(", call(":", first, other))
-  }
-  plain <- vapply(written_variables(terms(formula)), deparse1, "")
-  formula[[3L]] <- rewrite(formula[[3L]])
-  list(formula = formula, calls = calls)
-}
-
-# The columns that `i()` gives each level of a factor, under fixest's names.
-indicator_contrasts <- function(arguments, column, fit, data, env) {
-  values <- sort(unique(eval(arguments[[1L]], data, env)))
-  columns <- eval(
-    as.call(c(quote(fixest::i), quote(.values), arguments[-1L])),
-    list(.values = values),
-    env
-  )
-  # `i()` may or may not put a name of its own before each level.
-  labels <- sub("^.*::", "", colnames(columns))
-  colnames(columns) <- paste0(deparse1(arguments[[1L]]), "::", labels)
-  used <- colnames(columns) %in% unlist(name_parts(c(names(fit$coefficients), fit$collin.var)))
-  columns[match(levels(column), as.character(values)), used, drop = FALSE]
-}
-
-name_parts <- function(names) strsplit(as.character(names), "(?<!:):(?!:)", perl = TRUE)
-
 # The model of the twin with the fit's covariance, or `NULL` if they are not the same fit.
 fixest_model <- function(fit, twin) {
   ours <- names(twin$coefficients)[twin$kept]
@@ -243,46 +183,4 @@ has_fixest_fitted <- function(fit, twin) {
   rows <- match(attr(twin$data, "row.names")[fixest::obs(fit)], attr(twin$model, "row.names"))
   gaps <- twin$fitted.values[rows] - fit$fitted.values
   abs(mean(gaps, na.rm = TRUE)) <= 1e-3 * sd(twin$y)
-}
-
-fixest_errors <- function(covariance) {
-  attr(covariance, "vcov_type") %||% attr(covariance, "type") %||% "supplied"
-}
-
-# The fit's clusters as a formula, or `NULL`.
-fixest_clusters <- function(fit) {
-  kind <- fixest_errors(fit$cov.scaled %||% vcov(fit, attr = TRUE))
-  if (!grepl("^Clustered [(].*[)]$", kind)) {
-    return(NULL)
-  }
-  ways <- sub("^Clustered [(](.*)[)]$", "\\1", kind)
-  vectors <- if (is.list(fit$summary_flags$vcov)) fit$summary_flags$vcov$vcov_vars
-  if (length(vectors) == 1L) {
-    # A vector goes by its name, or else by "cluster". A column of that name may hold other values.
-    given <- if (ways == "cluster") fit$call$cluster else as.name(ways)
-    data <- if (ways != "cluster" && is_harmless(fit$call$data)) {
-      attempt(eval(fit$call$data, fit$call_env))
-    }
-    found <- if (is.symbol(given) || is_accessor(given)) attempt(eval(given, data, fit$call_env))
-    return(
-      if (identical(as.vector(found), as.vector(vectors[[1L]]))) eval(call("~", given), baseenv())
-    )
-  }
-  crossed <- gregexpr("combine_fixef\\w*[(][^()]*[)]", ways)
-  regmatches(ways, crossed) <- lapply(regmatches(ways, crossed), function(text) {
-    gsub(", ", ":", gsub("^\\w+[(]|[)]$", "", text))
-  })
-  as.formula(paste("~", chartr("&^", "+:", ways)), baseenv())
-}
-
-describe_fixest_errors <- function(kind, clusters, count) {
-  if (is.null(clusters)) {
-    return(switch(kind, IID = "model-based", `Heteroskedasticity-robust` = "robust", kind))
-  }
-  ways <- labels(terms(clusters))
-  if (length(ways) > 1L) {
-    paste("clustered by", enumerate(ways))
-  } else {
-    describe_fit_clusters(ways, count)
-  }
 }
