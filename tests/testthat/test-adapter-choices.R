@@ -192,7 +192,8 @@ test_that("a link whose errors are the fit's own takes weights only as counts", 
 })
 
 test_that("svyolr is read on a calibrated design with gaps, but not beside a column `w`", {
-  skip_if_not_installed("survey")
+  # Version 4.1 cannot make such a fit.
+  skip_if_not_installed("survey", "4.4")
   data <- transform(women, age = replace(age, 1:4, NA))
   design <- survey::svydesign(~id, weights = ~count, data = data)
   calibrated <- survey::postStratify(design, ~city, data.frame(city = 0:1, Freq = 700))

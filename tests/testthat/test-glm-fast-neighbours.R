@@ -82,7 +82,13 @@ test_that("parameters gives the fit's own table", {
 test_that("performance measures a fit as it does a glm", {
   skip_if_not_installed("performance")
   fits <- twins[c(1, 5)]
-  expect_twins(function(fit) unlist(performance::model_performance(fit)), fits = fits)
+  # Older versions of R take a logit's sigma from its deviance, and newer ones from its dispersion.
+  measures <- function(fit) {
+    found <- unlist(performance::model_performance(fit))
+    if (family(fit)$family == "binomial") found[names(found) != "Sigma"] else found
+  }
+  expect_twins(measures, fits = fits)
+  expect_identical(sigma(fits[[1]][[1]]), 1)
   expect_twins(function(fit) unlist(performance::r2(fit)), fits = fits)
   expect_twins(function(fit) performance::check_collinearity(fit)$VIF, fits = fits)
 })

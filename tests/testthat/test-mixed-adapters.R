@@ -240,7 +240,7 @@ test_that("a glmer fit that scaled its columns has the errors of one that did no
 test_that("a random slope in large units is not taken for none", {
   skip_if_not_installed("lme4")
   data <- transform(mixed_data(size = 20, sd = 0, slope = 1), large = 2e4 * x)
-  fit <- suppressWarnings(glmer(y ~ between + (0 + large | id), data))
+  fit <- suppressWarnings(glmer(y ~ between + (0 + large | id), data, derivatives = FALSE))
   index <- predict(fit, re.form = NA)
   expected <- mean(reference_mixture(index, (fit@theta * data$large)^2, "logit"))
   expect_equal(predictions_fast(fit)$Prediction, expected)
