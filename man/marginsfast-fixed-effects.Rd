@@ -61,9 +61,10 @@ those levels as a sample of units:\tabular{lll}{
 
 
 \code{vce = "unconditional"} is the default only if each average covers 30 units or more. Any \code{vcov}
-overrides the table: \code{vcov = "model"} gives the delta method, for the units at hand. Clusters
-without \code{vce = "unconditional"} miss the noise in the fixed effects that they contain, which
-matters most to predictions.
+overrides the table: \code{vcov = "model"} gives the delta method, for the units at hand. Residuals
+sum to zero in a cluster that holds whole levels, which hides the noise in those levels' effects.
+So predictions with such clusters are unconditional. For other \code{data}, or a group within one
+cluster, they take that noise from the rows instead, as if those were independent.
 
 Fixed effects nested in the clusters do not count in n - k. With three ways or more, k can be
 slightly too large, since only pairs of ways are searched for redundant effects. The bootstrap
