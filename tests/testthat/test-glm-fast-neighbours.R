@@ -82,10 +82,11 @@ test_that("parameters gives the fit's own table", {
 test_that("performance measures a fit as it does a glm", {
   skip_if_not_installed("performance")
   fits <- twins[c(1, 5)]
-  # Older versions of R take a logit's sigma from its deviance, and newer ones from its dispersion.
+  # An R with no `sigma()` method for a glm takes a logit's from its deviance, not its dispersion.
+  older <- is.null(utils::getS3method("sigma", "glm", optional = TRUE))
   measures <- function(fit) {
     found <- unlist(performance::model_performance(fit))
-    if (family(fit)$family == "binomial") found[names(found) != "Sigma"] else found
+    if (older && family(fit)$family == "binomial") found[names(found) != "Sigma"] else found
   }
   expect_twins(measures, fits = fits)
   expect_identical(sigma(fits[[1]][[1]]), 1)

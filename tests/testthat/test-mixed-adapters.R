@@ -240,11 +240,17 @@ test_that("a glmer fit that scaled its columns has the errors of one that did no
 test_that("a random slope in large units is not taken for none", {
   skip_if_not_installed("lme4")
   data <- transform(mixed_data(size = 20, sd = 0, slope = 1), large = 2e4 * x)
-  fit <- suppressWarnings(glmer(y ~ between + (0 + large | id), data, derivatives = FALSE))
+  plain <- glmer(y ~ between + (0 + x | id), data, derivatives = FALSE)
+  # lme4 can stop short in large units, so it starts from the answer.
+  start <- list(theta = plain@theta / 2e4, fixef = plain@beta)
+  fit <- suppressWarnings(
+    glmer(y ~ between + (0 + large | id), data, start = start, derivatives = FALSE)
+  )
   index <- predict(fit, re.form = NA)
   expected <- mean(reference_mixture(index, (fit@theta * data$large)^2, "logit"))
   expect_equal(predictions_fast(fit)$Prediction, expected)
-  # lme4 stops a little short in these units, so only the errors are set beside the rescaled fit's.
-  error <- function(fit) margins_fast(fit, variables = "between")$SE
-  expect_equal(error(fit) / error(glmer(y ~ between + (0 + x | id), data)), 1, tolerance = 0.01)
+  effect <- function(fit) margins_fast(fit, variables = "between")
+  expect_same_numbers(effect(fit), effect(plain), 0.01)
+  error <- effect(glmer(y ~ between + (0 + x | id), data))$SE
+  expect_equal(effect(fit)$SE / error, 1, tolerance = 0.01)
 })
