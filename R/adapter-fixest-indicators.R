@@ -54,8 +54,13 @@ indicator_contrasts <- function(arguments, column, fit, data, env) {
   # `i()` may or may not put a name of its own before each level.
   labels <- sub("^.*::", "", colnames(columns))
   colnames(columns) <- paste0(deparse1(arguments[[1L]]), "::", labels)
-  used <- colnames(columns) %in% unlist(name_parts(c(names(fit$coefficients), fit$collin.var)))
+  used <- colnames(columns) %in% fixest_column_parts(fit)
   columns[match(levels(column), as.character(values)), used, drop = FALSE]
+}
+
+# The parts of the names of all the columns that fixest made, with those it dropped as collinear.
+fixest_column_parts <- function(fit) {
+  unlist(name_parts(c(names(fit$coefficients), fit$collin.var)))
 }
 
 name_parts <- function(names) strsplit(as.character(names), "(?<!:):(?!:)", perl = TRUE)

@@ -104,7 +104,7 @@ refit_fixest <- function(fit, family, data, env) {
   }
   # Only the columns that `i()` made count, whatever other terms there are. fixest may also take a
   # logical for a number.
-  parts <- unlist(name_parts(c(names(fit$coefficients), fit$collin.var)))
+  parts <- fixest_column_parts(fit)
   numbers <- vapply(frame, is.logical, NA) & !paste0(names(frame), "FALSE") %in% parts
   coding <- attr(attr(frame, "terms"), "factors")
   single <- rownames(coding) %in% c(names(indicators$calls), names(frame)[numbers])
